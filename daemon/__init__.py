@@ -1,0 +1,1 @@
+"""The one path from a request to a plan, and the commands and the service that drive it."""

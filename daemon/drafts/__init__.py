@@ -1,0 +1,1 @@
+"""Renders drafts and carries out plans."""

@@ -1,0 +1,1 @@
+"""Turns what arrives into requests."""

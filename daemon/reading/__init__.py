@@ -1,0 +1,1 @@
+"""What a mail says and who wrote it, decided by code alone."""

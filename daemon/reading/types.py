@@ -1,0 +1,76 @@
+"""What reading a mail yields."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Party:
+    address: str
+    """Bare and in lower case."""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the config says about the owner's side. All in lower case."""
+
+    addresses: tuple[str, ...] = ()
+    relays: tuple[str, ...] = ()
+    """Addresses or shell-style patterns, as are `only_to` and `ignore`."""
+    only_to: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+
+class Route(StrEnum):
+    DIRECT = "direct"
+    RELAY = "relay"
+    FORWARD = "forward"
+
+
+class Screen(StrEnum):
+    """Why a mail stops before any model sees it. All but the last two are machine mail."""
+
+    BOUNCE = "bounce"
+    AUTO_REPLY = "auto-reply"
+    BULK = "bulk"
+    NOTICE = "notice"
+    """Sign-in codes, invitations and other mail that a program wrote for the owner."""
+    OWN = "own"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Screened:
+    kind: Screen
+    reason: str
+    """For the owner, such as "a newsletter (List-Unsubscribe)". Holds none of the mail's text."""
+
+
+@dataclass(frozen=True)
+class Mail:
+    """A message, read. Every string is valid Unicode without control characters but line feeds."""
+
+    key: str
+    """The same for every copy of one message, also if it has no Message-ID or shares one."""
+    message_id: str | None
+    """With its angle brackets, and safe to put in a header. So are the references."""
+    references: tuple[str, ...]
+    """The messages above it in its thread, its parent last."""
+    date: datetime | None
+    sender: Party | None
+    to: tuple[Party, ...]
+    cc: tuple[Party, ...]
+    delivered_to: tuple[str, ...]
+    """The addresses that the server says it was delivered to."""
+    person: Party | None
+    """Who a reply would go to. None if that is unknown or ambiguous; `doubt` then says why."""
+    doubt: str | None
+    route: Route
+    subject: str
+    """The person's own: of a forward, the inner one. So are `text` and `attachments`."""
+    text: str
+    """The new words only."""
+    attachments: tuple[str, ...]
+    screened: Screened | None

@@ -1,0 +1,1 @@
+"""The resident process, and the pass that it spawns."""

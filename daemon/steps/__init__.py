@@ -1,0 +1,1 @@
+"""The steps of the path. They decide, and change nothing."""

@@ -1,0 +1,1 @@
+"""Strikes each sentence that its sources do not bear out."""

@@ -1,0 +1,1 @@
+"""The models that sort, write and check."""

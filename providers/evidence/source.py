@@ -1,0 +1,41 @@
+"""What draftd needs of a source of evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+
+class PassageKind(StrEnum):
+    """Whose words a passage holds, which limits what it can support."""
+
+    PUBLIC = "public"
+    CUSTOMER = "customer"
+    OWNER = "owner"
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    """No markup. Blank lines part paragraphs; a list has one item a line, after "- " or "1. "."""
+    where: str
+    """Where the owner finds it, such as "docs/pricing.md#free-trial"."""
+    version: str
+    """Changes when the text does."""
+    kind: PassageKind = PassageKind.PUBLIC
+    title: str = ""
+    """The page's title and the headings above the passage."""
+    url: str | None = None
+    """Where a customer can read it."""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: Sequence[str] = ()
+    """Words that the docs might use for it, where the engine can supply them."""
+
+
+class Source(Protocol):
+    def search(self, query: Query) -> list[Passage]:
+        """Return the passages worth showing to the writer, best first."""

@@ -1,0 +1,1 @@
+"""draftd sorts a founder's mail and leaves verified replies in Drafts."""

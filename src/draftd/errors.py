@@ -1,0 +1,25 @@
+"""The faults that draftd expects. Their class says whose fault it is, and so what happens next."""
+
+
+class DraftdError(Exception):
+    """A fault worded for the owner: what went wrong and what to do, in one sentence."""
+
+    def __init__(self, problem: str, *, remedy: str) -> None:
+        super().__init__(f"{problem}; {remedy}.")
+        self.problem = problem
+
+
+class SetupError(DraftdError):
+    """Only the owner can mend it: a setting, a secret, a folder. draftd stops."""
+
+
+class Outage(DraftdError):
+    """The mailbox or the model is away. No message is to blame, so the mail waits."""
+
+
+class MessageFault(DraftdError):
+    """One message could not be handled. It is tried again, and blocks no other."""
+
+
+class Unanswerable(MessageFault):
+    """A fault that another attempt would only repeat, so the message goes to the owner now."""

@@ -1,0 +1,1 @@
+"""SQLite: everything that draftd remembers."""

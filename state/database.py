@@ -1,0 +1,109 @@
+"""Opens a SQLite file that only its owner can read, and brings its schema up to date."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from draftd.errors import Outage, SetupError
+
+_BUSY_SECONDS = 30
+
+
+def open_database(path: Path, schema: str) -> sqlite3.Connection:
+    """Open `path`, applying the scripts in `migrations/<schema>/` that it has not had yet."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            # SQLite would create it readable by all. Its journal inherits this mode.
+            os.close(os.open(path, os.O_CREAT, 0o600))
+    except OSError as error:
+        raise SetupError(
+            f"{path} cannot be created ({error.strerror})",
+            remedy="set state.dir to a folder that you can write to",
+        ) from error
+    with worded_faults(path):
+        db = _connect(path)
+        try:
+            _migrate(db, schema, path)
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
+    """Return a copy in memory, so that whatever is done to it leaves `path` as it was."""
+    db = _connect(":memory:")
+    with worded_faults(path):
+        if path.exists():
+            with closing(_connect(path)) as original:
+                original.backup(db)
+        _migrate(db, schema, path)
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+@contextmanager
+def worded_faults(path: Path) -> Iterator[None]:
+    """Turn a full disk, a lock or a damaged file into an error that says what to do."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise Outage(
+            f"{path} cannot be used ({error})",
+            remedy="check its permissions, the free disk space, and that no other program holds it",
+        ) from error
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        raise SetupError(
+            f"{path} is damaged ({error})",
+            remedy="restore it from a backup, or move it away to start afresh",
+        ) from error
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _migrate(db: sqlite3.Connection, schema: str, path: Path) -> None:
+    folder = files("draftd.state") / "migrations" / schema
+    scripts = sorted(folder.iterdir(), key=lambda script: script.name)
+    if _version(db) > len(scripts):
+        raise SetupError(
+            f"{path} was written by a newer release of draftd and has been left as it is",
+            remedy="upgrade draftd, or restore a backup made by this release",
+        )
+    if _version(db) == len(scripts):
+        return
+    with transaction(db):
+        # Read again under the lock: another process may have migrated in the meantime.
+        for script in scripts[_version(db) :]:
+            for statement in _statements(script.read_text(encoding="utf-8")):
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(scripts)}")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _statements(script: str) -> Iterator[str]:
+    """Split a script, because `executescript` would commit the transaction around it."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
