@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import servers
+
+pytest.register_assert_rewrite("tests.providers.mail.contract")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +18,15 @@ def _no_secrets_from_this_machine(monkeypatch):
             monkeypatch.delenv(name)
     for name in ("CREDENTIALS_DIRECTORY", "STATE_DIRECTORY"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def pymap():
+    with servers.pymap() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with servers.dovecot() as server:
+        yield server

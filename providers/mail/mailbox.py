@@ -58,25 +58,19 @@ class Mailbox(Protocol):
         """Return a received or sent message, or None if it is no longer there."""
 
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
-        """Return the latest mail sent to exactly this address (To or Cc, any case), oldest first."""
+        """Return the mail sent to exactly this address (To or Cc, any case), oldest first."""
 
     def drafts_to(self, address: str) -> list[Stored]:
         """Return the drafts now waiting for exactly this address, the owner's own too."""
 
-    def save_draft(self, raw: bytes, answers: str) -> None:
-        """Store a reply to the message at ref `answers`.
-
-        Never repeated here: after an `Outage` the draft may or may not be there.
-        """
+    def save_draft(self, raw: bytes) -> None:
+        """Store a draft. Never repeated here: after an `Outage` it may or may not be there."""
 
     def remove_draft(self, ref: str) -> None:
         """Remove this draft and nothing else. One that has gone is no fault."""
 
-    def label(self, ref: str, labels: Set[Label], *, star: bool = False) -> None:
-        """Make these the message's only draftd labels, as far as the mailbox keeps labels.
-
-        Other flags stay, and a star is never taken off. A message that has gone is no fault.
-        """
+    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+        """Change a message's labels, as far as the mailbox keeps any. It may have gone."""
 
     def archive(self, ref: str) -> None:
         """Move a message out of the inbox. One that has gone is no fault."""

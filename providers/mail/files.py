@@ -1,0 +1,209 @@
+"""A mailbox on disk: `.eml` files, a Maildir or an mbox export. The mail is never changed."""
+
+import hashlib
+import mailbox
+import re
+from collections.abc import Callable, Collection, Iterator, Set
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from functools import partial
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from draftd.errors import Outage, SetupError
+from draftd.providers.mail.headers import addresses_in, headers_of
+from draftd.providers.mail.mailbox import Changes, Label, Stored
+
+_MAX_BYTES = 64 * 1024 * 1024  # of one message; no provider accepts more
+_NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
+
+
+@dataclass(frozen=True)
+class _Entry:
+    ref: str
+    arrived: datetime
+    answered: bool
+    sent_to: frozenset[str]
+    """Empty unless the owner wrote it."""
+    received: bool
+    load: Callable[[], bytes]
+
+
+class FilesMailbox:
+    """Mail from one of the owner's addresses counts as sent. It keeps no labels."""
+
+    def __init__(self, path: Path, drafts: Path, owner_addresses: Collection[str]) -> None:
+        self._path = path
+        self._drafts = drafts
+        self._owner = frozenset(owner_addresses)
+        self._scanned: dict[tuple[Path, int, int], list[_Entry]] = {}
+        self._entries: dict[str, _Entry] | None = None
+        self._mboxes: dict[Path, mailbox.mbox] = {}
+
+    def changes(self, cursor: str | None, since: datetime) -> Changes:
+        entries = self._scan()
+        seen = set((cursor or "").split())
+        new = [
+            entry
+            for entry in entries.values()
+            if entry.ref not in seen and (cursor is not None or entry.arrived >= since)
+        ]
+        return Changes(
+            cursor=" ".join(entries),
+            arrived=tuple(entry.ref for entry in new if entry.received),
+            sent=tuple(entry.ref for entry in new if entry.sent_to),
+        )
+
+    def fetch(self, ref: str) -> Stored | None:
+        for index in (self._index, self._scan):  # a Maildir renames a file when it is read
+            if (entry := index().get(ref)) is None:
+                break
+            with _disk_faults(), suppress(FileNotFoundError):
+                return Stored(ref, entry.load(), entry.arrived, answered=entry.answered)
+        return None
+
+    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+        entries = self._scan().values()
+        refs = [e.ref for e in entries if address.lower() in e.sent_to and e.arrived >= since]
+        return [stored for ref in refs if (stored := self.fetch(ref))]
+
+    def drafts_to(self, address: str) -> list[Stored]:
+        with _disk_faults():
+            drafts = [
+                Stored(file.name, _read(file), _modified(file))
+                for file in sorted(self._drafts.glob("*.eml"))
+            ]
+        return [d for d in drafts if address.lower() in addresses_in(headers_of(d.raw), "To", "Cc")]
+
+    def save_draft(self, raw: bytes) -> None:
+        recipient = re.sub(r"[^\w@.-]", "_", min(addresses_in(headers_of(raw), "To")))[:100]
+        with _disk_faults():
+            self._drafts.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with NamedTemporaryFile(dir=self._drafts, suffix=".part", delete=False) as file:
+                file.write(b"X-Unsent: 1\r\n" + raw)  # mail programs then open it for editing
+            Path(file.name).replace(self._drafts / f"{recipient}-{_digest(raw)[:8]}.eml")
+
+    def remove_draft(self, ref: str) -> None:
+        with _disk_faults():
+            (self._drafts / ref).unlink(missing_ok=True)
+
+    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+        """Files stay as they are; the receipts keep the labels."""
+
+    def archive(self, ref: str) -> None:
+        """Files stay where they are."""
+
+    def watch(self) -> Iterator[None]:
+        return iter(())
+
+    def close(self) -> None:
+        while self._mboxes:
+            self._mboxes.popitem()[1].close()
+        self._scanned, self._entries = {}, None
+
+    def _index(self) -> dict[str, _Entry]:
+        return self._scan() if self._entries is None else self._entries
+
+    def _scan(self) -> dict[str, _Entry]:
+        """Index the mail, oldest first, reading only the files that changed."""
+        if not self._path.exists():
+            raise SetupError(
+                f"There is no mail at {self._path}",
+                remedy="name an .eml file, an mbox, or a folder of them",
+            )
+        scanned = {}
+        with _disk_faults():
+            for file in self._files():
+                with suppress(FileNotFoundError):
+                    version = (file, (stat := file.stat()).st_mtime_ns, stat.st_size)
+                    known = self._scanned.get(version)
+                    scanned[version] = list(self._entries_in(file)) if known is None else known
+        self._scanned = scanned
+        entries = (entry for entries in scanned.values() for entry in entries)
+        self._entries = {entry.ref: entry for entry in sorted(entries, key=lambda e: e.arrived)}
+        return self._entries
+
+    def _files(self) -> Iterator[Path]:
+        if self._path.is_file():
+            yield self._path
+        drafts = self._drafts.resolve()
+        for file in sorted(self._path.rglob("*")):
+            folders = {name.lstrip(".").lower() for name in file.relative_to(self._path).parts[:-1]}
+            is_mail = file.suffix.lower() in (".eml", ".mbox") or file.name == "mbox"
+            if (
+                (is_mail or file.parent.name in ("cur", "new"))
+                and file.is_file()
+                and not file.name.startswith(".")
+                and folders.isdisjoint(_NOT_MAIL)
+                and file.parent.resolve() != drafts
+                and set(_maildir_flags(file)).isdisjoint("DT")  # a draft, or trashed
+            ):
+                yield file
+
+    def _entries_in(self, file: Path) -> Iterator[_Entry]:
+        for load in self._loaders(file):
+            headers = headers_of(raw := load())
+            labels = set(str(headers.get("X-Gmail-Labels", "")).lower().split(","))
+            if labels & _NOT_MAIL or "X-Unsent" in headers:
+                continue
+            recipients = addresses_in(headers, "To", "Cc")
+            by_owner = bool(addresses_in(headers, "From") & self._owner)
+            yield _Entry(
+                ref=_digest(raw),
+                arrived=_date(headers) or _modified(file),
+                answered="R" in _maildir_flags(file) or "A" in str(headers.get("X-Status", "")),
+                sent_to=recipients if by_owner else frozenset(),
+                received=not by_owner or bool(recipients & self._owner),
+                load=load,
+            )
+
+    def _loaders(self, file: Path) -> list[Callable[[], bytes]]:
+        with file.open("rb") as opened:
+            if file.suffix.lower() == ".eml" or opened.read(5) != b"From ":
+                return [partial(_read, file)]
+        if outdated := self._mboxes.pop(file, None):
+            outdated.close()
+        box = self._mboxes[file] = mailbox.mbox(file, create=False)
+        return [partial(_read_from_mbox, box, key) for key in box.iterkeys()]
+
+
+@contextmanager
+def _disk_faults() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Outage(
+            f"{error.filename or 'A mail file'} cannot be used ({error.strerror})",
+            remedy="check its permissions and the free disk space",
+        ) from error
+
+
+def _read(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        return opened.read(_MAX_BYTES)
+
+
+def _read_from_mbox(box: mailbox.mbox, key: str) -> bytes:
+    return box.get_file(key).read(_MAX_BYTES)
+
+
+def _digest(raw: bytes) -> str:
+    return hashlib.sha256(raw).hexdigest()[:24]
+
+
+def _maildir_flags(file: Path) -> str:
+    return file.name.partition(":2,")[2]
+
+
+def _modified(file: Path) -> datetime:
+    return datetime.fromtimestamp(file.stat().st_mtime, UTC)
+
+
+def _date(headers: Message) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(str(headers.get("Date")))
+        return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)
+    return None

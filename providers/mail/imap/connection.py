@@ -1,0 +1,106 @@
+"""Signs in to an IMAP server, and words what can go wrong with that."""
+
+import logging
+import re
+import ssl
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from imapclient import IMAPClient, SocketTimeout
+from imapclient.exceptions import (
+    CapabilityError,
+    IMAPClientAbortError,
+    IMAPClientError,
+    LoginError,
+)
+
+from draftd.errors import Outage, SetupError
+
+_TIMEOUT = SocketTimeout(connect=15, read=60)
+_PASSING_REFUSAL = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]|too many", re.IGNORECASE)
+
+logging.getLogger("imapclient").setLevel(logging.WARNING)  # below that, it logs whole messages
+
+
+@dataclass(frozen=True)
+class Account:
+    host: str
+    port: int
+    security: Literal["tls", "starttls", "none"]
+    user: str
+    password: str = field(repr=False)
+    ca_file: Path | None = None
+
+    @property
+    def server(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+def sign_in(account: Account) -> IMAPClient:
+    client = None
+    try:
+        context = _tls_context(account) if account.security != "none" else None
+        client = IMAPClient(
+            account.host,
+            account.port,
+            ssl=account.security == "tls",
+            ssl_context=context,
+            timeout=_TIMEOUT,
+        )
+        client.normalise_times = False
+        if account.security == "starttls":
+            client.starttls(context)
+        # LOGIN carries ASCII only.
+        is_ascii = (account.user + account.password).isascii()
+        (client.login if is_ascii else client.plain_login)(account.user, account.password)
+        if client.has_capability("ID"):
+            client.id_({"name": "draftd"})  # some hosts open no folder for a nameless client
+    except (OSError, IMAPClientError) as error:
+        if client is not None:
+            hang_up(client)
+        raise _worded(error, account) from error
+    return client
+
+
+def hang_up(client: IMAPClient) -> None:
+    """Drop the connection. CLOSE is never sent: it purges all that the owner marked as deleted."""
+    with suppress(OSError, IMAPClientError):
+        client.shutdown()
+
+
+def _tls_context(account: Account) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=account.ca_file)
+    except OSError as error:
+        raise SetupError(
+            f"{account.ca_file} holds no usable certificate",
+            remedy="set mailbox.ca_file to a PEM file",
+        ) from error
+
+
+def _worded(error: Exception, account: Account) -> SetupError | Outage:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return SetupError(
+            f"The certificate of {account.server} is not trusted ({error.verify_message})",
+            remedy="check mailbox.host, or name a self-signed certificate in mailbox.ca_file",
+        )
+    if isinstance(error, CapabilityError) or "WRONG_VERSION_NUMBER" in str(error):
+        return SetupError(
+            f'{account.server} does not speak "{account.security}"',
+            remedy='set mailbox.security to "tls" for port 993, or "starttls" for port 143',
+        )
+    if isinstance(error, LoginError):
+        # imapclient also raises this for a connection that dropped while it signed in.
+        dropped = isinstance(error.__context__, IMAPClientAbortError)
+        if dropped or _PASSING_REFUSAL.search(str(error)):
+            return Outage(f"{account.server} takes no sign-in just now", remedy="try again later")
+        return SetupError(
+            f"{account.server} refused the password of {account.user}",
+            remedy="check mailbox.user and DRAFTD_IMAP_PASSWORD (most hosts need an app password)",
+        )
+    return Outage(
+        f"{account.server} cannot be reached ({getattr(error, 'strerror', None) or error})",
+        remedy="check mailbox.host, mailbox.port, mailbox.security and the network",
+    )

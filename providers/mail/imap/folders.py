@@ -1,0 +1,93 @@
+"""Finds the folders by their special-use flags (RFC 6154), or else by their usual names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from imapclient import IMAPClient
+
+from draftd.errors import SetupError
+
+_DRAFTS = (
+    "drafts, draft, entwürfe, brouillons, borradores, bozze, rascunhos, concepten, utkast, "
+    "kladder, luonnokset, kopie robocze, wersje robocze, koncepty, piszkozatok, taslaklar, "
+    "черновики, 下書き, 草稿, 草稿箱, 임시보관함"
+)
+_SENT = (
+    "sent, sent items, sent messages, sent mail, gesendet, gesendete elemente, gesendete objekte, "
+    "envoyés, éléments envoyés, enviados, elementos enviados, itens enviados, inviata, "
+    "posta inviata, verzonden, verzonden items, skickat, sendt, lähetetyt, wysłane, отправленные, "
+    "送信済み, 已发送, 보낸편지함"
+)
+_ARCHIVE = "archive, archives, archiv, archivo, archivio, archief, arquivo, arkiv, архив"
+
+
+@dataclass(frozen=True)
+class FolderChoice:
+    """What the owner set. A folder left out is looked for."""
+
+    watched: Sequence[str] = ("INBOX",)
+    drafts: str | None = None
+    sent: str | None = None
+    archive: str | None = None
+    archives: bool = False
+
+
+@dataclass(frozen=True)
+class Folders:
+    """Mail programs each bring their own names, so there may be several of a kind, best first."""
+
+    watched: list[str]
+    drafts: list[str]
+    sent: list[str]
+    archive: list[str]
+
+
+@dataclass(frozen=True)
+class _Listed:
+    name: str
+    flags: frozenset[bytes]
+    plain_name: str
+    """In lower case, without a leading "INBOX."."""
+
+
+def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
+    listed = [
+        _Listed(name, flags, name.lower().removeprefix(f"inbox{(delimiter or b'').decode()}"))
+        for raw_flags, delimiter, name in client.list_folders()
+        if b"\\noselect" not in (flags := frozenset(flag.lower() for flag in raw_flags))
+    ]
+    return Folders(
+        watched=[_named(listed, name, "folders") for name in choice.watched],
+        drafts=_special(listed, "drafts", choice.drafts, _DRAFTS),
+        sent=_special(listed, "sent", choice.sent, _SENT),
+        archive=_special(listed, "archive", choice.archive, _ARCHIVE) if choice.archives else [],
+    )
+
+
+def _special(listed: list[_Listed], role: str, chosen: str | None, usual: str) -> list[str]:
+    if chosen:
+        return [_named(listed, chosen, f"{role}_folder")]
+    flagged = [folder.name for folder in listed if f"\\{role}".encode() in folder.flags]
+    named = [each.name for name in usual.split(", ") for each in listed if each.plain_name == name]
+    if not flagged and not named:
+        # Creating one would put drafts where the owner's phone does not look.
+        raise SetupError(
+            f"The server marks no folder as {role.title()}",
+            remedy=f"set mailbox.{role}_folder to one of {_names(listed)}",
+        )
+    return list(dict.fromkeys(flagged + named))
+
+
+def _named(listed: list[_Listed], name: str, setting: str) -> str:
+    exact = [folder for folder in listed if folder.name == name]
+    alike = [each for each in listed if name.lower() in (each.name.lower(), each.plain_name)]
+    if not exact and not alike:
+        raise SetupError(
+            f'The server has no folder "{name}"',
+            remedy=f"set mailbox.{setting} from {_names(listed)}",
+        )
+    return (exact or alike)[0].name
+
+
+def _names(listed: list[_Listed]) -> str:
+    return ", ".join(f'"{folder.name}"' for folder in listed[:30])

@@ -1,0 +1,64 @@
+"""Fetches a large message without its attachments' content, wherever in it the text stands."""
+
+from typing import Any
+
+from imapclient import IMAPClient
+from imapclient.response_types import BodyData
+
+from draftd.providers.mail.headers import headers_of
+
+_TEXT_BYTES = 512 * 1024  # of one part
+_TOTAL_BYTES = 4 * 1024 * 1024
+_MAX_PARTS = 100
+
+
+class TextOnlyCopy:
+    """Rebuilds a message from its sections (RFC 9051, section 6.4.5.1)."""
+
+    def __init__(self, client: IMAPClient, uid: int) -> None:
+        self._client = client
+        self._uid = uid
+        self._parts_left = _MAX_PARTS
+        self._bytes_left = _TOTAL_BYTES
+
+    def fetch(self) -> bytes | None:
+        found = self._client.fetch([self._uid], ["BODYSTRUCTURE"]).get(self._uid)
+        return self._message(found[b"BODYSTRUCTURE"], "") if found else None
+
+    def _message(self, structure: Any, prefix: str) -> bytes:
+        head = self._section(f"{prefix}HEADER")
+        if structure.is_multipart:
+            return head + self._parts(structure, head, prefix)
+        return head + (self._section(f"{prefix}TEXT") if _is_text(head) else b"")
+
+    def _parts(self, structure: Any, head: bytes, prefix: str) -> bytes:
+        boundary = b"--" + headers_of(head).get_boundary("").encode(errors="replace")
+        body = b""
+        for number, part in enumerate(structure[0], 1):
+            if self._parts_left <= 0:
+                break
+            self._parts_left -= 1
+            body += boundary + b"\r\n" + self._part(part, f"{prefix}{number}") + b"\r\n"
+        return body + boundary + b"--\r\n"
+
+    def _part(self, structure: Any, number: str) -> bytes:
+        head = self._section(f"{number}.MIME")
+        if structure.is_multipart:
+            return head + self._parts(structure, head, f"{number}.")
+        if (structure[0].lower(), structure[1].lower()) == (b"message", b"rfc822"):
+            return head + self._message(BodyData.create(structure[8]), f"{number}.")
+        return head + (self._section(number) if _is_text(head) else b"")
+
+    def _section(self, name: str) -> bytes:
+        if (limit := min(_TEXT_BYTES, self._bytes_left)) <= 0:
+            return b""
+        found = self._client.fetch([self._uid], [f"BODY.PEEK[{name}]<0.{limit}>"])
+        data = found.get(self._uid, {}).get(f"BODY[{name}]<0>".encode()) or b""
+        self._bytes_left -= len(data)
+        return data
+
+
+def _is_text(head: bytes) -> bool:
+    headers = headers_of(head)
+    is_attached = headers.get_content_disposition() == "attachment"
+    return headers.get_content_maintype() == "text" and not is_attached

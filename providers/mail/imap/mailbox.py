@@ -1,0 +1,174 @@
+"""The `Mailbox` protocol over IMAP."""
+
+import json
+import select
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from datetime import datetime
+
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from draftd.errors import MessageFault, Outage
+from draftd.providers.mail.imap.connection import Account, hang_up, sign_in
+from draftd.providers.mail.imap.folders import FolderChoice, find_folders
+from draftd.providers.mail.imap.session import Ref, Session, keyword
+from draftd.providers.mail.mailbox import Changes, Label, Stored
+
+_IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
+
+_repeatable = retry(
+    retry=retry_if_exception_type(Outage),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential(multiplier=0.25),
+    reraise=True,
+)
+
+
+class ImapMailbox:
+    def __init__(self, account: Account, folders: FolderChoice) -> None:
+        self._account = account
+        self._choice = folders
+        self._session: Session | None = None
+
+    @_repeatable
+    def changes(self, cursor: str | None, since: datetime) -> Changes:
+        positions: dict[str, list[int]] = json.loads(cursor or "{}")
+        arrived, sent, redraft = [], [], []
+        with self._connected() as session:
+            for folder in session.folders.watched:
+                arrived += _advance(session, folder, positions, since)
+                if session.knows(keyword(Label.REDRAFT)):
+                    redraft += map(str, session.search("KEYWORD", keyword(Label.REDRAFT)))
+            for folder in session.folders.sent:
+                sent += _advance(session, folder, positions, since)
+        return Changes(json.dumps(positions), tuple(arrived), tuple(sent), tuple(redraft))
+
+    @_repeatable
+    def fetch(self, ref: str) -> Stored | None:
+        with self._connected() as session:
+            if not session.open_at(target := Ref.parse(ref)):
+                return None
+            with _about_one_message():
+                return session.read(target)
+
+    @_repeatable
+    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+        found: list[Stored] = []
+        with self._connected() as session:
+            for folder in session.folders.sent:
+                session.open(folder)
+                refs = session.addressed_to(address, session.arrived_since(since))
+                with _about_one_message():
+                    found += filter(None, map(session.read, refs))
+        return sorted(found, key=lambda stored: stored.arrived)
+
+    @_repeatable
+    def drafts_to(self, address: str) -> list[Stored]:
+        found: list[Stored] = []
+        with self._connected() as session:
+            for folder in session.folders.drafts:
+                session.open(folder)
+                refs = session.addressed_to(address, session.search())
+                with _about_one_message():
+                    found += filter(None, map(session.read, refs))
+        return found
+
+    def save_draft(self, raw: bytes) -> None:
+        with self._connected() as session:
+            session.client.append(session.folders.drafts[0], raw, flags=[b"\\Draft", b"\\Seen"])
+
+    @_repeatable
+    def remove_draft(self, ref: str) -> None:
+        target = Ref.parse(ref)
+        with self._connected() as session, _about_one_message():
+            if target.folder in session.folders.drafts and session.open_at(target, write=True):
+                session.erase(target.uid)
+
+    @_repeatable
+    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+        with self._connected() as session, _about_one_message():
+            if not session.open_at(target := Ref.parse(ref), write=True):
+                return
+            added = [*filter(session.keeps, map(keyword, add)), *([b"\\Flagged"] if star else [])]
+            if added:
+                session.client.add_flags([target.uid], added, silent=True)
+            if removed := list(filter(session.knows, map(keyword, remove))):
+                session.client.remove_flags([target.uid], removed, silent=True)
+
+    def archive(self, ref: str) -> None:
+        with self._connected() as session, _about_one_message():
+            target = Ref.parse(ref)
+            if not session.open_at(target, write=True) or not session.search("UID", target.uid):
+                return
+            if session.client.has_capability("MOVE"):
+                session.client.move([target.uid], session.folders.archive[0])
+            else:
+                session.client.copy([target.uid], session.folders.archive[0])
+                session.erase(target.uid)
+
+    def watch(self) -> Iterator[None]:
+        with self._connected() as session:
+            while session.client.has_capability("IDLE"):
+                session.open(session.folders.watched[0])
+                session.client.idle()
+                yield  # only now, so that nothing can arrive between a look and the next IDLE
+                # imapclient's own idle_check fails on a line that is split across packets.
+                select.select([session.client.socket()], [], [], _IDLE_SECONDS)
+                session.client.idle_done()
+
+    def close(self) -> None:
+        if self._session is not None:
+            hang_up(self._session.client)
+            self._session = None
+
+    @contextmanager
+    def _connected(self) -> Iterator[Session]:
+        try:
+            yield self._session or self._connect()
+        except (OSError, IMAPClientError) as error:
+            self.close()
+            raise Outage(
+                f"{self._account.server} failed ({error})",
+                remedy="the mail waits, but if this lasts, check the network and the quota",
+            ) from error
+
+    def _connect(self) -> Session:
+        client = sign_in(self._account)
+        try:
+            self._session = Session(client, find_folders(client, self._choice))
+        except BaseException:
+            hang_up(client)
+            raise
+        return self._session
+
+
+@contextmanager
+def _about_one_message() -> Iterator[None]:
+    """Keep the server's "no" to one message from holding up all the others as an outage."""
+    try:
+        yield
+    except IMAPClientError as error:
+        dropped = isinstance(error, IMAPClientAbortError)
+        if (dropped and not isinstance(error, IMAPClientReadOnlyError)) or "[UNAVAIL" in str(error):
+            raise
+        raise MessageFault(
+            f"The server refused a command for this message ({error})",
+            remedy="look at it in your mail program",
+        ) from error
+
+
+def _advance(
+    session: Session, folder: str, positions: dict[str, list[int]], since: datetime
+) -> list[str]:
+    """Return what is new in a folder, and move its position past that."""
+    validity = session.open(folder)
+    known_validity, last = positions.get(folder, (None, 0))
+    if known_validity == validity:
+        # "UID 99:*" matches the last message even if its UID is lower.
+        new = [ref for ref in session.search("UID", f"{last + 1}:*") if ref.uid > last]
+    else:
+        last = session.highest_uid()
+        new = session.arrived_since(since)
+    positions[folder] = [validity, max([last, *(ref.uid for ref in new)])]
+    return [str(ref) for ref in new]

@@ -1,0 +1,130 @@
+"""What every mailbox must do. Each kind's test class inherits this and supplies `phone`."""
+
+from contextlib import closing
+
+import pytest
+
+from draftd.providers.mail.mailbox import Label
+from tests.support.mails import CUSTOMER, ago, compose, from_owner, mail, parsed, plain_text
+
+LAST_WEEK = ago(days=7)
+
+
+def subjects(stored):
+    return [parsed(each.raw)["Subject"] for each in stored]
+
+
+class MailboxContract:
+    keeps_labels = True
+
+    @pytest.fixture
+    def mailbox(self, phone):
+        with closing(phone.mailbox()) as mailbox:
+            yield mailbox
+
+    @pytest.fixture
+    def received(self, phone, mailbox):
+        phone.receive(mail())
+        (ref,) = mailbox.changes(None, LAST_WEEK).arrived
+        return ref
+
+    def test_first_look_lists_mail_since_the_very_minute(self, phone, mailbox):
+        phone.receive(mail(Subject="too old", when=ago(days=7, minutes=5)))
+        phone.receive(mail(Subject="just in time", when=ago(days=6, hours=23)))
+        phone.receive(mail(Subject="today"))
+        changes = mailbox.changes(None, LAST_WEEK)
+        assert subjects(map(mailbox.fetch, changes.arrived)) == ["just in time", "today"]
+        assert mailbox.changes(changes.cursor, LAST_WEEK).arrived == ()
+
+    def test_a_cursor_lists_only_what_came_after_it(self, phone, mailbox):
+        cursor = mailbox.changes(None, LAST_WEEK).cursor
+        for subject in ("first", "second"):
+            phone.receive(mail(Subject=subject))
+            changes = mailbox.changes(cursor, LAST_WEEK)
+            assert subjects(map(mailbox.fetch, changes.arrived)) == [subject]
+            cursor = changes.cursor
+
+    def test_a_cursor_and_a_ref_outlive_the_connection(self, phone, mailbox, received):
+        cursor = mailbox.changes(None, LAST_WEEK).cursor
+        with closing(phone.mailbox()) as later:
+            assert later.changes(cursor, LAST_WEEK).arrived == ()
+            assert later.fetch(received).raw == mailbox.fetch(received).raw
+
+    def test_sent_mail_is_listed_apart(self, phone, mailbox):
+        phone.send(from_owner())
+        changes = mailbox.changes(None, LAST_WEEK)
+        assert changes.arrived == ()
+        assert subjects(map(mailbox.fetch, changes.sent)) == ["Our call"]
+
+    def test_fetch_tells_when_a_mail_arrived(self, phone, mailbox):
+        phone.receive(mail(when=(when := ago(hours=5))))
+        (ref,) = mailbox.changes(None, LAST_WEEK).arrived
+        assert mailbox.fetch(ref).arrived == when
+
+    def test_reading_changes_nothing(self, phone, mailbox):
+        phone.receive(mail())
+        phone.send(from_owner())
+        before = phone.everything_but_drafts()
+        assert mailbox.fetch(mailbox.changes(None, LAST_WEEK).arrived[0])
+        assert mailbox.sent_to(CUSTOMER, LAST_WEEK)
+        assert phone.everything_but_drafts() == before
+
+    def test_a_mail_that_has_gone_is_no_fault(self, phone, mailbox, received):
+        phone.delete_received()
+        mailbox.label(received, {Label.URGENT}, {Label.REDRAFT}, star=True)
+        assert mailbox.fetch(received) is None
+
+    def test_a_large_mail_keeps_its_text_even_behind_an_attachment(self, phone, mailbox):
+        message = compose("The scan is attached. What does it cost?")
+        message.add_attachment(bytes(1_500_000), "application", "pdf", filename="scan.pdf")
+        message.get_payload().reverse()
+        phone.receive(message.as_bytes())
+        raw = mailbox.fetch(mailbox.changes(None, LAST_WEEK).arrived[0]).raw
+        assert "What does it cost?" in plain_text(raw)
+        assert "scan.pdf" in [part.get_filename() for part in parsed(raw).walk()]
+
+    def test_sent_to_matches_the_exact_address_in_to_or_cc(self, phone, mailbox):
+        phone.send(from_owner(Subject="cc", To="a@other.example", Cc=CUSTOMER, when=ago(days=1)))
+        phone.send(from_owner(Subject="capitals", To=CUSTOMER.upper(), when=ago(days=2)))
+        phone.send(from_owner(Subject="longer", To=f"elea{CUSTOMER}"))
+        phone.send(from_owner(Subject="in the name", To=f'"{CUSTOMER}" <a@other.example>'))
+        phone.send(from_owner(Subject="too old", when=ago(days=7, minutes=5)))
+        assert subjects(mailbox.sent_to(CUSTOMER, LAST_WEEK)) == ["capitals", "cc"]
+
+    def test_sent_to_sees_what_was_sent_a_moment_ago(self, phone, mailbox):
+        assert mailbox.sent_to(CUSTOMER, LAST_WEEK) == []
+        phone.send(from_owner())
+        assert subjects(mailbox.sent_to(CUSTOMER, LAST_WEEK)) == ["Our call"]
+
+    @pytest.mark.parametrize("address", ["", "(", 'a"\r\nA1 LOGOUT', "jörg@büro.example"])
+    def test_an_odd_address_is_only_text(self, phone, mailbox, address):
+        phone.send(from_owner())
+        assert mailbox.sent_to(address, LAST_WEEK) == mailbox.drafts_to(address) == []
+
+    def test_a_saved_draft_waits_and_is_not_sent(self, phone, mailbox):
+        before = phone.everything_but_drafts()
+        mailbox.save_draft(from_owner("It costs 12 EUR."))
+        assert [plain_text(raw) for raw in phone.drafts()] == ["It costs 12 EUR.\n"]
+        assert subjects(mailbox.drafts_to(CUSTOMER)) == ["Our call"]
+        assert mailbox.changes(None, LAST_WEEK).arrived == ()
+        assert phone.everything_but_drafts() == before
+
+    def test_removing_a_draft_leaves_the_others(self, phone, mailbox):
+        phone.write_draft(from_owner(Subject="the owner's own"))
+        mailbox.save_draft(from_owner(Subject="ours"))
+        (ours,) = [d for d in mailbox.drafts_to(CUSTOMER) if subjects([d]) == ["ours"]]
+        mailbox.remove_draft(ours.ref)
+        mailbox.remove_draft(ours.ref)
+        assert subjects(mailbox.drafts_to(CUSTOMER)) == ["the owner's own"]
+        assert len(phone.drafts()) == 1
+
+    def test_received_mail_cannot_be_removed_as_a_draft(self, mailbox, received):
+        mailbox.remove_draft(received)
+        assert mailbox.fetch(received)
+
+    def test_labels_come_and_go_where_they_are_kept(self, mailbox, received):
+        mailbox.label(received, {Label.URGENT, Label.NEEDS_YOU}, set())
+        mailbox.label(received, {Label.REDRAFT}, {Label.NEEDS_YOU, Label.HELD})
+        kept = {Label.URGENT, Label.REDRAFT} if self.keeps_labels else set()
+        assert mailbox.fetch(received).labels == kept
+        assert mailbox.changes(None, ago(minutes=0)).redraft == ((received,) if kept else ())

@@ -1,0 +1,100 @@
+"""The owner's mail program, for each kind of mailbox: how tests put mail in and look at it."""
+
+import uuid
+from contextlib import contextmanager
+
+from imapclient import IMAPClient
+
+from draftd.providers.mail.files import FilesMailbox
+from draftd.providers.mail.imap import FolderChoice, ImapMailbox
+from tests.support.mails import OWNER, date_of
+
+
+class ImapPhone:
+    def __init__(self, account, drafts="Drafts"):
+        self.account = account
+        self.drafts_folder = drafts
+
+    def mailbox(self, **folders):
+        return ImapMailbox(self.account, FolderChoice(**folders))
+
+    @contextmanager
+    def open(self, folder):
+        with IMAPClient(self.account.host, self.account.port, ssl=False, timeout=60) as client:
+            client.login(self.account.user, self.account.password)
+            client.select_folder(folder)
+            yield client
+
+    def put(self, folder, raw, flags=()):
+        with self.open(folder) as client:
+            client.append(folder, raw, flags, date_of(raw))
+
+    def receive(self, raw, flags=()):
+        self.put("INBOX", raw, flags)
+
+    def send(self, raw):
+        self.put("Sent", raw, [b"\\Seen"])
+
+    def write_draft(self, raw):
+        self.put(self.drafts_folder, raw, [b"\\Draft"])
+
+    def contents(self, folder):
+        """Each message, with its flags in lower case."""
+        with self.open(folder) as client:
+            found = client.fetch(client.search(), ["FLAGS", "BODY.PEEK[]"])
+        return [
+            (data[b"BODY[]"], {flag.decode().lower() for flag in data[b"FLAGS"]} - {"\\recent"})
+            for _, data in sorted(found.items())
+        ]
+
+    def drafts(self):
+        return [raw for raw, flags in self.contents(self.drafts_folder) if "\\deleted" not in flags]
+
+    def flags(self, position=0):
+        return self.contents("INBOX")[position][1]
+
+    def flag(self, flag, position=0):
+        with self.open("INBOX") as client:
+            client.add_flags([sorted(client.search())[position]], [flag])
+
+    def empty(self, folder):
+        with self.open(folder) as client:
+            client.delete_messages(client.search())
+            client.expunge()
+
+    def delete_drafts(self):
+        self.empty(self.drafts_folder)
+
+    def delete_received(self):
+        self.empty("INBOX")
+
+    def everything_but_drafts(self):
+        return self.contents("INBOX"), self.contents("Sent")
+
+
+class FilesPhone:
+    def __init__(self, root):
+        self.mail, self.drafts_folder = root / "mail", root / "drafts"
+        self.mail.mkdir()
+        self.drafts_folder.mkdir()
+
+    def mailbox(self):
+        return FilesMailbox(self.mail, self.drafts_folder, [OWNER])
+
+    def receive(self, raw):
+        (self.mail / f"{uuid.uuid4()}.eml").write_bytes(raw)
+
+    send = receive
+
+    def write_draft(self, raw):
+        (self.drafts_folder / f"{uuid.uuid4()}.eml").write_bytes(raw)
+
+    def drafts(self):
+        return [file.read_bytes() for file in self.drafts_folder.iterdir()]
+
+    def delete_received(self):
+        for file in self.mail.iterdir():
+            file.unlink()
+
+    def everything_but_drafts(self):
+        return {file: file.read_bytes() for file in self.mail.iterdir()}

@@ -1,0 +1,47 @@
+"""A loopback relay in front of an IMAP server, which can drop a connection at a chosen moment."""
+
+import re
+import select
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, account):
+        super().__init__(("127.0.0.1", 0), _Pump)
+        self.target = ("127.0.0.1", account.port)
+        self.account = replace(account, port=self.server_address[1])
+        self.traffic = b""
+        self.trigger = None
+        self.cuts = 0
+
+    def cut_once_at(self, pattern):
+        """Swallow the first packet that matches, in either direction, and hang up."""
+        self.trigger = re.compile(pattern)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Pump(socketserver.BaseRequestHandler):
+    def handle(self):
+        relay = self.server
+        with socket.create_connection(relay.target) as target, suppress(OSError):
+            ends = [self.request, target]
+            while packet := (origin := select.select(ends, [], [])[0][0]).recv(65536):
+                relay.traffic += packet
+                if relay.trigger and relay.trigger.search(packet):
+                    relay.trigger = None
+                    relay.cuts += 1
+                    return
+                (target if origin is self.request else self.request).sendall(packet)
