@@ -1,0 +1,38 @@
+"""The only words that the local engine adds to a draft. None is a fact or a promise."""
+
+import re
+
+LEAD_IN = "Thanks for writing. This part of our docs may help:"
+NEXT_LEAD_IN = "And this part may help too:"
+CLOSING = "Hope that helps,"
+
+_HELLO = "Hi there,"
+_MORE = "More here: "
+_NO_FIRST_NAME = re.compile(
+    r"the|mrs?|ms|miss|dr|prof|info|admin|team|support|sales|office|billing|accounts?|contact"
+    r"|hello|website|customer|inc|ltd|llc|gmbh|studio|agency",
+    re.I,
+)
+
+
+def greeting(name: str) -> str:
+    """Greet by first name where there plainly is one: "Jo Berg" or "Berg, Jo", not "Berg Ltd"."""
+    family, _, given = name.partition(",")
+    words = (given or family).split()
+    is_person = words and not any(map(_NO_FIRST_NAME.fullmatch, re.findall(r"\w+", name)))
+    return f"Hi {words[0]}," if is_person and _is_plain_name(words[0]) else _HELLO
+
+
+def more_at(url: str) -> str:
+    return _MORE + url
+
+
+def is_fixed(line: str) -> bool:
+    if named := re.fullmatch(r"Hi (\S+),", line):
+        return line == _HELLO or _is_plain_name(named[1])
+    is_link = re.fullmatch(rf"{_MORE}https?://\S+", line) is not None
+    return is_link or line in (LEAD_IN, NEXT_LEAD_IN, CLOSING)
+
+
+def _is_plain_name(word: str) -> bool:
+    return 2 <= len(word) <= 20 and word.istitle() and re.sub("[-'’]", "", word).isalpha()

@@ -1,0 +1,118 @@
+"""Which files are docs, and where a customer can read them."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urljoin
+
+from draftd.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+FORMATS = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "mdx",
+    ".html": "html",
+    ".htm": "html",
+    ".txt": "text",
+}
+_UNPUBLISHED_FOLDERS = {"node_modules", "_drafts"}
+# Site generators publish "a.md" as "a", and "a/index.md" as "a/".
+_SOURCE_ENDING = re.compile(r"(?:(?<=/)(?:_?index|readme))?\.(?:mdx?|markdown)(?=$|[#?])", re.I)
+
+
+@dataclass(frozen=True)
+class DocsRoot:
+    path: Path
+    """A folder or a single file."""
+    url: str | None = None
+    """Where that folder or file is published."""
+
+    def check(self) -> None:
+        if not os.access(self.path, os.R_OK):
+            raise SetupError(
+                f"the docs at {self.path} are missing or cannot be read",
+                remedy="correct the path in knowledge.docs, or its permissions",
+            )
+        if not self.path.is_dir() and self.path.suffix.lower() not in FORMATS:
+            raise SetupError(
+                f"{self.path} is not a kind of file that draftd reads",
+                remedy=f"list folders in knowledge.docs, or files ending in {', '.join(FORMATS)}",
+            )
+
+    def files(self) -> Iterator["DocsFile"]:
+        """Yield what may be copied to a customer: nothing hidden, nothing outside the root."""
+        if not self.path.is_dir():
+            yield DocsFile(self, self.path)
+            return
+        inside = self.path.resolve()
+        for folder, subfolders, names in os.walk(self.path, onerror=_log_unreadable):
+            subfolders[:] = sorted(filter(_is_published, subfolders))
+            for name in sorted(filter(_is_published, names)):
+                path = Path(folder, name)
+                if path.suffix.lower() in FORMATS and not _leads_astray(path, inside):
+                    yield DocsFile(self, path)
+
+
+@dataclass(frozen=True)
+class DocsFile:
+    root: DocsRoot
+    path: Path
+
+    @property
+    def format(self) -> str:
+        return FORMATS[self.path.suffix.lower()]
+
+    @property
+    def place(self) -> str:
+        """The path from the root's own name on, such as "docs/pricing.md"."""
+        return self.path.relative_to(self.root.path.parent).as_posix()
+
+    def url(self, slug: str = "") -> str | None:
+        """Return the page's address. A slug from its front matter overrides the file's name."""
+        if not self.root.url or self.path == self.root.path:
+            return self.root.url
+        if slug.startswith("/"):
+            return self.root.url.rstrip("/") + quote(slug)
+        return self.resolve(quote(slug or self.path.name))
+
+    def resolve(self, link: str) -> str | None:
+        """Return the address that a relative link on this page leads to."""
+        base = self.root.url
+        if not base:
+            return None
+        if self.path != self.root.path:
+            base = base.rstrip("/")
+            if self._starts_at_root(link):
+                link = base + link
+            base += "/" + quote(self.path.relative_to(self.root.path).as_posix())
+        return _SOURCE_ENDING.sub("", urljoin(base, link))
+
+    def _starts_at_root(self, link: str) -> bool:
+        """Tell whether "/a" means the docs' own page "a", and not the host's."""
+        page = re.match(r"/([\w-][\w./-]*?)/?(?=$|[#?])", link)
+        return page is not None and any(
+            (self.root.path / f"{page[1]}{ending}").exists() for ending in ("", ".md", ".mdx")
+        )
+
+
+def _is_published(name: str) -> bool:
+    # A name that is not valid text could be neither stored nor linked to.
+    return not name.startswith(".") and name not in _UNPUBLISHED_FOLDERS and name.isprintable()
+
+
+def _leads_astray(path: Path, root: Path) -> bool:
+    if not path.is_symlink():
+        return False
+    target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+    return not (
+        target.is_relative_to(root) and all(map(_is_published, target.relative_to(root).parts))
+    )
+
+
+def _log_unreadable(error: OSError) -> None:
+    log.warning("Left %s out of the docs: %s", error.filename, error.strerror)

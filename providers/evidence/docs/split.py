@@ -1,0 +1,131 @@
+"""Splits one file into passages, at its headings and then between its paragraphs."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+from urllib.parse import quote
+
+from bs4 import UnicodeDammit
+
+from draftd.providers.evidence.docs.blocks import Block, read_html
+from draftd.providers.evidence.docs.files import DocsFile
+from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html
+from draftd.providers.evidence.source import Passage
+
+MAX_FILE_BYTES = 2_000_000
+USUAL_PASSAGE_CHARACTERS = 800
+"""About 130 words, which embeds better than a paragraph or a whole section."""
+MAX_PASSAGE_CHARACTERS = 2_400
+"""Up to here, a list stays in one piece with the line that leads into it."""
+
+
+def split(file: DocsFile) -> list[Passage]:
+    """Return the file's passages. Raises OSError or ValueError if it cannot be read."""
+    settings, html = _read(file)
+    if _is_unpublished(settings):
+        return []
+    html_title, blocks = read_html(html, file.resolve)
+    page_url = file.url(str(settings.get("slug") or ""))
+    has_own_title = any(block.level == 1 for block in blocks)
+    title = "" if has_own_title else str(settings.get("title") or html_title or file.path.stem)
+    passages = []
+    for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):
+        anchor = next((f"#{h.anchor}" for h in reversed(headings) if h.anchor and h.level > 1), "")
+        trail = " > ".join(filter(None, [title, *(heading.text for heading in headings)]))
+        url = page_url and page_url + quote(anchor, safe="#")
+        for text in _pack(body):
+            version = hashlib.sha256(f"{trail}\n{text}".encode()).hexdigest()[:16]
+            passages.append(Passage(text, file.place + anchor, version, title=trail, url=url))
+    return passages
+
+
+def _read(file: DocsFile) -> tuple[dict[str, Any], str]:
+    if not file.path.is_file():
+        raise ValueError("it is not an ordinary file")
+    if file.path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
+    text = UnicodeDammit(file.path.read_bytes(), is_html=file.format == "html").unicode_markup or ""
+    if "\0" in text:
+        raise ValueError("it is not text")
+    settings, source = front_matter("\n".join(text.splitlines()))
+    match file.format:
+        case "html":
+            return settings, source
+        case "text":
+            return settings, text_to_html(source)
+        case _:
+            return settings, markdown_to_html(source, mdx=file.format == "mdx")
+
+
+def _is_unpublished(settings: dict[str, Any]) -> bool:
+    said = {str(key).lower(): str(value).lower() for key, value in settings.items()}
+    return (
+        any(said.get(key) in ("true", "yes") for key in ("draft", "unlisted", "hidden", "private"))
+        or said.get("published") in ("false", "no")
+        or said.get("status") in ("draft", "unlisted")
+    )
+
+
+def _anchored(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Give headings the anchors that site generators give them."""
+    for block in blocks:
+        if 1 <= block.level <= 6 and not block.anchor:
+            yield replace(
+                block, anchor=re.sub(r"[^\w -]", "", block.text.lower()).replace(" ", "-")
+            )
+        else:
+            yield block
+
+
+def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
+    """Yield the headings above each stretch of text, and that text."""
+    headings: list[Block] = []
+    body: list[Block] = []
+    for block in blocks:
+        if block.kind == "heading":
+            yield headings, body
+            headings, body = [*(h for h in headings if h.level < block.level), block], []
+        else:
+            body.append(block)
+    yield headings, body
+
+
+def _pack(body: list[Block]) -> Iterator[str]:
+    text = ""
+    for group in _groups(body):
+        if text and len(text) + len(group) > USUAL_PASSAGE_CHARACTERS:
+            yield text
+            text = ""
+        text += f"\n\n{group}" if text else group
+    if text:
+        yield text
+
+
+def _groups(body: list[Block]) -> Iterator[str]:
+    """Join the blocks that would make no sense apart."""
+    if not body:
+        return
+    text = body[0].text
+    for before, block in pairwise(body):
+        if before.kind == block.kind == "item":
+            text += f"\n{block.text}"
+        elif block.kind != "prose" or before.text.endswith((":", "?")):
+            text += f"\n\n{block.text}"
+        else:
+            yield from _cut(text)
+            text = block.text
+    yield from _cut(text)
+
+
+def _cut(text: str) -> Iterator[str]:
+    """Cut an overlong text at the end of a line, or failing that of a sentence, or of a word."""
+    while len(text) > MAX_PASSAGE_CHARACTERS:
+        ends = (text.rfind(mark, 1, MAX_PASSAGE_CHARACTERS) + 1 for mark in ("\n", ". ", " "))
+        end = next(filter(None, ends), MAX_PASSAGE_CHARACTERS)
+        if piece := text[:end].rstrip():
+            yield piece
+        text = re.sub(r"\A (?! )", "", text[end:])  # more spaces than one are code's indentation
+    yield text

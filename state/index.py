@@ -1,0 +1,109 @@
+"""The docs index: pages, their passages, a full-text index and a vector for each passage."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+
+from draftd.state.database import transaction
+
+Row = tuple[str, str, str, str, str | None]
+"""A passage's version, title, text, place and URL."""
+
+_SELECT = "SELECT version, passages.title, passages.text, place, url FROM passages"
+_TITLE_WEIGHT = 3.0
+
+
+class DocsIndex:
+    """Each write is one transaction that can be repeated, so processes may race or be killed."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT path, stamp FROM pages"))
+
+    def replace_page(self, path: str, stamp: str, passages: Iterable[Row]) -> None:
+        with transaction(self._db):
+            old = self._delete_page(path)
+            self._db.execute("INSERT INTO pages (path, stamp) VALUES (?, ?)", (path, stamp))
+            self._db.executemany(
+                "INSERT INTO passages (page, version, title, text, place, url)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                ((path, *passage) for passage in passages),
+            )
+            self._drop_unused_vectors(old)
+
+    def remove_page(self, path: str) -> None:
+        with transaction(self._db):
+            self._drop_unused_vectors(self._delete_page(path))
+
+    def all_within(self, characters: int) -> list[Row]:
+        """Return every passage in reading order, or none if together they are any longer."""
+        rows: list[Row] = []
+        for row in self._db.execute(f"{_SELECT} ORDER BY page, id"):
+            characters -= len(row["text"])
+            if characters < 0:
+                return []
+            rows.append(tuple(row))
+        return rows
+
+    def matching(self, phrases: Sequence[str], limit: int) -> list[Row]:
+        """Return the passages that hold any of the phrases, best first."""
+        if not phrases:
+            return []
+        found = self._db.execute(
+            f"{_SELECT} JOIN passage_words ON passage_words.rowid = id"
+            " WHERE passage_words MATCH ? ORDER BY bm25(passage_words, ?), id LIMIT ?",
+            (" OR ".join(map(_literal, phrases)), _TITLE_WEIGHT, limit),
+        )
+        return [tuple(row) for row in found]
+
+    def with_versions(self, versions: Iterable[str]) -> list[Row]:
+        """Return one passage for each version that still exists, in the order given."""
+        query = f"{_SELECT} WHERE version = ? ORDER BY page, id LIMIT 1"
+        return [tuple(row) for version in versions for row in self._db.execute(query, (version,))]
+
+    def lacking_vectors(self, model: str) -> list[Row]:
+        found = self._db.execute(
+            f"{_SELECT} WHERE version NOT IN (SELECT version FROM vectors WHERE model = ?)"
+            " GROUP BY version",
+            (model,),
+        )
+        return [tuple(row) for row in found]
+
+    def store_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None:
+        """Store vectors by version, except where the passage has gone in the meantime."""
+        with transaction(self._db):
+            self._db.executemany(
+                "INSERT OR REPLACE INTO vectors (version, model, vector)"
+                " SELECT version, ?, ? FROM passages WHERE version = ? LIMIT 1",
+                ((model, vector, version) for version, vector in vectors.items()),
+            )
+
+    def vectors(self, model: str) -> list[tuple[str, str, bytes]]:
+        """Return each passage's page, version and vector, page by page."""
+        found = self._db.execute(
+            "SELECT page, version, vector FROM passages JOIN vectors USING (version)"
+            " WHERE model = ? ORDER BY page, id",
+            (model,),
+        )
+        return [tuple(row) for row in found]
+
+    def _delete_page(self, path: str) -> list[str]:
+        """Return the versions of the passages that went with it."""
+        gone = self._db.execute("DELETE FROM passages WHERE page = ? RETURNING version", (path,))
+        versions = [row["version"] for row in gone]
+        self._db.execute("DELETE FROM pages WHERE path = ?", (path,))
+        return versions
+
+    def _drop_unused_vectors(self, versions: Iterable[str]) -> None:
+        self._db.executemany(
+            "DELETE FROM vectors WHERE version = ?"
+            " AND NOT EXISTS (SELECT 1 FROM passages WHERE passages.version = vectors.version)",
+            ((version,) for version in versions),
+        )
+
+
+def _literal(phrase: str) -> str:
+    """Quote a phrase, so that FTS5 reads no operator in it (sqlite.org/fts5.html, section 3.1)."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in phrase)
+    return '"' + printable.replace('"', '""') + '"'
