@@ -1,0 +1,151 @@
+"""Finds the lines with which a mail app introduces an earlier mail.
+
+There are two kinds: an attribution ("On Monday, Ann wrote:") and a block of printed headers.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from draftd.daemon.reading import phrases
+
+_MAX_ATTRIBUTION_LINES = 3
+_MAX_ATTRIBUTION_CHARS = 300
+_MAX_WRAPPED_LINES = 4  # of one printed header
+
+_LABELS = "|".join(f"(?P<{kind}>{words})" for kind, words in phrases.LABELS.items())
+_FIELD = re.compile(rf"\s*+\*?(?:{_LABELS})\*? ?[:：]\*?(?P<value>.*)")
+_BEFORE_LABEL = re.compile(rf"(?:{'|'.join(phrases.LABELS.values())}) ?:")
+_RUN_TOGETHER = re.compile(rf"\s*+-{{3,}}+[^-]++-{{3,}}+ {phrases.LABELS['sender']} ?:")
+_RULE = re.compile(r"\s*+(?:[-_=]{4,}+|-{2,}+[^-].{0,80}-{2,}+)\s*+")
+_YEAR = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|\d\d?[./]\d\d?[./]\d\d)(?!\d)")
+_TIME = re.compile(r"\d[:.h]\d\d(?![./]?\d)|\d:\d\d")
+_NUMBER = re.compile(r"\d")
+_SENTENCE_END = re.compile(r"(?:[?!]|\w{2}\.)$")
+_PERSONAL = re.compile(r"(?<!\S)(?:I|my|we|you|your)\s")
+_NAME_WROTE = re.compile(r"(?:[A-Z]\S* ){1,4}wrote:")
+
+
+@dataclass(frozen=True)
+class Citation:
+    start: int
+    end: int
+    """The number of the first line after it."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """What it says of the earlier mail, by the keys of `phrases.LABELS`."""
+    is_attribution: bool = False
+    says_forwarded: bool = False
+    is_certain: bool = True
+    """If not, a person may have typed it, and only a marked quote below confirms it."""
+
+
+def lines_of(text: str) -> list[str]:
+    """The text's lines. Yahoo prints a forward's headers without breaks, and gets them back."""
+    lines = []
+    for line in text.split("\n"):
+        glued = _RUN_TOGETHER.match(line)
+        lines += _BEFORE_LABEL.sub(r"\n\g<0>", line).split("\n") if glued else [line]
+    return lines
+
+
+def citation_at(lines: list[str], start: int) -> Citation | None:
+    if not lines[start].strip():
+        return None
+    return _titled(lines, start) or _header_block(lines, start) or _attribution(lines, start)
+
+
+def next_filled(lines: list[str], start: int) -> int:
+    """The number of the next line that is not blank; past the end if there is none."""
+    return next((n for n in range(start, len(lines)) if lines[n].strip()), len(lines))
+
+
+def _titled(lines: list[str], start: int) -> Citation | None:
+    """Headers under a rule or a title, such as "Begin forwarded message:"."""
+    title = lines[start].strip()
+    ruled = bool(_RULE.fullmatch(title))
+    if not ruled and not title.endswith(":") and not title.startswith("--"):
+        return None
+    forwarded = bool(phrases.FORWARDED.search(title))
+    if not ruled and not forwarded:
+        return None
+    fields, end = _fields(lines, next_filled(lines, start + 1))
+    named = ruled and (forwarded or phrases.ORIGINAL_MESSAGE.search(title))
+    if "sender" in fields and (named or forwarded or _are_headers(fields)):
+        return Citation(start, end, fields, says_forwarded=forwarded)
+    return Citation(start, start + 1, says_forwarded=forwarded) if named else None
+
+
+def _header_block(lines: list[str], start: int) -> Citation | None:
+    fields, end = _fields(lines, start)
+    if not _are_headers(fields):
+        return None
+    # Customers paste headers too. Those follow a colon or more headers, or lack a date.
+    above = "".join(lines[max(start - 2, 0) : start]).strip()
+    dated = "date" in fields or "sent" in fields
+    pasted = above.endswith(":") or not dated or _FIELD.match(above)
+    return Citation(start, end, fields, is_certain=not pasted)
+
+
+def _are_headers(fields: dict[str, str]) -> bool:
+    """A period or a journey has a From, a To and a Date too."""
+    is_mail = "subject" in fields or "sent" in fields or "@" in fields.get("sender", "")
+    return "sender" in fields and len(fields) >= 3 and is_mail
+
+
+def _fields(lines: list[str], start: int) -> tuple[dict[str, str], int]:
+    """The printed headers from here on, and the number of the line after them."""
+    fields: dict[str, str] = {}
+    kind, end = "", start
+    for number in range(start, min(len(lines), start + len(phrases.LABELS) * _MAX_WRAPPED_LINES)):
+        line = lines[number].strip()
+        if found := _FIELD.match(line):
+            kind = next(name for name in phrases.LABELS if found[name])
+            if kind in fields and kind != "other":
+                break
+            fields[kind], end = found["value"].strip(), number + 1
+        elif not line or not kind or number - end >= _MAX_WRAPPED_LINES:
+            break
+        elif number == end and kind != "subject" and _continues(fields[kind], line):
+            fields[kind], end = f"{fields[kind]} {line}", number + 1
+    return fields, end
+
+
+def _continues(value: str, line: str) -> bool:
+    is_open = not value or value.endswith((",", ";", "<"))
+    return "@" in line and (is_open or line.endswith((">", "]", ",", ";")))
+
+
+def _attribution(lines: list[str], start: int) -> Citation | None:
+    text = ""
+    for end, line in enumerate(lines[start : start + _MAX_ATTRIBUTION_LINES], start + 1):
+        line = line.strip()
+        if not line or line.startswith(">") or (text and not _wraps(text, line)):
+            break
+        text = f"{text} {line}".strip("- ")
+        if len(text) > _MAX_ATTRIBUTION_CHARS or _PERSONAL.search(text):
+            break
+        if _attributes(text):
+            certain = _is_stamped(text)
+            return Citation(start, end, {"sender": text}, is_attribution=True, is_certain=certain)
+    return None
+
+
+def _wraps(text: str, line: str) -> bool:
+    """Whether the line goes on with an attribution, and is not one below the writer's words."""
+    opened = phrases.OPENS_ATTRIBUTION.match(text) and _NUMBER.search(text)
+    starts_anew = phrases.OPENS_ATTRIBUTION.match(line) and _YEAR.search(line)
+    return bool(opened and not starts_anew and not _SENTENCE_END.search(text))
+
+
+def _attributes(text: str) -> bool:
+    if not text.endswith((":", "：", " wrote")):
+        return False
+    if phrases.WROTE.search(text):
+        return "@" in text or bool(_YEAR.search(text) or _NAME_WROTE.fullmatch(text))
+    return "@" in text and text.endswith(">:") and bool(_YEAR.search(text))
+
+
+def _is_stamped(text: str) -> bool:
+    """Whether it is more exact than a person would bother to be."""
+    if phrases.WROTE.search(text):
+        return bool(_YEAR.search(text) and ("@" in text or _TIME.search(text)))
+    return text[0].isdigit() and bool(_TIME.search(text))

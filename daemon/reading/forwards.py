@@ -1,0 +1,99 @@
+"""Takes the customer's mail out of a colleague's forward."""
+
+import re
+from dataclasses import replace
+from itertools import takewhile
+from textwrap import dedent
+
+from draftd.daemon.reading import addresses, headers, phrases
+from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
+from draftd.daemon.reading.company import Company
+from draftd.daemon.reading.letter import Letter, letter
+from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.text import one_line
+
+_QUOTE_MARK = re.compile(r"^> ?")
+_ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
+
+
+def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
+    """The mail inside, without senders if they cannot be made out. None if this is no forward."""
+    if not _is_handed_in(message, outer, company) or phrases.REPLY_SUBJECT.match(outer.subject):
+        return None
+    prefix = phrases.FORWARD_SUBJECT.match(outer.subject)
+    unknown = Letter(outer.subject[prefix.end() if prefix else 0 :], outer.text, outer.attachments)
+    inline = _inline(message, unknown, company, announced=bool(prefix))
+    inner = inline or _attached(message, unknown)
+    if inner is None:
+        return unknown if prefix else None
+    # Whoever is among the recipients is being answered, not passed on.
+    recipients = headers.recipients(message)
+    authors = [one.address for one in inner.senders if one and company.is_outsider(one.address)]
+    return None if any(author in recipients for author in authors) else inner
+
+
+def _is_handed_in(message: Part, outer: Letter, company: Company) -> bool:
+    match outer.senders:
+        case [sender] if sender and company.is_owner(sender.address):
+            # What the owner forwards to others is just sent mail.
+            recipients = headers.recipients(message)
+            return bool(recipients) and all(map(company.is_owner, recipients))
+        case [sender] if sender:
+            return company.is_insider(sender.address)
+        case _:
+            return False
+
+
+def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool) -> Letter | None:
+    lines = lines_of(unknown.text)
+    unquoted = [_QUOTE_MARK.sub("", line) for line in lines]
+    # Only the first counts: any later one belongs to the earlier mail's own history.
+    citations = (citation_at(unquoted, number) for number in range(len(lines)))
+    citation = next(filter(None, citations), None)
+    if citation is None or not (announced or _looks_forwarded(citation, message)):
+        return None
+    if _has_unread_headers(unquoted[: citation.start], company):
+        return unknown
+    sender = citation.fields.get("sender", "")
+    # In an attribution the name runs into the date, so only the address is taken.
+    read_sender = addresses.in_text if citation.is_attribution else addresses.in_field
+    return replace(
+        unknown,
+        subject=one_line(citation.fields.get("subject", unknown.subject)),
+        text=_below(lines, citation),
+        senders=read_sender(sender),
+        reply_to=addresses.in_field(citation.fields.get("reply_to", "")),
+    )
+
+
+def _looks_forwarded(citation: Citation, message: Part) -> bool:
+    """Outlook prints the same headers in a reply, but a reply names its parent."""
+    bare_headers = not citation.is_attribution and not headers.references(message)
+    return citation.says_forwarded or (bare_headers and citation.is_certain)
+
+
+def _has_unread_headers(note: list[str], company: Company) -> bool:
+    """Headers in an unknown language would pass for the note, and an older mail for the forward."""
+    named = addresses.in_text("\n".join(filter(_ADDRESS_FIELD.fullmatch, note)))
+    return any(one is None or company.is_outsider(one.address) for one in named)
+
+
+def _below(lines: list[str], citation: Citation) -> str:
+    """The cited mail's text. If it is set as a quote, what follows that is the colleague's."""
+    below = lines[next_filled(lines, citation.end) :]
+    if below and below[0].startswith(">"):
+        quote = takewhile(lambda line: line.startswith(">") or not line, below)
+        below = [_QUOTE_MARK.sub("", line) for line in quote]
+    return dedent("\n".join(below))
+
+
+def _attached(message: Part, unknown: Letter) -> Letter | None:
+    match [part for part in message.leaves() if part.get_content_type() == "message/rfc822"]:
+        case []:
+            return None
+        case [part] if part.children and "from" in part.children[0]:
+            inner = part.children[0]
+            thread = headers.thread(*headers.references(inner), headers.message_id(inner))
+            return replace(letter(inner), thread=thread)
+        case _:
+            return unknown

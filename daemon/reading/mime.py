@@ -1,0 +1,125 @@
+"""Parses a message into parts, however broken it is.
+
+The standard library's modern policy raises on many a real header, so this builds on the older,
+lenient one.
+"""
+
+import base64
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.errors import InvalidBase64LengthDefect
+from email.message import Message
+from email.policy import Compat32
+from itertools import count
+from typing import Any
+
+from draftd.daemon.reading import limits
+from draftd.daemon.reading.text import decode
+from draftd.errors import Unanswerable
+
+_FIELD_NAME = re.compile(rb"\A([!-9;-~]++)[ \t]*+:")
+_MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received", "content-type")
+
+
+class Part(Message):
+    """A message or one of its parts. Reading it never raises."""
+
+    _depth = 0
+
+    @property
+    def children(self) -> list["Part"]:
+        payload = self.get_payload() if self.is_multipart() else []
+        return [child for child in payload if isinstance(child, Part)]
+
+    def leaves(self) -> Iterator["Part"]:
+        """The parts with content. An attached message is one part, and is not entered."""
+        if self.get_content_maintype() == "multipart" and self.children:
+            for child in self.children:
+                yield from child.leaves()
+        else:
+            yield self
+
+    def header(self, name: str) -> str:
+        """All values of a header, unfolded, with encoded words left as they are."""
+        return ", ".join(self.get_all(name, []))[: limits.MAX_HEADER_CHARS]
+
+    def parameter(self, name: str) -> str:
+        """A parameter of Content-Type, in lower case."""
+        return str(self.get_param(name, "")).lower()
+
+    def content(self) -> bytes:
+        data = self.get_payload(decode=True)
+        if not isinstance(data, bytes):
+            return b""
+        # Base64 that was cut off one digit into a group comes back undecoded.
+        if any(isinstance(defect, InvalidBase64LengthDefect) for defect in self.defects):
+            return base64.b64decode(re.sub(rb"[^A-Za-z0-9+/]", b"", data)[:-1] + b"==")
+        return data
+
+    def get_param(
+        self, param: str, failobj: Any = None, header: str = "content-type", unquote: bool = True
+    ) -> Any:
+        """As inherited, but safe from the ways in which RFC 2231 values can be malformed."""
+        try:
+            value = super().get_param(param, failobj, header, unquote)
+        except (TypeError, ValueError):
+            return failobj
+        if isinstance(value, tuple):
+            charset, _language, encoded = value
+            return decode(encoded.encode("raw-unicode-escape"), charset)
+        return value
+
+    def attach(self, payload: Any) -> None:
+        """The parser calls this before it descends, so nesting stops here."""
+        payload._depth = self._depth + 1
+        if payload._depth > limits.MAX_DEPTH:
+            raise _refusal(f"The mail's parts are nested more than {limits.MAX_DEPTH} deep")
+        super().attach(payload)
+
+
+class _Lenient(Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        about_content = name.lower().startswith("content-")
+        limit = limits.MAX_PHRASE_CHARS if about_content else limits.MAX_HEADER_CHARS
+        return name, value.replace("\n", "").strip()[:limit]
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        # Headers may hold raw UTF-8 (RFC 6532), which the parser leaves as surrogates.
+        return value if value.isascii() else decode(value.encode("utf-8", "surrogateescape"))
+
+
+def parse(raw: bytes) -> Part:
+    """Raises `Unanswerable` if this is no mail, or one past the limits."""
+    data = raw.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").lstrip()
+    if data.count(b"\n") > limits.MAX_LINES:
+        raise _refusal(f"The mail has more than {limits.MAX_LINES:,} lines")
+    parts = count()
+
+    def new_part(policy: Any) -> Part:
+        if next(parts) > limits.MAX_PARTS:
+            raise _refusal(f"The mail has more than {limits.MAX_PARTS:,} parts")
+        return Part(policy)
+
+    message = message_from_bytes(_mend_header(data), policy=_Lenient(message_factory=new_part))
+    if not isinstance(message, Part) or not any(name in message for name in _MAIL_HEADERS):
+        raise Unanswerable("This has none of a mail's headers", remedy="save the mail as .eml")
+    return message
+
+
+def _mend_header(data: bytes) -> bytes:
+    """Folds stray lines into the header above, or the parser would take the rest for the body."""
+    head, gap, body = data.partition(b"\n\n")
+    lines = head.split(b"\n")
+    fields = {number for number, line in enumerate(lines) if _FIELD_NAME.match(line)}
+    for number in range(max(fields, default=-1) + 1):
+        if number in fields:
+            lines[number] = _FIELD_NAME.sub(rb"\1:", lines[number])  # RFC 5322, section 4.5
+        elif not lines[number].startswith((b" ", b"\t")):
+            lines[number] = b" " + lines[number]
+    return b"".join((b"\n".join(lines), gap, body))
+
+
+def _refusal(problem: str) -> Unanswerable:
+    return Unanswerable(problem, remedy="read it in your mail app")

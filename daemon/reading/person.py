@@ -1,0 +1,149 @@
+"""Decides who a reply would go to. A doubt is always better than a wrong name."""
+
+from dataclasses import dataclass, replace
+
+from draftd.daemon.reading import addresses, headers
+from draftd.daemon.reading.addresses import Named
+from draftd.daemon.reading.company import Company
+from draftd.daemon.reading.forms import form
+from draftd.daemon.reading.forwards import forwarded
+from draftd.daemon.reading.letter import Letter, letter
+from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.quotes import new_words
+from draftd.daemon.reading.types import Party, Route
+
+_GROUP_HEADERS = ("list-post", "mailing-list", "x-beenthere", "sender")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who wrote, what they wrote, and how it got here."""
+
+    route: Route
+    letter: Letter
+    text: str
+    """The new words."""
+    person: Party | None = None
+    doubt: str | None = None
+
+
+def origin(message: Part, company: Company) -> Origin:
+    outer = letter(message)
+    # A list that directs replies to itself is not the person.
+    lists = addresses.in_text(message.header("list-post"))
+    outer = replace(outer, reply_to=_without(outer.reply_to, lists))
+    if _is_outgoing(message, company):
+        return _direct(outer, company)
+
+    if _came_through_group(message, company):
+        posted = replace(outer, senders=headers.named(message, "x-original-from") or outer.senders)
+        if _outsiders(posted.senders, company):
+            return _answer_to(Route.RELAY, posted, company)
+        if _is_listed(posted, company) or _outsiders(posted.reply_to, company):
+            return _from_form(Route.RELAY, posted, company)
+    is_own_form = is_from_owner(message, company) and _outsiders(outer.reply_to, company)
+    if _is_listed(outer, company) or is_own_form:
+        return _from_form(Route.RELAY, outer, company)
+    if inner := forwarded(message, outer, company):
+        return _from_forward(inner, company)
+    return _direct(outer, company)
+
+
+def is_from_owner(message: Part, company: Company) -> bool:
+    return any(company.is_owner(one.address) for one in headers.parties(message, "from"))
+
+
+def _is_outgoing(message: Part, company: Company) -> bool:
+    """A draft or a sent mail. It may name an outsider in Reply-To, and is no relay for that."""
+    recipients = [*headers.recipients(message), *headers.delivered_to(message)]
+    went_out = bool(recipients) and all(map(company.is_outsider, recipients))
+    return is_from_owner(message, company) and (went_out or "x-draftd" in message)
+
+
+def _came_through_group(message: Part, company: Company) -> bool:
+    """Whether one of the company's groups passed it on, rewriting From or not."""
+    groups = [one for name in _GROUP_HEADERS for one in addresses.in_text(message.header(name))]
+    if "x-original-from" in message:
+        groups += headers.named(message, "from")
+    return any(one and not company.is_outsider(one.address) for one in groups)
+
+
+def _is_listed(mail: Letter, company: Company) -> bool:
+    return any(one and company.is_relay(one.address) for one in mail.senders)
+
+
+def _direct(mail: Letter, company: Company) -> Origin:
+    found = _answer_to(Route.DIRECT, mail, company)
+    if found.person and addresses.takes_no_replies(found.person.address):
+        fields = form(mail.text)
+        # Screened out as a notice, this would lose a customer unnoticed.
+        if fields.message and _outsiders(fields.senders or [], company):
+            return _doubted(found, "it looks like a form, but its sender is not in mailbox.relays")
+    return found
+
+
+def _from_form(route: Route, mail: Letter, company: Company) -> Origin:
+    fields = form(mail.text)
+    text = new_words(fields.message or mail.text)
+    named = _outsiders(mail.reply_to, company)
+    if _is_listed(mail, company):
+        in_body = addresses.in_text(mail.text) if fields.senders is None else fields.senders
+        # Form services put their own no-reply address in Reply-To, and in their footers.
+        named = _answerable(named) or _answerable(_outsiders(in_body, company))
+    found = _only(named, Origin(route, mail, text))
+    if found.person and fields.name:
+        return replace(found, person=addresses.party(found.person.address, fields.name))
+    return found
+
+
+def _from_forward(inner: Letter, company: Company) -> Origin:
+    from_insider = any(one and company.is_insider(one.address) for one in inner.senders)
+    if from_insider or _is_listed(inner, company):
+        found = _from_form(Route.FORWARD, inner, company)
+    else:
+        found = _answer_to(Route.FORWARD, inner, company)
+    if not found.person or not _answerable(_outsiders([found.person], company)):
+        return _doubted(found, "it is a forward that names no single customer to answer")
+    return found
+
+
+def _answer_to(route: Route, mail: Letter, company: Company) -> Origin:
+    """Reply-To wins over From, unless it only leads back to the owner or a relay."""
+    found = Origin(route, mail, new_words(mail.text))
+    if len(mail.senders) > 1:
+        return _doubted(found, "it has several senders")
+    reply_to, senders = _others(mail.reply_to, company), _others(mail.senders, company)
+    return _only(reply_to or senders, found)
+
+
+def _only(named: Named, found: Origin) -> Origin:
+    match named:
+        case []:
+            return _doubted(found, "it names no address to answer")
+        case [None]:
+            return _doubted(found, "the address to answer is not one that can be written to")
+        case [person]:
+            return replace(found, person=person)
+        case _:
+            return _doubted(found, "it names several addresses to answer")
+
+
+def _doubted(found: Origin, doubt: str) -> Origin:
+    return replace(found, person=None, doubt=doubt)
+
+
+def _without(named: Named, unwanted: Named) -> Named:
+    taken = {one.address for one in unwanted if one}
+    return [one for one in named if one is None or one.address not in taken]
+
+
+def _others(named: Named, company: Company) -> Named:
+    return [one for one in named if one is None or company.can_be_answered(one.address)]
+
+
+def _outsiders(named: Named, company: Company) -> Named:
+    return [one for one in named if one is None or company.is_outsider(one.address)]
+
+
+def _answerable(named: Named) -> Named:
+    return [one for one in named if one is None or not addresses.takes_no_replies(one.address)]

@@ -1,0 +1,59 @@
+"""Tells a mail's new words from the earlier mail that it carries.
+
+In doubt a line is kept: an old line costs a few tokens, and a lost one may be the question.
+"""
+
+import re
+
+from draftd.daemon.reading.citations import citation_at, lines_of, next_filled
+from draftd.daemon.reading.limits import MAX_TEXT_CHARS
+from draftd.daemon.reading.signatures import without_signature
+from draftd.daemon.reading.text import paragraphs
+
+_QUOTED = re.compile(r">(?!=|From )")  # ">From " is how an mbox escapes a line
+_FENCE = "```"
+_ANSWERS_BELOW = re.compile(
+    r"\b(?:answers?|answered|comments?|repl(?:y|ies|ied)|responses?|questions|notes)"
+    r" (?:are |is )?(?:below|in-?line|in (?:red|blue|green|bold|caps))\b|\bsee in-?line\b",
+    re.I,
+)
+
+
+def new_words(text: str) -> str:
+    kept = [line for run in _runs(lines_of(text)) for line in (*without_signature(run), "")]
+    return paragraphs(kept)[:MAX_TEXT_CHARS].strip()
+
+
+def _runs(lines: list[str]) -> list[list[str]]:
+    """The writer's own lines: one run for each stretch between quotes."""
+    code = _fenced(lines)
+    runs: list[list[str]] = [[]]
+    number = 0
+    while number < len(lines):
+        line = lines[number]
+        citation = None if number in code or _QUOTED.match(line) else citation_at(lines, number)
+        if number not in code and _QUOTED.match(line):
+            runs.append([])
+        elif citation and _is_quoted(lines, next_filled(lines, citation.end)):
+            number = citation.end - 1
+        elif citation and citation.is_certain:
+            # Nothing marks where this quote ends, so new words inside it cannot be told apart.
+            above = "\n".join(line for run in runs for line in run)
+            if not above.strip() or _ANSWERS_BELOW.search(above):
+                runs.append(lines[number:])
+            break
+        else:
+            runs[-1].append(line)
+        number += 1
+    return [run for run in runs if run]
+
+
+def _is_quoted(lines: list[str], number: int) -> bool:
+    return number < len(lines) and bool(_QUOTED.match(lines[number]))
+
+
+def _fenced(lines: list[str]) -> set[int]:
+    """The numbers of the lines inside closed code fences."""
+    fences = [number for number, line in enumerate(lines) if line.lstrip().startswith(_FENCE)]
+    pairs = zip(fences[::2], fences[1::2], strict=False)
+    return {number for first, last in pairs for number in range(first, last)}

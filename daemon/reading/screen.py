@@ -1,0 +1,50 @@
+"""Decides which mail stops before any model sees it."""
+
+from collections.abc import Iterator
+
+from draftd.daemon.reading import addresses, headers, machines
+from draftd.daemon.reading.company import Company, matches
+from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.person import Origin, is_from_owner
+from draftd.daemon.reading.types import Identity, Route, Screen, Screened
+
+_Signs = Iterator[tuple[Screen, str | None]]
+
+
+def screen(message: Part, origin: Origin, identity: Identity) -> Screened | None:
+    is_own = origin.route is Route.DIRECT and is_from_owner(message, Company(identity))
+    signs = _of_own_mail(message) if is_own else _of_received_mail(message, origin, identity)
+    return next((Screened(kind, reason) for kind, reason in signs if reason), None)
+
+
+def _of_own_mail(message: Part) -> _Signs:
+    """`only_to` does not apply: it would hide which of the sent mail the owner really wrote."""
+    yield Screen.BOUNCE, machines.bounce(message)
+    yield Screen.AUTO_REPLY, machines.auto_reply(message) or machines.generated(message)
+    yield Screen.OWN, "written by draftd (X-Draftd)" if "x-draftd" in message else "your own mail"
+
+
+def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Signs:
+    yield Screen.IGNORED, _unwanted(message, origin, identity)
+    yield Screen.BOUNCE, machines.bounce(message)
+    yield Screen.AUTO_REPLY, machines.auto_reply(message)
+    # Forms and groups put these on people's mail, forwards among it.
+    if origin.route is Route.DIRECT:
+        yield Screen.BOUNCE, machines.no_return_path(message)
+        yield Screen.BULK, machines.bulk(message)
+        is_reply = "in-reply-to" in message
+        yield Screen.AUTO_REPLY if is_reply else Screen.NOTICE, machines.generated(message)
+    yield Screen.NOTICE, machines.calendar(message)
+    yield Screen.NOTICE, machines.sign_in(origin.letter.subject, origin.text)
+    if origin.person and addresses.takes_no_replies(origin.person.address):
+        yield Screen.NOTICE, "a notice from a no-reply address"
+
+
+def _unwanted(message: Part, origin: Origin, identity: Identity) -> str | None:
+    recipients = [*headers.recipients(message), *headers.delivered_to(message)]
+    if identity.only_to and not any(matches(one, identity.only_to) for one in recipients):
+        return "not addressed to anyone in mailbox.only_to"
+    writers = [*headers.parties(message, "from"), *origin.letter.senders, origin.person]
+    if any(one and matches(one.address, identity.ignore) for one in writers):
+        return "from a sender in mailbox.ignore"
+    return None
