@@ -30,10 +30,12 @@ INTENTS = {
         r"(?:charged|billed) (?:me |us )?(?:twice|again|after)",
     ),
     "cancellation": _any_of(
+        r"(?:not|never|don't|won't)(?: be| want to)? renew\w*",
         r"cancel\w*|terminate|stop (?:paying|billing|charging|being (?:billed|charged))",
         r"(?:close|delete|end|stop|pause) (?:my|our|the) (?:\w+ )?(?:account|subscription|plan)",
     ),
     "outage": _any_of(
+        r"(?:can't|cannot|unable to) reach (?:you|the)\w*|tim(?:es|ing) out|unreachable",
         r"outage|hacked|bad gateway|service unavailable|50[234] error|(?:error|http|a) 50[0234]",
         r"(?:is|are|been|went|seems?|appears?|still)(?: to be| you| it| (?:the|your) \w+)? down",
     ),

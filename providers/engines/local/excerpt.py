@@ -1,7 +1,7 @@
 """Takes from a passage what reads well in a mail, away from the page that it stood on."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise
 
 from draftd.prompts.write import Paragraph, Quote, Sentence, Style
 from draftd.providers.engines.local.text import LIST_MARKER, is_code, sentences
@@ -25,6 +25,9 @@ _CONTINUES = re.compile(
     r"|Alternatively|Additionally|Once|After that|In (?:that|this) case|For (?:example|instance)"
     r"|As an example|Note|P\.S|(?:You|We) can (?:also|then))\b"
 )
+_PROMISES_STEPS = re.compile(
+    r"\b(?:(?:these|following) (?:steps|instructions)|here['’]s how to)\b(?!.*://)", re.I
+)
 _ONE_STEP_OF_MANY = re.compile(r"> (?:Step \d|\d+[.)] )", re.I)
 # It answers the heading's question, which may be the opposite of the customer's.
 _BARE_ANSWER = re.compile(r"\A(?:Yes|No)[.!]\s*")
@@ -38,10 +41,16 @@ def excerpt(passage: Passage) -> list[str]:
         return []
     if _ONE_STEP_OF_MANY.search(passage.title):
         return []
-    paragraphs = list(takewhile(_stands_alone, map(_without_pointers, text.split("\n\n"))))
-    while paragraphs and (_leads_on(paragraphs[-1]) or sum(map(len, paragraphs)) > MAX_CHARACTERS):
-        paragraphs.pop()
-    return paragraphs
+    kept: list[str] = []
+    for paragraph, following in pairwise([*map(_without_pointers, text.split("\n\n")), ""]):
+        # Only a list shows where the thing announced ends. Prose may go on in the next passage.
+        is_broken_off = _announces(paragraph) and not LIST_MARKER.match(following)
+        if is_broken_off or not _stands_alone(paragraph):
+            break
+        kept.append(paragraph)
+    while kept and (_leads_on(kept[-1]) or sum(map(len, kept)) > MAX_CHARACTERS):
+        kept.pop()
+    return kept
 
 
 def quoted(paragraph: str, passage: int, question: int) -> Paragraph:
@@ -85,8 +94,14 @@ def _has_lost_its_link(sentence: str) -> bool:
     return "://" not in sentence and _LOST_ITS_LINK.search(sentence) is not None
 
 
+def _announces(paragraph: str) -> bool:
+    return paragraph.endswith(":") or _PROMISES_STEPS.search(paragraph) is not None
+
+
 def _leads_on(paragraph: str) -> bool:
     """Tell whether it only announces what comes next, or is a list that was cut short."""
+    if _announces(paragraph):
+        return True
     if LIST_MARKER.match(paragraph):
-        return paragraph.endswith(":") or "\n" not in paragraph
+        return "\n" not in paragraph
     return re.search(r"""[.!]["”’')]*$|://\S+$""", paragraph) is None

@@ -38,7 +38,9 @@ def statements(turn: Turn) -> list[str]:
 
 
 def topic(turn: Turn) -> str:
-    return " ".join(_SUBJECT_PREFIXES.sub("", turn.subject[:MAX_CHARACTERS]).split())
+    """Return the subject as a sentence."""
+    subject = " ".join(_SUBJECT_PREFIXES.sub("", turn.subject[:MAX_CHARACTERS]).split())
+    return f"{subject}." if subject[-1:].isalnum() else subject
 
 
 def questions(turn: Turn) -> list[Question]:
@@ -65,7 +67,7 @@ def questions(turn: Turn) -> list[Question]:
 
 
 def in_context(question: Question) -> str:
-    return " ".join([question.text, *question.search_terms])
+    return " ".join([*question.search_terms, question.text])
 
 
 def _stands_alone(ask: str) -> bool:

@@ -7,8 +7,9 @@ from draftd.providers.engines.local.embedder import Embedder
 from draftd.providers.engines.local.questions import in_context
 from draftd.providers.engines.local.text import content_words
 
-SURE = 0.57
-"""The fit from which about five passages in six are to the point."""
+SURE = 0.56
+"""Of the best passages that fit at least this well, about four in five are to the point."""
+VERY_SURE = 0.60
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|\b[a-z]*[A-Z]+[A-Z\d]\w*|\b[a-z]+[A-Z]\w*")
 _LINK = re.compile(r"\(?https?://\S+")

@@ -18,8 +18,9 @@ from draftd.providers.evidence.source import Query, Source
 # Cosines, between a mail and an example or a passage.
 _ALIKE = 0.28
 _MUCH_ALIKE = 0.42
-_ON_TOPIC = 0.40
+_ON_TOPIC = 0.38
 _CLEAR_LEAD = 0.06
+_SURE_LEAD = 0.10
 
 _SHORT_MAIL_WORDS = 30
 
@@ -85,8 +86,8 @@ class Sorter:
         on_topic = self._nearness_to_docs(text, mail)
         support = max(*likeness.values(), on_topic if on_topic >= _ON_TOPIC else 0)
         is_mailing = cues.MAILING.search(turn.text) is not None
-        lead = noise - max(support, personal) + (2 * _CLEAR_LEAD if is_mailing else 0)
-        if noise >= _ALIKE and lead >= _CLEAR_LEAD and not known:
+        lead = noise - max(support, personal)
+        if noise >= _ALIKE and lead >= (0 if is_mailing else _SURE_LEAD) and not known:
             return _INTENTS["noise"]
         if personal >= max(support, _ALIKE):
             return _INTENTS["personal"]
@@ -113,7 +114,8 @@ def _kind_of_request(likeness: dict[str, float], text: str) -> str:
     if cues.EVALUATING.search(text):
         return "sales" if nearest == "sales" else "prospect"
     # A weak likeness is one of topic: a question about payments is not yet a complaint.
-    if nearest not in ("prospect", "how_to") and likeness[nearest] >= _MUCH_ALIKE:
+    calm = max(likeness["prospect"], likeness["how_to"])
+    if likeness[nearest] >= max(_MUCH_ALIKE, calm + _CLEAR_LEAD):
         return nearest
     if stated:
         return stated
@@ -122,7 +124,7 @@ def _kind_of_request(likeness: dict[str, float], text: str) -> str:
 
 
 def _words(turn: Turn) -> str:
-    return f"{topic(turn)}. {' '.join(statements(turn))}"
+    return " ".join([topic(turn), *statements(turn)])
 
 
 def _turns_on_attachment(turn: Turn) -> bool:

@@ -1,5 +1,6 @@
 """Two ways to search the docs: by their words, and by their meaning."""
 
+import heapq
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,9 +19,16 @@ RESULTS = 6
 WHOLE_DOCS_CHARACTERS = 16_000
 """Docs up to this size cost less to show whole than a missed passage would."""
 MAX_QUERY_PHRASES = 64
-_PASSAGES_A_COMMIT = 16
+
+# Beside its own words, a passage counts as being about its heading and its page. That ranks a
+# section on the subject above one that mentions it in passing.
+_HEADING_WEIGHT = 0.3
 _PAGE_WEIGHT = 0.5
-"""A passage on a page about the question beats one that mentions it in passing."""
+# The model blurs error codes and names, so the best keyword matches get a head start.
+_KEYWORD_BONUSES = [0.07 / (1 + rank / 5) for rank in range(30)]
+_RECIPE = 1
+"""Raise it when a passage's vector is made differently, so that all are made again."""
+_PASSAGES_A_COMMIT = 16
 
 
 class KeywordSearch:
@@ -29,10 +37,8 @@ class KeywordSearch:
 
     def search(self, query: Query) -> list[Passage]:
         index = self._docs.index()
-        words = re.findall(r"\w+", " ".join([*query.terms, query.text]).lower())
-        phrases = list(dict.fromkeys([*query.terms, *words]))[:MAX_QUERY_PHRASES]
         everything = index.all_within(WHOLE_DOCS_CHARACTERS)
-        matches = index.matching(phrases, len(everything) or RESULTS)
+        matches = index.matching(_phrases(query), len(everything) or RESULTS)
         return [to_passage(row) for row in dict.fromkeys(matches + everything)]
 
 
@@ -49,15 +55,21 @@ class EmbeddingSearch:
     def __init__(self, docs: Docs, embedder: Embeds) -> None:
         self._docs = docs
         self._embedder = embedder
+        self._model = f"{embedder.name} {_RECIPE}"
 
     def search(self, query: Query) -> list[Passage]:
         versions, vectors = self._vectors
         if not versions:
             return []
-        [wanted] = self._embedder.embed([" ".join([query.text, *query.terms])])
-        nearest = (-(vectors @ wanted)).argsort()[:RESULTS]
-        rows = self._docs.index().with_versions(versions[place] for place in nearest)
-        return [to_passage(row) for row in rows]
+        index = self._docs.index()
+        [wanted] = self._embedder.embed([" ".join([*query.terms, query.text])])
+        scores = dict(zip(versions, (vectors @ wanted).tolist(), strict=True))
+        matches = index.matching(_phrases(query), len(_KEYWORD_BONUSES))
+        for (version, *_), bonus in zip(matches, _KEYWORD_BONUSES, strict=False):
+            if version in scores:  # else another process has added it since
+                scores[version] += bonus
+        best = heapq.nlargest(RESULTS, scores, key=scores.__getitem__)
+        return [to_passage(row) for row in index.with_versions(best)]
 
     @cached_property
     def _vectors(self) -> "tuple[list[str], NDArray[np.float32]]":
@@ -65,7 +77,7 @@ class EmbeddingSearch:
 
         self._embed_new_passages()
         by_version: dict[str, NDArray[np.float32]] = {}
-        for _, rows in groupby(self._docs.index().vectors(self._embedder.name), itemgetter(0)):
+        for _, rows in groupby(self._docs.index().vectors(self._model), itemgetter(0)):
             own = {version: np.frombuffer(vector, np.float32) for _, version, vector in rows}
             page = np.sum(list(own.values()), axis=0)
             page *= _PAGE_WEIGHT / np.linalg.norm(page)
@@ -73,19 +85,29 @@ class EmbeddingSearch:
         return list(by_version), np.array(list(by_version.values()))
 
     def _embed_new_passages(self) -> None:
-        index, model = self._docs.index(), self._embedder.name
-        new = [to_passage(row) for row in index.lacking_vectors(model)]
+        index = self._docs.index()
+        new = [to_passage(row) for row in index.lacking_vectors(self._model)]
         if not new:
             return
-        for start in self._docs.progress(
-            range(0, len(new), _PASSAGES_A_COMMIT), "Embedding the docs"
-        ):
-            batch = new[start : start + _PASSAGES_A_COMMIT]
+        batches = [
+            new[at : at + _PASSAGES_A_COMMIT] for at in range(0, len(new), _PASSAGES_A_COMMIT)
+        ]
+        for batch in self._docs.progress(batches, "Embedding the docs"):
             vectors = self._embedder.embed([gist(passage) for passage in batch])
+            vectors += _HEADING_WEIGHT * self._embedder.embed([heading(p) for p in batch])
             pairs = zip(batch, vectors, strict=True)
-            index.store_vectors(model, {p.version: vector.tobytes() for p, vector in pairs})
+            index.store_vectors(self._model, {p.version: vector.tobytes() for p, vector in pairs})
 
 
 def gist(passage: Passage) -> str:
     """Return what gives a passage its meaning: its title and its words, without links or code."""
     return f"{passage.title}. " + re.sub(r" \(https?://\S+\)|^    .*", "", passage.text, flags=re.M)
+
+
+def heading(passage: Passage) -> str:
+    return passage.title.rpartition(" > ")[2]
+
+
+def _phrases(query: Query) -> list[str]:
+    words = re.findall(r"\w+", " ".join([query.text, *query.terms]).lower())
+    return list(dict.fromkeys([*query.terms, *words]))[:MAX_QUERY_PHRASES]

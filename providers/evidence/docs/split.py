@@ -16,8 +16,8 @@ from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_ht
 from draftd.providers.evidence.source import Passage
 
 MAX_FILE_BYTES = 2_000_000
-USUAL_PASSAGE_CHARACTERS = 800
-"""About 130 words, which embeds better than a paragraph or a whole section."""
+USUAL_PASSAGE_CHARACTERS = 1_300
+"""Most sections fit whole, and an embedding model still reads nearly all of one."""
 MAX_PASSAGE_CHARACTERS = 2_400
 """Up to here, a list stays in one piece with the line that leads into it."""
 
