@@ -57,6 +57,19 @@ class Claim:
     passages: tuple[Passage, ...]
 
 
+@dataclass(frozen=True)
+class Usage:
+    """What one call to a model took."""
+
+    task: str
+    model: str
+    input_tokens: int
+    cache_write_tokens: int
+    cache_read_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
 class Writer(Protocol):
     def triage(self, conversation: Conversation) -> Triage: ...
 

@@ -73,7 +73,7 @@ class FilesMailbox:
     def drafts_to(self, address: str) -> list[Stored]:
         with _disk_faults():
             drafts = [
-                Stored(file.name, _read(file), _modified(file))
+                Stored(file.name, read_message(file), _modified(file))
                 for file in sorted(self._drafts.glob("*.eml"))
             ]
         return [d for d in drafts if address.lower() in addresses_in(headers_of(d.raw), "To", "Cc")]
@@ -163,7 +163,7 @@ class FilesMailbox:
     def _loaders(self, file: Path) -> list[Callable[[], bytes]]:
         with file.open("rb") as opened:
             if file.suffix.lower() == ".eml" or opened.read(5) != b"From ":
-                return [partial(_read, file)]
+                return [partial(read_message, file)]
         if outdated := self._mboxes.pop(file, None):
             outdated.close()
         box = self._mboxes[file] = mailbox.mbox(file, create=False)
@@ -181,7 +181,7 @@ def _disk_faults() -> Iterator[None]:
         ) from error
 
 
-def _read(file: Path) -> bytes:
+def read_message(file: Path) -> bytes:
     with file.open("rb") as opened:
         return opened.read(_MAX_BYTES)
 

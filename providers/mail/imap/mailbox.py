@@ -34,7 +34,9 @@ class ImapMailbox:
     @_repeatable
     def changes(self, cursor: str | None, since: datetime) -> Changes:
         positions: dict[str, list[int]] = json.loads(cursor or "{}")
-        arrived, sent, redraft = [], [], []
+        arrived: list[str] = []
+        sent: list[str] = []
+        redraft: list[str] = []
         with self._connected() as session:
             for folder in session.folders.watched:
                 arrived += _advance(session, folder, positions, since)

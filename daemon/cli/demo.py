@@ -1,0 +1,107 @@
+"""`draftd demo`: an ordinary pass, with a config that it writes to a new folder."""
+
+import json
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from email.utils import getaddresses
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from rich.console import Console
+
+from draftd.daemon.cli.views import plain, show_receipt, show_receipts
+from draftd.daemon.config.load import load_config
+from draftd.daemon.service.one_pass import run_pass
+from draftd.daemon.wiring import assemble
+from draftd.errors import SetupError
+from draftd.providers.mail.files import FilesMailbox
+from draftd.providers.mail.headers import headers_of
+from draftd.state.receipts import Action
+
+_CONFIG = """\
+[owner]
+name = {name}
+addresses = {addresses}
+business = {business}
+
+[mailbox]
+kind = "files"
+path = {mail}
+drafts = "drafts"
+
+[model]
+engine = "local"
+
+[knowledge]
+docs = [{docs}]
+
+[state]
+dir = "var"
+"""
+
+
+def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> bool:
+    if (mail is None) != (docs is None) or (addresses and mail is None):
+        raise SetupError("Your own mail needs your own docs", remedy="give both --mail and --docs")
+    folder = Path(tempfile.mkdtemp(prefix="draftd-demo-"))
+    path = folder / "draftd.toml"
+    if mail and docs:
+        path.write_text(_config_for(mail, docs, addresses, folder), encoding="utf-8")
+    else:
+        with as_file(files("draftd.daemon")) as package:
+            for part in (package / "sample").iterdir():
+                (shutil.copytree if part.is_dir() else shutil.copy)(part, folder / part.name)
+    config = load_config(path)
+
+    console = Console(soft_wrap=True)
+    owner = config.owner
+    console.print(plain(f"Reading the mail of {owner.name} ({', '.join(owner.addresses)})."))
+    console.print("The first run downloads a small model (90 MB). No mail leaves this machine.")
+    with assemble(config, folder) as parts:
+        summary = run_pass(parts)
+    show_receipts(summary.receipts, zone=None)
+    drafted = [each for each in summary.receipts if each.action is Action.DRAFTED and each.draft]
+    if drafted:
+        show_receipt(drafted[0], owner.timezone)
+    console.print(plain(f"{len(drafted)} drafts are in {config.mailbox.drafts}, as .eml files."))
+    console.print(plain(f"To see any receipt: draftd --config {path} why ID"))
+    console.print(
+        "This was the local engine, which quotes the docs. Claude writes in its own words."
+    )
+    return not summary.postponed
+
+
+def _config_for(mail: Path, docs: Path, addresses: Sequence[str], folder: Path) -> str:
+    name, address = _most_written_to(mail, folder, addresses)
+    values = {
+        "name": name or address.partition("@")[0].title(),
+        "addresses": list(addresses) or [address],
+        "business": address.partition("@")[2].partition(".")[0].title() or "A small company",
+        "mail": str(mail.absolute()),
+        "docs": str(docs.absolute()),
+    }
+    # These JSON strings and lists are TOML as well.
+    return _CONFIG.format_map({k: json.dumps(v, ensure_ascii=False) for k, v in values.items()})
+
+
+def _most_written_to(mail: Path, folder: Path, among: Sequence[str]) -> tuple[str, str]:
+    """Guess whose export this is."""
+    counts: Counter[str] = Counter(address.lower() for address in among)
+    names: dict[str, str] = {}
+    with closing(FilesMailbox(mail, folder / "drafts", [])) as mailbox:
+        refs = mailbox.changes(None, datetime.min.replace(tzinfo=UTC)).arrived
+        for stored in filter(None, map(mailbox.fetch, refs)):
+            for name, address in getaddresses([str(headers_of(stored.raw).get("To", ""))]):
+                if address.lower() in counts or (not among and "@" in address):
+                    counts[address.lower()] += 1
+                    names[address.lower()] = name or names.get(address.lower(), "")
+    if not refs:
+        raise SetupError(f"No mail was found in {mail}", remedy="name .eml files or an mbox")
+    if not counts:
+        raise SetupError("The mail names no recipient", remedy="give yours with --owner")
+    address = counts.most_common(1)[0][0]
+    return names.get(address, ""), address

@@ -1,0 +1,52 @@
+"""`draftd inspect`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from draftd.daemon.cli.views import facts
+from draftd.daemon.config.load import load_config
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Identity, Screen
+from draftd.errors import MessageFault
+from draftd.providers.mail.files import read_message
+
+
+def inspect_files(files: Sequence[Path], config: Path | None, *, as_json: bool) -> bool:
+    identity = load_config(config).identity if config else Identity()
+    went_well = True
+    for file in files:
+        found = {"file": str(file), **_inspect(file, identity)}
+        went_well &= "error" not in found
+        if as_json:
+            print(json.dumps(found))
+        else:
+            rows = [
+                (name, ", ".join(v) if isinstance(v, tuple) else v) for name, v in found.items()
+            ]
+            Console().print(facts(rows), "")
+    return went_well
+
+
+def _inspect(file: Path, identity: Identity) -> dict[str, Any]:
+    try:
+        mail = read(read_message(file), identity)
+    except OSError as error:
+        return {"error": f"It cannot be read ({error.strerror}); name a saved mail (.eml)."}
+    except MessageFault as fault:
+        return {"error": str(fault)}
+    screened = mail.screened
+    is_machine = screened and screened.kind not in (Screen.OWN, Screen.IGNORED)
+    return {
+        "person": mail.person.address if mail.person else None,
+        "doubt": mail.doubt,
+        "route": mail.route,
+        "subject": mail.subject,
+        "machine": screened.reason if screened and is_machine else None,
+        "left_alone": screened.reason if screened and not is_machine else None,
+        "attachments": mail.attachments,
+        "text": mail.text,
+    }

@@ -1,0 +1,129 @@
+"""The command line. Each command imports what it needs, so that `--help` is quick."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from draftd.daemon.exits import run_to_exit
+from draftd.daemon.terminal import log_events
+
+DEFAULT_CONFIG = Path("draftd.toml")
+
+app = typer.Typer(
+    help="Sorts your mail and leaves verified replies in Drafts. It cannot send.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def main() -> None:
+    log_events()
+    app()
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"draftd {version('draftd')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="DRAFTD_CONFIG",
+            metavar="FILE",
+            help="The config file.",
+            show_default=str(DEFAULT_CONFIG),
+        ),
+    ] = None,
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    context.obj = config
+
+
+@app.command()
+def demo(
+    mail: Annotated[
+        Path | None, typer.Option(help="Your own export: .eml files, a Maildir or an mbox.")
+    ] = None,
+    docs: Annotated[Path | None, typer.Option(help="Your own docs: a folder or a file.")] = None,
+    owner: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="Your address, if the guess is wrong. Repeatable."),
+    ] = None,
+) -> None:
+    """Run the real pipeline on sample mail, or on an export. Needs no key and no account."""
+    from draftd.daemon.cli.demo import run_demo
+
+    log_events(logging.WARNING)
+    run_to_exit(lambda: run_demo(mail, docs, owner or []))
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    once: Annotated[bool, typer.Option("--once", help="Make one pass, then exit.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what one pass would do, and change nothing.")
+    ] = False,
+    triage_only: Annotated[
+        bool, typer.Option("--triage-only", help="Sort and label, but write no drafts.")
+    ] = False,
+) -> None:
+    """Watch the mailbox and draft replies."""
+    from draftd.daemon.cli.run import run_mailbox
+
+    path = context.obj or DEFAULT_CONFIG
+    run_to_exit(lambda: run_mailbox(path, once=once, dry_run=dry_run, triage_only=triage_only))
+
+
+@app.command()
+def log(
+    context: typer.Context,
+    as_json: AsJson = False,
+    last: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the latest N.")
+    ] = None,
+) -> None:
+    """List the receipts: what was done with each mail, and why."""
+    from draftd.daemon.cli.receipts import list_receipts
+
+    run_to_exit(lambda: list_receipts(context.obj or DEFAULT_CONFIG, last, as_json=as_json))
+
+
+@app.command()
+def why(
+    context: typer.Context,
+    receipt: Annotated[int, typer.Argument(metavar="ID", help="A number from `draftd log`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show one receipt, with each sentence beside its source."""
+    from draftd.daemon.cli.receipts import explain_receipt
+
+    run_to_exit(lambda: explain_receipt(context.obj or DEFAULT_CONFIG, receipt, as_json=as_json))
+
+
+@app.command()
+def inspect(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
+    as_json: AsJson = False,
+) -> None:
+    """Show how saved mail is read. Uses the config if there is one, and no model."""
+    from draftd.daemon.cli.inspect import inspect_files
+
+    path = context.obj or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+    run_to_exit(lambda: inspect_files(files, path, as_json=as_json))

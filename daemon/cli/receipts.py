@@ -1,0 +1,54 @@
+"""`draftd log` and `draftd why`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from draftd.daemon.cli.views import show_receipt, show_receipts
+from draftd.daemon.config.load import load_config
+from draftd.daemon.config.schema import Config
+from draftd.errors import DraftdError
+from draftd.state.receipts import RECEIPT_JSON, Receipt, Receipts
+from draftd.state.store import DATABASE_NAME, open_store
+
+
+def list_receipts(path: Path, last: int | None, *, as_json: bool) -> bool:
+    config = load_config(path)
+    with _receipts(config) as stored:
+        receipts = list(stored.latest(last))
+    if as_json:
+        for receipt in receipts:
+            print(_as_json(receipt))
+    elif receipts:
+        show_receipts(receipts, config.owner.timezone)
+    else:
+        print("No receipts yet. `draftd run --once` makes a first pass.")
+    return True
+
+
+def explain_receipt(path: Path, receipt_id: int, *, as_json: bool) -> bool:
+    config = load_config(path)
+    with _receipts(config) as stored:
+        receipt = stored.get(receipt_id)
+    if receipt is None:
+        raise DraftdError(f"There is no receipt {receipt_id}", remedy="`draftd log` lists them")
+    if as_json:
+        print(_as_json(receipt))
+    else:
+        show_receipt(receipt, config.owner.timezone)
+    return True
+
+
+@contextmanager
+def _receipts(config: Config) -> Iterator[Receipts]:
+    # Looking must not create the state: made by the wrong user, it would lock the daemon out.
+    is_missing = not (config.state.dir / DATABASE_NAME).exists()
+    with open_store(config.state.dir, scratch=is_missing) as store:
+        yield store.receipts
+
+
+def _as_json(receipt: Receipt) -> str:
+    fields = RECEIPT_JSON.dump_python(receipt, mode="json")
+    renamed = {name.replace("category", "class"): value for name, value in fields.items()}
+    return json.dumps(renamed | {"cost_usd": receipt.cost_usd})

@@ -1,0 +1,117 @@
+"""How receipts look on a terminal. Whatever came from a mail is shown as plain text."""
+
+from collections.abc import Iterator, Sequence
+from datetime import tzinfo
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from draftd.daemon.terminal import printable
+from draftd.state.receipts import Action, Citation, Receipt
+
+_COLOURS = {
+    Action.DRAFTED: "green",
+    Action.SKIPPED: "dim",
+    Action.HELD: "yellow",
+    Action.FAILED: "red",
+}
+_EXCERPT_CHARACTERS = 300
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style, overflow="fold")
+
+
+def show_receipts(receipts: Sequence[Receipt], zone: tzinfo | None) -> None:
+    """Without a `zone`, the times are left out."""
+    table = Table("ID", "Mail", "What happened", box=box.HORIZONTALS, show_lines=True)
+    for receipt in receipts:
+        mail = plain(receipt.subject or "(no subject)", "bold")
+        mail = Text("\n").join([mail, plain(receipt.person or "(nobody to answer)")])
+        if zone:
+            mail.append(f"\n{receipt.at.astimezone(zone):%Y-%m-%d %H:%M}", "dim")
+        table.add_row(
+            str(receipt.id), mail, Text("\n").join([_verdict(receipt), plain(receipt.reason)])
+        )
+    Console().print(table)
+
+
+def show_receipt(receipt: Receipt, zone: tzinfo) -> None:
+    console = Console()
+    console.rule(f"Receipt {receipt.id}", align="left")
+    for section in _sections(receipt, zone):
+        console.print(section)
+        console.print()
+
+
+def facts(rows: Sequence[tuple[str, str | Text | None]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    for name, value in rows:
+        if value:
+            grid.add_row(Text(name, "bold"), plain(value) if isinstance(value, str) else value)
+    return grid
+
+
+def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
+    yield facts(
+        [
+            ("When", f"{receipt.at.astimezone(zone):%Y-%m-%d %H:%M %Z}"),
+            ("Person", receipt.person),
+            ("Subject", receipt.subject),
+            ("Outcome", _verdict(receipt)),
+            ("Why", receipt.reason),
+            (
+                "Sorted",
+                receipt.category_reason and f"{receipt.category}: {receipt.category_reason}",
+            ),
+            ("Earlier", "\n".join(receipt.earlier)),
+            ("Model", _usage(receipt)),
+        ]
+    )
+    if receipt.draft:
+        title = "Draft" if receipt.action is Action.DRAFTED else "Held, not saved"
+        yield Panel(plain(receipt.draft), title=title, title_align="left")
+    if receipt.sentences:
+        table = Table("Sentence", "Source", box=box.HORIZONTALS, show_lines=True)
+        for said in receipt.sentences:
+            sources = Text("\n").join(map(_source, said.sources))
+            table.add_row(plain(said.text), sources or Text("states no fact", "dim"))
+        yield table
+    for struck in receipt.struck:
+        yield facts([("Struck", struck.text), ("Because", struck.reason)])
+    for question in receipt.questions:
+        if not question.answered:
+            yield facts([("Open", _excerpt(question.text))])
+            yield from (Padding(_source(each), (0, 0, 0, 6)) for each in question.nearest)
+
+
+def _verdict(receipt: Receipt) -> Text:
+    others = [label for label in receipt.labels if label.lower() != receipt.action]
+    marks = " · ".join(["", *others, *(["starred"] if receipt.starred else [])])
+    return Text.assemble((receipt.action, _COLOURS[receipt.action]), marks)
+
+
+def _source(citation: Citation) -> Text:
+    return Text("\n").join([plain(citation.where, "cyan"), plain(_excerpt(citation.text))])
+
+
+def _excerpt(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"
+
+
+def _usage(receipt: Receipt) -> str | None:
+    if not (calls := receipt.calls):
+        return None
+    read = sum(c.input_tokens + c.cache_write_tokens + c.cache_read_tokens for c in calls)
+    cached = sum(call.cache_read_tokens for call in calls)
+    written = sum(call.output_tokens for call in calls)
+    cost = "price unknown" if receipt.cost_usd is None else f"${receipt.cost_usd:.4f}"
+    return (
+        f"{calls[-1].model} ({', '.join(call.task for call in calls)}): "
+        f"{read:,} tokens in ({cached:,} from the cache), {written:,} out, {cost}"
+    )

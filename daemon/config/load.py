@@ -1,0 +1,76 @@
+"""Reads draftd.toml, and words what is wrong with it."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import cast
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from draftd.daemon.config.schema import Config, Table
+from draftd.errors import SetupError
+
+_MAX_BYTES = 256 * 1024
+
+
+def load_config(path: Path) -> Config:
+    text = read_text(path, remedy="name your config with --config, or try `draftd demo`")
+    try:
+        return Config.model_validate(
+            tomllib.loads(text), context={"folder": path.absolute().parent}
+        )
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SetupError(
+            f"{path} is not valid TOML ({error})",
+            remedy='write each setting once, as key = "text", in straight quotes',
+        ) from None
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, so unknown keys are named first.
+        fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        # No cause is chained: pydantic's own message shows the value, which may be a secret.
+        raise _worded(path, fault) from None
+
+
+def read_text(path: Path, *, remedy: str) -> str:
+    """Read a small file that the owner wrote."""
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise SetupError(f"{path} is larger than {_MAX_BYTES // 1024} KiB", remedy=remedy)
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise SetupError(f"{path} cannot be read ({error.strerror})", remedy=remedy) from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{path} is not UTF-8 text", remedy="save it again as UTF-8") from None
+
+
+def _worded(path: Path, fault: ErrorDetails) -> SetupError:
+    key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+    match fault["type"]:
+        case "extra_forbidden":
+            return SetupError(f"{path} has an unknown key, {key}", remedy=_instead_of(key))
+        case "missing":
+            return SetupError(f"{path} lacks {key}", remedy="add it")
+        case "zoneinfo_str":
+            remedy = 'give a name such as "Europe/Berlin"'
+        case "model_type":
+            remedy = f"write it as a table, under [{key}]"
+        case "tuple_type" | "too_short":
+            remedy = 'give a list of one or more, such as ["a", "b"]'
+        case "path_type":
+            remedy = "give a path, in quotes"
+        case _:
+            remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return SetupError(f"In {path}, {key} is wrong", remedy=remedy)
+
+
+def _instead_of(key: str) -> str:
+    name = key.rpartition(".")[2].lower()
+    if "password" in name or "key" in name:
+        return "put DRAFTD_IMAP_PASSWORD and ANTHROPIC_API_KEY in a .env file beside it instead"
+    known = list(Config.model_fields)
+    for table, field in Config.model_fields.items():
+        known += [f"{table}.{key}" for key in cast(type[Table], field.annotation).model_fields]
+    misplaced = [each for each in known if each.rpartition(".")[2] == name]
+    guesses = misplaced or difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.8)
+    return f"you may mean {guesses[0]}" if guesses else "remove it"

@@ -1,0 +1,31 @@
+"""Brings the labels in line with what the owner has done since."""
+
+from collections.abc import Sequence
+
+from draftd.daemon.drafts.apply import unless_refused
+from draftd.daemon.parts import Parts
+from draftd.daemon.steps.owner_mail import OwnerMail, read_owner_mail
+from draftd.providers.mail.mailbox import Label
+from draftd.state.handled import Message
+
+
+def settle_answered(sent_refs: Sequence[str], parts: Parts) -> None:
+    """Take NeedsYou and Outdated off the mail that the owner has now replied to."""
+    needing_owner = parts.store.handled.needing_owner()
+    for ref in sent_refs if needing_owner else ():
+        with unless_refused("follow up a sent mail"):
+            if (stored := parts.mailbox.fetch(ref)) is None:
+                continue
+            sent = read_owner_mail(stored, parts.config.owner.addresses)
+            for message in needing_owner:
+                if _settles(sent, message):
+                    parts.mailbox.label(message.ref, set(), {Label.NEEDS_YOU, Label.OUTDATED})
+                    parts.store.handled.settle(message.key)
+
+
+def _settles(sent: OwnerMail, message: Message) -> bool:
+    if sent.is_auto_reply or (message.person and message.person not in sent.readers):
+        return False
+    # A reply in another thread answers another mail, but a fresh one may well answer this.
+    is_fresh = message.person is not None and not sent.references and sent.at >= message.arrived
+    return message.message_id in sent.references or is_fresh

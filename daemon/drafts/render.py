@@ -1,0 +1,132 @@
+"""Turns a verified reply into a MIME draft."""
+
+import html
+import re
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from email import policy
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime
+
+from draftd.daemon.config.schema import Config
+from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.request import Request
+from draftd.daemon.verify.values import LINK
+from draftd.daemon.verify.verify import Block, VerifiedReply
+from draftd.state.handled import Message
+
+HEADERS = frozenset(
+    {"From", "To", "Cc", "Subject", "Date", "Message-ID", "In-Reply-To", "References"}
+    | {"MIME-Version", "Content-Type"}
+)
+
+# Refolding would turn a long Message-ID into encoded words, and the reply would lose its thread.
+_POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
+_REPLY_PREFIXES = re.compile(r"^(\s*(re|aw|sv|antw|odp)(\[\d+\])?\s?:)+", re.IGNORECASE)
+# A name with a comma or the like can come apart into two recipients when the header is folded.
+_PLAIN_NAME = re.compile(r"[\w '’-]{1,40}")
+_QUOTE_STYLE = "margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex"
+_MAX_SUBJECT_CHARACTERS = 400
+_MAX_REFERENCES = 100
+
+
+@dataclass(frozen=True)
+class Rendered:
+    raw: bytes
+    message_id: str
+    subject: str
+    text: str
+    """The reply and its signature, without the quote."""
+    fingerprint: str
+    passages: dict[str, str]
+
+
+def render(
+    reply: VerifiedReply,
+    request: Request,
+    answered: Sequence[Message],
+    language: str,
+    config: Config,
+    now: datetime,
+) -> Rendered:
+    owner, person = config.owner, request.audience.to
+    sign_off = "\n".join(filter(None, [reply.closing, owner.signature or owner.name]))
+    text = "\n\n".join(filter(None, [reply.greeting, *map(_plain, reply.blocks), sign_off]))
+    markup = "".join([_paragraph(reply.greeting), *map(_html, reply.blocks), _paragraph(sign_off)])
+
+    author = f"{person.name} <{person.address}>" if person.name else person.address
+    attribution = f"{author} wrote:" if language.lower().startswith("en") else f"{author}:"
+    quoted = "\n\n".join(message.text for message in answered)
+    quoted_plain = "\n".join(f"> {line}".rstrip() for line in quoted.splitlines())
+    quoted_markup = (
+        f'<blockquote type="cite" style="{_QUOTE_STYLE}">{_paragraph(quoted)}</blockquote>'
+    )
+
+    draft = _with_headers(request, owner.name, now.astimezone(owner.timezone))
+    if quoted:
+        draft.set_content(f"{text}\n\n{attribution}\n{quoted_plain}\n")
+        markup += f'<div class="gmail_quote">{_paragraph(attribution)}{quoted_markup}</div>'
+    else:
+        draft.set_content(f"{text}\n")
+    draft.add_alternative(f'<div dir="auto">{markup}</div>', subtype="html")
+    raw = draft.as_bytes()
+    cited = {q.passage.where: q.passage.version for line in reply.lines for q in line.quotes}
+    return Rendered(raw, draft["Message-ID"], draft["Subject"], text, fingerprint(raw), cited)
+
+
+def _with_headers(request: Request, owner_name: str, now: datetime) -> EmailMessage:
+    audience, parent = request.audience, request.message
+    draft = EmailMessage(_POLICY)
+    draft["From"] = _address(owner_name, audience.alias)
+    draft["To"] = _address(audience.to.name, audience.to.address)
+    if audience.cc:
+        draft["Cc"] = [_address("", address) for address in audience.cc]
+    subject = " ".join(_REPLY_PREFIXES.sub("", parent.subject).split())[:_MAX_SUBJECT_CHARACTERS]
+    # "=?" opens an encoded word, which could decode to a line break and a Bcc.
+    draft["Subject"] = f"Re: {subject}".strip().replace("=?", "= ?")
+    draft["Date"] = format_datetime(now)
+    draft.set_raw("Message-ID", f"<{uuid.uuid4().hex}@{audience.alias.rpartition('@')[2]}>")
+    if parent.message_id:
+        draft.set_raw("In-Reply-To", parent.message_id)
+    if thread := list(filter(None, [*parent.references, parent.message_id])):
+        draft.set_raw("References", "\r\n ".join([thread[0], *thread[1:][1 - _MAX_REFERENCES :]]))
+    return draft
+
+
+def _address(name: str, address: str) -> Address:
+    local, _, domain = address.rpartition("@")
+    return Address(name if _PLAIN_NAME.fullmatch(name) else "", local, domain)
+
+
+def _plain(block: Block) -> str:
+    if block.style == "prose":
+        return " ".join(line.text for line in block.lines)
+    return "\n".join(
+        f"{number}. {line.text}" if block.style == "steps" else f"- {line.text}"
+        for number, line in enumerate(block.lines, 1)
+    )
+
+
+def _html(block: Block) -> str:
+    if block.style == "prose":
+        return f"<p>{_linked(_plain(block))}</p>"
+    tag = "ol" if block.style == "steps" else "ul"
+    return f"<{tag}>{''.join(f'<li>{_linked(line.text)}</li>' for line in block.lines)}</{tag}>"
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{'<br>'.join(map(html.escape, text.splitlines()))}</p>" if text else ""
+
+
+def _linked(text: str) -> str:
+    """Only verified sentences get live links; what the customer wrote stays text."""
+    pieces = re.split(f"({LINK.pattern})", text, flags=LINK.flags)
+    return "".join(
+        f'<a href="{escaped}">{escaped}</a>'
+        if piece.startswith(("https://", "http://"))
+        else escaped
+        for piece, escaped in zip(pieces, map(html.escape, pieces), strict=True)
+    )

@@ -1,0 +1,54 @@
+"""Asks the mailbox what is new. The resident process uses this too, so it reads no mail."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from draftd.daemon.parts import Parts
+from draftd.errors import SetupError
+from draftd.state.queue import Position
+
+# When a server renumbers its mail, the rescan reaches this far back into what was already done.
+_RESCAN_OVERLAP = timedelta(days=3)
+_BEFORE_ALL_MAIL = datetime(1900, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class News:
+    position: Position
+    mail: tuple[str, ...]
+    sent: tuple[str, ...]
+
+
+def look(parts: Parts) -> News:
+    position, now = _position(parts), parts.now()
+    since = max(position.horizon, position.caught_up_at - _RESCAN_OVERLAP)
+    changes = parts.mailbox.changes(position.cursor, since)
+    queued = parts.store.queue.refs()
+    # While drafts are off, Redraft stays on the mail until they are on again.
+    redraft = changes.redraft if parts.config.drafts.enabled else ()
+    mail = tuple(ref for ref in changes.arrived + redraft if ref not in queued)
+    caught_up_at = position.caught_up_at if mail or queued else now
+    moved = replace(position, cursor=changes.cursor, caught_up_at=caught_up_at)
+    return News(moved, mail, changes.sent)
+
+
+def has_work(parts: Parts) -> bool:
+    news, store = look(parts), parts.store
+    return bool(
+        news.mail or news.sent or store.queue.due(parts.now()) or store.journal.unfinished()
+    )
+
+
+def _position(parts: Parts) -> Position:
+    config = parts.config
+    mailbox = "files" if config.mailbox.kind == "files" else config.user.lower()
+    if (position := parts.store.queue.position()) is None:
+        days = config.mailbox.backlog_days
+        horizon = _BEFORE_ALL_MAIL if days is None else parts.now() - timedelta(days=days)
+        return Position(mailbox, horizon, cursor=None, caught_up_at=horizon)
+    if position.mailbox != mailbox:
+        raise SetupError(
+            f"{config.state.dir} holds the state of another mailbox ({position.mailbox})",
+            remedy="give each mailbox its own state.dir",
+        )
+    return position

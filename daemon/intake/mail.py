@@ -1,0 +1,97 @@
+"""Turns received mail into requests. Mail that needs no model gets its plan right here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from draftd.daemon.parts import Parts
+from draftd.daemon.plan import Marks, Outcome, Plan, plan_for
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Mail, Route, Screen
+from draftd.daemon.request import Audience, Request, audience_of
+from draftd.providers.mail.mailbox import Label, Stored
+from draftd.state.handled import Message
+from draftd.state.receipts import Action
+
+
+@dataclass(frozen=True)
+class Arrival:
+    mail: Mail
+    message: Message
+    audience: Audience | None
+    labels: frozenset[Label]
+
+    @property
+    def redraft(self) -> bool:
+        return Label.REDRAFT in self.labels
+
+    @property
+    def sender(self) -> str | None:
+        return self.mail.sender.address if self.mail.sender else None
+
+
+def admit(stored: Stored, parts: Parts) -> Arrival:
+    identity = parts.config.identity
+    mail = read(stored.raw, identity)
+    audience = audience_of(mail, identity)
+    # A sign-in code often stands in the subject.
+    is_private = mail.screened and mail.screened.kind in (Screen.IGNORED, Screen.NOTICE)
+    message = Message(
+        key=mail.key,
+        ref=stored.ref,
+        arrived=min(stored.arrived, parts.now()),
+        message_id=mail.message_id,
+        references=mail.references,
+        person=audience.to.address if audience else None,
+        readers=audience.readers if audience else frozenset(),
+        subject="" if is_private else mail.subject,
+        text="" if mail.screened else mail.text,
+        attachments=() if mail.screened else mail.attachments,
+        marked_answered=stored.answered,
+    )
+    labels = stored.labels if parts.config.drafts.enabled else stored.labels - {Label.REDRAFT}
+    return Arrival(mail, message, audience, labels)
+
+
+def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request | Plan:
+    """`older` is the same person's other mail in this pass."""
+    mail, message, audience = arrival.mail, arrival.message, arrival.audience
+    if arrival.labels and not arrival.redraft:
+        return _handled_before(arrival, parts)
+    if mail.screened:
+        return _screened(arrival, mail.screened.kind, mail.screened.reason, parts)
+    if audience is None:
+        outcome = Outcome(Action.SKIPPED, f"whom to answer is unclear: {mail.doubt}", True)
+        return plan_for(message, outcome, parts.now(), had=arrival.labels)
+    alike = tuple(
+        other.message
+        for other in older
+        if (other.sender, other.message.readers) == (arrival.sender, message.readers)
+        and other.message.key != message.key
+        and not (other.mail.screened or other.labels or other.message.key in parts.store.handled)
+    )
+    first_hand = mail.route is Route.DIRECT and arrival.sender == audience.to.address
+    return Request(message, audience, first_hand, arrival.labels, alike)
+
+
+def _handled_before(arrival: Arrival, parts: Parts) -> Plan:
+    """The state was lost, and the labels are all that remembers this mail."""
+    outcome = Outcome(Action.SKIPPED, "its labels show that it was handled before")
+    plan = plan_for(arrival.message, outcome, parts.now())
+    receipt = replace(plan.receipt, labels=tuple(sorted(arrival.labels)))
+    return Plan(arrival.message, receipt)
+
+
+def _screened(arrival: Arrival, kind: Screen, reason: str, parts: Parts) -> Plan:
+    plan = plan_for(
+        arrival.message,
+        Outcome(Action.SKIPPED, reason),
+        parts.now(),
+        had=arrival.labels,
+        # A bounce or a sign-in code needs no reply, but it is no noise that may be archived.
+        category="noise" if kind in (Screen.BULK, Screen.AUTO_REPLY) else None,
+        archived_classes=set(parts.config.mailbox.archive),
+    )
+    if kind is Screen.IGNORED:
+        marks = Marks(remove=arrival.labels & {Label.REDRAFT})
+        return Plan(arrival.message, replace(plan.receipt, labels=()), marks)
+    return plan

@@ -1,0 +1,51 @@
+"""All that the path works with. It is passed in, so the path reaches for nothing itself."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+
+from draftd.daemon.config.schema import Config
+from draftd.providers.engines.engine import Checker, Usage, Writer
+from draftd.providers.evidence.source import Source
+from draftd.providers.mail.mailbox import Mailbox
+from draftd.state.receipts import ModelCall
+from draftd.state.store import Store
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Meter:
+    """The model calls made for the mail in hand."""
+
+    calls: tuple[ModelCall, ...] = ()
+
+    def add(self, usage: Usage) -> None:
+        self.calls += (ModelCall(**asdict(usage)),)
+
+    def reset(self) -> None:
+        self.calls = ()
+
+
+@dataclass(frozen=True)
+class Engine:
+    writer: Writer
+    checker: Checker
+    docs: Source
+
+
+@dataclass(frozen=True)
+class Parts:
+    config: Config
+    mailbox: Mailbox
+    store: Store
+    load_engine: Callable[[], Engine]
+    meter: Meter = field(default_factory=Meter)
+    now: Callable[[], datetime] = utc_now
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Loaded on first use: a pass that meets only machine mail needs no model."""
+        return self.load_engine()

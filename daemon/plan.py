@@ -1,0 +1,109 @@
+"""What the path ends in: a receipt, and the effects that `apply` is to bring about."""
+
+from collections.abc import Set
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from draftd.prompts.triage import Category
+from draftd.providers.mail.mailbox import Label
+from draftd.state.drafts import DraftRecord
+from draftd.state.handled import Message
+from draftd.state.receipts import Action, Receipt
+
+_CLASS_LABELS: dict[Category | None, Label] = {
+    "urgent": Label.URGENT,
+    "prospect": Label.PROSPECT,
+    "noise": Label.NOISE,
+}
+_OUTCOME_LABELS = {
+    Action.DRAFTED: Label.DRAFTED,
+    Action.SKIPPED: Label.SKIPPED,
+    Action.HELD: Label.HELD,
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: Action
+    reason: str
+    needs_owner: bool = False
+    outdated: bool = False
+    earlier: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is done to the mail itself."""
+
+    add: frozenset[Label] = frozenset()
+    remove: frozenset[Label] = frozenset()
+    star: bool = False
+    archive: bool = False
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The owner's sent mail and drafts to this person, as they were when the plan was made."""
+
+    since: datetime
+    refs: frozenset[str]
+
+
+@dataclass(frozen=True)
+class NewDraft:
+    record: DraftRecord
+    subject: str
+    basis: Basis
+    replaces: dict[str, DraftRecord]
+    """Unedited drafts, by ref."""
+    raw: bytes = field(default=b"", repr=False)
+    """Kept out of the journal: a draft that was not saved is written and verified afresh."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    message: Message
+    receipt: Receipt
+    marks: Marks = Marks()
+    draft: NewDraft | None = None
+
+
+def plan_for(
+    message: Message,
+    outcome: Outcome,
+    now: datetime,
+    *,
+    had: Set[Label] = frozenset(),
+    category: Category | None = None,
+    pressing: bool = False,
+    archived_classes: Set[str] = frozenset(),
+) -> Plan:
+    """Work out the labels, the star and the receipt that follow from an outcome."""
+    needs_owner = outcome.needs_owner or outcome.outdated
+    candidates = [
+        _CLASS_LABELS.get(category),
+        _OUTCOME_LABELS.get(outcome.action),
+        Label.NEEDS_YOU if needs_owner else None,
+        Label.OUTDATED if outcome.outdated else None,
+    ]
+    labels = tuple(filter(None, candidates))
+    # Few phones show labels. Mail that failed may be anyone's, so it is starred as a customer's.
+    from_customer = category in ("urgent", "prospect") or outcome.action is Action.FAILED
+    star = pressing or (needs_owner and from_customer)
+    is_done = not needs_owner and (outcome.action is Action.DRAFTED or category == "noise")
+    receipt = Receipt(
+        at=now,
+        key=message.key,
+        message_id=message.message_id,
+        person=message.person,
+        subject=message.subject,
+        action=outcome.action,
+        reason=outcome.reason,
+        category=category,
+        labels=labels,
+        starred=star,
+        earlier=outcome.earlier,
+    )
+    archive = is_done and category in archived_classes
+    marks = Marks(frozenset(labels), frozenset(had).difference(labels), star, archive)
+    return Plan(message, receipt, marks)

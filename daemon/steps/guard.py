@@ -1,0 +1,39 @@
+"""The limits that a verified draft must still keep. One that breaks any is held, not saved."""
+
+from email import message_from_bytes, policy
+
+from draftd.daemon.drafts.render import HEADERS, Rendered
+from draftd.daemon.plan import Outcome
+from draftd.daemon.request import Audience
+from draftd.state.receipts import Action
+
+MAX_CC = 10
+MAX_WORDS = 500
+
+
+def guard(draft: Rendered, audience: Audience) -> Outcome | None:
+    if len(audience.cc) > MAX_CC:
+        rule = f"a reply may copy at most {MAX_CC} people, and this would copy {len(audience.cc)}"
+    elif len(draft.text.split()) > MAX_WORDS:
+        rule = f"a reply may have at most {MAX_WORDS} words"
+    elif not _reaches_exactly(draft.raw, audience):
+        rule = "a reply must read back with exactly the recipients that were chosen"
+    else:
+        return None
+    return Outcome(Action.HELD, rule, needs_owner=True)
+
+
+def _reaches_exactly(raw: bytes, audience: Audience) -> bool:
+    """Parse the draft again: how text from outside survives encoding varies between releases."""
+    message = message_from_bytes(raw, policy=policy.default)
+
+    def addresses(name: str) -> list[str]:
+        return [each.addr_spec for line in message.get_all(name, []) for each in line.addresses]
+
+    return (
+        HEADERS.issuperset(message.keys())
+        and message.is_multipart()
+        and addresses("From") == [audience.alias]
+        and addresses("To") == [audience.to.address]
+        and addresses("Cc") == list(audience.cc)
+    )

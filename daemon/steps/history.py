@@ -1,0 +1,84 @@
+"""The 30-day rule: nobody gets a second, slightly different answer from the same company."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from draftd.daemon.config.schema import History
+from draftd.daemon.plan import Outcome
+from draftd.daemon.steps.owner_mail import OwnerMail
+from draftd.daemon.steps.past import Past
+from draftd.prompts.triage import Triage
+from draftd.providers.engines.engine import Writer
+from draftd.state.receipts import Action
+
+_MAX_CITED = 5
+
+
+def stop_if_answered(past: Past) -> Outcome | None:
+    message = past.request.message
+    if past.request.redraft or not past.is_answered(message):
+        return None
+    earlier = _cite(sent=past.answers_to(message))
+    return Outcome(Action.SKIPPED, "you have already answered it", earlier=earlier)
+
+
+def stop_by_thirty_day_rule(
+    past: Past, triage: Triage, settings: History, writer: Writer
+) -> Outcome | None:
+    if past.request.redraft:
+        return None
+    if past.request.message.key in past.drafted_keys:
+        return Outcome(Action.DRAFTED, "the draft under their newer mail takes it up too")
+    if past.replies_waiting:
+        return _skip(past, "a reply to it is already in Drafts", waiting=past.replies_waiting)
+    if past.is_overtaken:
+        return _skip(past, "their newer mail got the draft", waiting=past.waiting)
+    if not past.continues_a_conversation:
+        return _stop_new_conversation(past, triage, settings, writer)
+    if edited := [draft for draft in past.superseded if draft.ref not in past.replaceable]:
+        return _skip(past, "they wrote again, and your edited draft was left alone", waiting=edited)
+    return None
+
+
+def mark_outdated(outcome: Outcome, past: Past) -> Outcome:
+    """A draft that the person has since added to, and that nothing replaces, is out of date."""
+    if outcome.action is Action.DRAFTED or past.request.redraft:
+        return outcome
+    return replace(
+        outcome, outdated=bool(past.superseded) and not past.is_answered(past.request.message)
+    )
+
+
+def _stop_new_conversation(
+    past: Past, triage: Triage, settings: History, writer: Writer
+) -> Outcome | None:
+    since = past.request.message.arrived - timedelta(days=settings.days)
+    recent = [mail for mail in past.sent if mail.at >= since][-_MAX_CITED:]
+    if not recent and not past.waiting:
+        return None
+    if settings.skip == "answered":
+        earlier = [mail.turn for mail in recent + past.waiting[-_MAX_CITED:]]
+        if not writer.already_answers(earlier, triage):
+            return None
+        reason = "what you wrote to them earlier answers it"
+    elif recent:
+        reason = f"you wrote to them within {settings.days} days"
+    else:
+        reason = "another draft to them is still waiting"
+    return _skip(past, reason, recent, past.waiting)
+
+
+def _skip(
+    past: Past, reason: str, sent: Sequence[OwnerMail] = (), waiting: Sequence[OwnerMail] = ()
+) -> Outcome:
+    wrote_since = any(mail.at > past.request.message.arrived for mail in past.sent)
+    return Outcome(Action.SKIPPED, reason, not wrote_since, earlier=_cite(sent, waiting))
+
+
+def _cite(sent: Sequence[OwnerMail] = (), waiting: Sequence[OwnerMail] = ()) -> tuple[str, ...]:
+    return tuple(
+        f'{what} {mail.at:%Y-%m-%d}: "{mail.subject}" {mail.message_id or ""}'.strip()
+        for what, mails in (("sent", sent), ("draft of", waiting))
+        for mail in mails[-_MAX_CITED:]
+    )

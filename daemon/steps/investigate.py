@@ -1,0 +1,44 @@
+"""Gathers the passages that the writer may rest on."""
+
+import hashlib
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from draftd.daemon.config.schema import Owner
+from draftd.prompts.triage import Triage
+from draftd.providers.engines.engine import Conversation
+from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
+
+_NEAREST = 3
+_MAX_CHARACTERS = 24_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    passages: tuple[Passage, ...]
+    nearest: tuple[tuple[Passage, ...], ...]
+    """For each question, the best matches."""
+
+
+def investigate(triage: Triage, conversation: Conversation, docs: Source, owner: Owner) -> Evidence:
+    found = [docs.search(Query(each.text, each.search_terms)) for each in triage.questions]
+    passages: list[Passage] = []
+    room = _MAX_CHARACTERS
+    # Each question's best comes first, so that no question goes without when room runs out.
+    for passage in dict.fromkeys(filter(None, chain(*zip_longest(*found)))):
+        if (room := room - len(passage.text)) < 0:
+            break
+        passages.append(passage)
+    if owner.booking_url:
+        text = f"A call with {owner.name} can be booked at {owner.booking_url}"
+        passages.append(_passage(text, "owner.booking_url", PassageKind.PUBLIC))
+    passages += [
+        _passage(turn.text, f'your mail "{turn.subject}"', PassageKind.OWNER)
+        for turn in conversation.earlier
+        if turn.by_owner
+    ]
+    return Evidence(tuple(passages), tuple(tuple(each[:_NEAREST]) for each in found))
+
+
+def _passage(text: str, where: str, kind: PassageKind) -> Passage:
+    return Passage(text, where, hashlib.sha256(text.encode()).hexdigest()[:16], kind)

@@ -1,0 +1,43 @@
+"""The owner's side of a correspondence: a mail that was sent, or a draft that waits."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Identity, Screen
+from draftd.errors import MessageFault
+from draftd.providers.engines.engine import Turn
+from draftd.providers.mail.mailbox import Stored
+
+
+@dataclass(frozen=True)
+class OwnerMail:
+    ref: str
+    at: datetime
+    message_id: str | None = None
+    references: tuple[str, ...] = ()
+    readers: frozenset[str] = frozenset()
+    subject: str = ""
+    text: str = ""
+    is_auto_reply: bool = False
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.subject, self.text, by_owner=True)
+
+
+def read_owner_mail(stored: Stored, addresses: tuple[str, ...]) -> OwnerMail:
+    try:
+        mail = read(stored.raw, Identity(addresses))
+    except MessageFault:
+        return OwnerMail(stored.ref, stored.arrived)  # unreadable, but written all the same
+    return OwnerMail(
+        stored.ref,
+        stored.arrived,
+        mail.message_id,
+        mail.references,
+        frozenset(party.address for party in (*mail.to, *mail.cc)),
+        mail.subject,
+        mail.text,
+        is_auto_reply=mail.screened is not None and mail.screened.kind is Screen.AUTO_REPLY,
+    )

@@ -1,0 +1,156 @@
+"""What has passed between the owner and one person, seen from the mail now in hand."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.parts import Parts
+from draftd.daemon.plan import Basis
+from draftd.daemon.request import Request
+from draftd.daemon.steps.owner_mail import OwnerMail, read_owner_mail
+from draftd.providers.engines.engine import Conversation, Turn
+from draftd.state.drafts import DraftRecord
+from draftd.state.handled import Message
+
+_CONTEXT_DAYS = 30
+_MAX_UNANSWERED = 5
+_MAX_EARLIER = 6
+_EARLIER_CHARACTERS = 4_000
+
+
+@dataclass(frozen=True)
+class Past:
+    request: Request
+    sent: list[OwnerMail]
+    waiting: list[OwnerMail]
+    unedited: dict[str, DraftRecord]
+    """Those of the waiting drafts that are still just as draftd saved them, by ref."""
+    received: list[Message]
+    drafted_keys: frozenset[str]
+    """The person's mail that has had a draft, whatever became of it."""
+    basis: Basis
+
+    def answers_to(self, message: Message) -> list[OwnerMail]:
+        """Return the owner's replies to a message, or to its conversation after it came."""
+        return [
+            mail
+            for mail in self.sent
+            if message.message_id in mail.references
+            or (mail.at > message.arrived and self._is_same_thread(mail, message))
+        ]
+
+    def is_answered(self, message: Message) -> bool:
+        return message.marked_answered or bool(self.answers_to(message))
+
+    @cached_property
+    def continues_a_conversation(self) -> bool:
+        return self._continues(self.request.message)
+
+    @cached_property
+    def replies_waiting(self) -> list[OwnerMail]:
+        """The drafts that answer this very mail, or a later one under it."""
+        return [d for d in self.waiting if self.request.message.message_id in d.references]
+
+    @cached_property
+    def is_overtaken(self) -> bool:
+        """A newer mail of theirs got the draft."""
+        message = self.request.message
+        return any(
+            other.key in self.drafted_keys
+            and other.arrived >= message.arrived
+            and other.message_id not in message.references
+            for other in self.received
+        )
+
+    @cached_property
+    def superseded(self) -> list[OwnerMail]:
+        """The waiting drafts that a new one would take the place of."""
+        message = self.request.message
+        in_thread = [draft for draft in self.waiting if self._is_same_thread(draft, message)]
+        if not self.request.redraft:
+            return [] if self.replies_waiting or self.is_overtaken else in_thread
+        ours = {ref for ref, record in self.unedited.items() if message.key in record.answers}
+        return [d for d in self.waiting if d.ref in ours or d in in_thread + self.replies_waiting]
+
+    @cached_property
+    def replaceable(self) -> dict[str, DraftRecord]:
+        return {d.ref: self.unedited[d.ref] for d in self.superseded if d.ref in self.unedited}
+
+    @cached_property
+    def unanswered(self) -> list[Message]:
+        """The mail that the draft is to answer, oldest first."""
+        carried_over = [m for m in self._answered_by_replaced if self._may_be_shown(m.readers)]
+        others = {m.key: m for m in [*carried_over, *self.request.older] if not self.is_answered(m)}
+        latest = sorted(others.values(), key=lambda m: m.arrived)[1 - _MAX_UNANSWERED :]
+        return sorted([*latest, self.request.message], key=lambda message: message.arrived)
+
+    @property
+    def drops_an_answer(self) -> bool:
+        return any(
+            message not in self.unanswered and not self.is_answered(message)
+            for message in self._answered_by_replaced
+        )
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        above = self.request.message.references
+        now_answered = {message.key for message in self.unanswered}
+        turns: list[tuple[datetime, frozenset[str], Turn]] = [
+            *((m.at, m.readers, m.turn) for m in self.sent if m.message_id in above),
+            *(
+                (m.arrived, m.readers, _turn(m))
+                for m in self.received
+                if m.message_id in above and m.key not in now_answered
+            ),
+        ]
+        earlier = [
+            replace(turn, text=turn.text[:_EARLIER_CHARACTERS])
+            for _, readers, turn in sorted(turns, key=lambda each: each[0])
+            if self._may_be_shown(readers)
+        ]
+        name = self.request.audience.to.name
+        return Conversation(
+            name, tuple(map(_turn, self.unanswered)), tuple(earlier[-_MAX_EARLIER:])
+        )
+
+    @property
+    def _answered_by_replaced(self) -> list[Message]:
+        keys = {key for record in self.replaceable.values() for key in record.answers}
+        return [m for m in self.received if m.key in keys - {self.request.message.key}]
+
+    def _may_be_shown(self, readers: frozenset[str]) -> bool:
+        """Earlier mail reaches the writer only if everyone who will get the draft was on it."""
+        return self.request.audience.readers <= readers
+
+    def _continues(self, message: Message) -> bool:
+        if self.request.first_hand:
+            return bool(message.references)
+        # A form may give all its mail the same reference, so only a known one counts.
+        known = {mail.message_id for mail in self.sent} | {m.message_id for m in self.received}
+        return not known.isdisjoint(message.references)
+
+    def _is_same_thread(self, mail: OwnerMail, message: Message) -> bool:
+        return self._continues(message) and not set(mail.references).isdisjoint(message.references)
+
+
+def recall(request: Request, parts: Parts) -> Past:
+    person, addresses = request.audience.to.address, parts.config.owner.addresses
+    first = min(message.arrived for message in (*request.older, request.message))
+    since = first - timedelta(days=max(parts.config.history.days, _CONTEXT_DAYS))
+    drafts, sent = parts.mailbox.drafts_to(person), parts.mailbox.sent_to(person, since)
+    records = parts.store.drafts.to(person)
+    ours = {record.fingerprint: record for record in records}
+    return Past(
+        request,
+        sent=[m for each in sent if not (m := read_owner_mail(each, addresses)).is_auto_reply],
+        waiting=[read_owner_mail(each, addresses) for each in drafts],
+        unedited={d.ref: record for d in drafts if (record := ours.get(fingerprint(d.raw)))},
+        received=parts.store.handled.written_by(person),
+        drafted_keys=frozenset(key for record in records for key in record.answers),
+        basis=Basis(since, frozenset(each.ref for each in sent + drafts)),
+    )
+
+
+def _turn(message: Message) -> Turn:
+    return Turn(message.subject, message.text, attachments=message.attachments)

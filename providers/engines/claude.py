@@ -1,0 +1,161 @@
+"""Claude, through the Messages API with structured output."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import anthropic
+from anthropic.types import Message, OutputConfigParam
+from pydantic import ValidationError
+from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
+
+from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
+from draftd.providers.engines.engine import Usage
+from draftd.providers.engines.prompted import Answer
+
+# Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
+_MAX_TOKENS = (8_000, 16_000)
+_TIMEOUT = anthropic.Timeout(180, connect=10)
+_LONGEST_WAIT_SECONDS = 30
+_ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re.IGNORECASE)
+
+
+class _Price(NamedTuple):
+    """USD for a million tokens."""
+
+    input: float
+    cache_write: float
+    cache_read: float
+    output: float
+
+
+_PRICES = {
+    "claude-sonnet-5-5": _Price(2, 2.5, 0.1, 10),
+    "claude-sonnet-5-6": _Price(2, 2.5, 0.1, 10),
+    "claude-haiku-5-5": _Price(0.1, 0.125, 0.01, 0.5),
+    "claude-opus-5-5": _Price(4, 5, 0.2, 20),
+}
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, anthropic.APIStatusError):
+        return error.status_code in (408, 409, 429) or error.status_code >= 500
+    return isinstance(error, anthropic.APIConnectionError)
+
+
+def _pause(state: RetryCallState) -> float:
+    """Wait as long as the API asks, within reason: the SDK's own retries would wait for hours."""
+    error = state.outcome.exception() if state.outcome else None
+    headers = error.response.headers if isinstance(error, anthropic.APIStatusError) else {}
+    asked = headers.get("retry-after", "")
+    return min(int(asked) if asked.isdecimal() else state.attempt_number, _LONGEST_WAIT_SECONDS)
+
+
+class Claude:
+    def __init__(
+        self, name: str, api_key: str, base_url: str, on_usage: Callable[[Usage], None]
+    ) -> None:
+        self._name = name
+        self._on_usage = on_usage
+        self._client = anthropic.Anthropic(
+            api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0
+        )
+
+    def ask(self, task: str, system: str, material: str, answer: type[Answer]) -> Answer:
+        output: OutputConfigParam = {
+            "format": {"type": "json_schema", "schema": anthropic.transform_schema(answer)}
+        }
+        if self._name in _PRICES:  # older models refuse the parameter
+            output["effort"] = "low" if task == "triage" else "medium"
+        for max_tokens in _MAX_TOKENS:
+            try:
+                message = self._create(system, material, output, max_tokens)
+            except anthropic.APIError as error:
+                raise self._worded(error) from error
+            self._on_usage(self._usage(task, message))
+            if (parsed := _parse(message, answer)) is not None:
+                return parsed
+        raise MessageFault(
+            f"The model gave no usable answer to the {task} step ({message.stop_reason})",
+            remedy="answer this mail yourself",
+        )
+
+    @retry(
+        retry=retry_if_exception(_may_pass), wait=_pause, stop=stop_after_attempt(3), reraise=True
+    )
+    def _create(
+        self, system: str, material: str, output: OutputConfigParam, max_tokens: int
+    ) -> Message:
+        # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and the usage.
+        message = self._client.messages.create(
+            model=self._name,
+            max_tokens=max_tokens,
+            system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+            messages=[{"role": "user", "content": material}],
+            output_config=output,
+        )
+        if not getattr(message, "usage", None):
+            raise Outage(
+                f"{self._client.base_url} does not answer as the Messages API does",
+                remedy="check model.base_url and the network",
+            )
+        return message
+
+    def _usage(self, task: str, message: Message) -> Usage:
+        tokens = (
+            message.usage.input_tokens,
+            message.usage.cache_creation_input_tokens or 0,
+            message.usage.cache_read_input_tokens or 0,
+            message.usage.output_tokens,
+        )
+        price = _PRICES.get(self._name)
+        cost = sum(n * usd for n, usd in zip(tokens, price, strict=True)) / 1e6 if price else None
+        return Usage(task, self._name, *tokens, cost_usd=cost)
+
+    def _worded(self, error: anthropic.APIError) -> DraftdError:
+        """The API's own words are left out: they can echo the mail or the key."""
+        if not isinstance(error, anthropic.APIStatusError):
+            return Outage(
+                f"{self._client.base_url} cannot be reached",
+                remedy="the mail waits, but if this lasts, check model.base_url and the network",
+            )
+        status = error.status_code
+        if status in (401, 403):
+            return SetupError(
+                f"The API refused the key ({status})", remedy="check ANTHROPIC_API_KEY"
+            )
+        if status == 404:
+            return SetupError(
+                f'{self._client.base_url} knows no model "{self._name}"',
+                remedy="check model.name and model.base_url",
+            )
+        if _may_pass(error):
+            return Outage(f"The model is unavailable ({status})", remedy="the mail waits for it")
+        if status == 402 or _ACCOUNT_TROUBLE.search(error.message):
+            return Outage(
+                "The Anthropic account is out of credit or past a limit",
+                remedy="the mail waits until you top it up",
+            )
+        return MessageFault(
+            f"The API rejected the request ({status})",
+            remedy="if this happens to every mail, check that model.name has structured output",
+        )
+
+
+def _parse(message: Message, answer: type[Answer]) -> Answer | None:
+    """Return None where asking again may help."""
+    match message.stop_reason:
+        case "end_turn":
+            text = "".join(block.text for block in message.content if block.type == "text")
+            try:
+                return answer.model_validate_json(text)
+            except ValidationError:
+                return None
+        case "refusal":
+            raise Unanswerable("The model refused this mail", remedy="answer it yourself")
+        case "model_context_window_exceeded":
+            raise Unanswerable("This mail is too long for the model", remedy="answer it yourself")
+        case _:
+            # Cut short or off the schema. Tools and stop sequences are never offered, so those
+            # reasons, and any that a later API adds, mean the same: not a whole answer.
+            return None

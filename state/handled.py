@@ -1,0 +1,60 @@
+"""The mail that has been handled, so that it is not handled twice."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import TypeAdapter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """Something that a person wrote. Of mail that was screened out, no text is kept."""
+
+    key: str
+    ref: str
+    arrived: datetime
+    message_id: str | None = None
+    references: tuple[str, ...] = ()
+    person: str | None = None
+    readers: frozenset[str] = frozenset()
+    """Everyone outside who was on it."""
+    subject: str = ""
+    text: str = ""
+    attachments: tuple[str, ...] = ()
+    marked_answered: bool = False
+
+
+_JSON = TypeAdapter(Message)
+
+
+class Handled:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(self, message: Message, *, needs_owner: bool) -> None:
+        self._db.execute(
+            "REPLACE INTO mail (key, person, needs_owner, record) VALUES (?, ?, ?, ?)",
+            [message.key, message.person, needs_owner, _JSON.dump_json(message).decode()],
+        )
+
+    def __contains__(self, key: str) -> bool:
+        return self._db.execute("SELECT 1 FROM mail WHERE key = ?", [key]).fetchone() is not None
+
+    def relocate(self, key: str, ref: str) -> None:
+        sql = "UPDATE mail SET record = json_set(record, '$.ref', ?) WHERE key = ?"
+        self._db.execute(sql, [ref, key])
+
+    def settle(self, key: str) -> None:
+        self._db.execute("UPDATE mail SET needs_owner = 0 WHERE key = ?", [key])
+
+    def written_by(self, person: str) -> list[Message]:
+        return _messages(self._db.execute("SELECT record FROM mail WHERE person = ?", [person]))
+
+    def needing_owner(self) -> list[Message]:
+        return _messages(self._db.execute("SELECT record FROM mail WHERE needs_owner"))
+
+
+def _messages(rows: sqlite3.Cursor) -> list[Message]:
+    messages = (_JSON.validate_json(row["record"]) for row in rows)
+    return sorted(messages, key=lambda message: message.arrived)

@@ -1,0 +1,91 @@
+"""How far the mailbox has been read, and the mail that still waits for its receipt."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from draftd.state.database import transaction
+from draftd.state.receipts import ModelCall
+
+_CALLS_JSON = TypeAdapter(tuple[ModelCall, ...])
+
+
+@dataclass(frozen=True)
+class Position:
+    mailbox: str
+    horizon: datetime
+    """Mail that arrived before this is left alone. The first run fixes it."""
+    cursor: str | None
+    caught_up_at: datetime
+    """When the queue was last empty: all that came before has its receipt."""
+
+
+@dataclass(frozen=True)
+class Queued:
+    ref: str
+    attempts: int
+    readable: bool
+    """It has been read without harm, so if it kills the pass, it does so later."""
+    calls: tuple[ModelCall, ...]
+    """What its failed attempts have cost."""
+
+
+class Queue:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def position(self) -> Position | None:
+        if (row := self._db.execute("SELECT * FROM position").fetchone()) is None:
+            return None
+        horizon, caught_up_at = map(datetime.fromisoformat, (row["horizon"], row["caught_up_at"]))
+        return Position(row["mailbox"], horizon, row["cursor"], caught_up_at)
+
+    def advance(self, to: Position, refs: Iterable[str], now: datetime) -> None:
+        """Move the cursor and queue what it passed, both or neither."""
+        with transaction(self._db):
+            self._db.execute(
+                "REPLACE INTO position (mailbox, horizon, cursor, caught_up_at) VALUES (?,?,?,?)",
+                [to.mailbox, _text(to.horizon), to.cursor, _text(to.caught_up_at)],
+            )
+            self._db.executemany(
+                "INSERT OR IGNORE INTO queue (ref, due_at) VALUES (?, ?)",
+                [(ref, _text(now)) for ref in refs],
+            )
+
+    def due(self, now: datetime) -> list[Queued]:
+        sql = "SELECT * FROM queue WHERE due_at <= ? ORDER BY due_at, rowid"
+        return [
+            Queued(
+                row["ref"],
+                row["attempts"],
+                bool(row["readable"]),
+                _CALLS_JSON.validate_json(row["calls"]),
+            )
+            for row in self._db.execute(sql, [_text(now)])
+        ]
+
+    def refs(self) -> set[str]:
+        return {row["ref"] for row in self._db.execute("SELECT ref FROM queue")}
+
+    def update(self, entry: Queued, due_at: datetime | None = None) -> None:
+        self._db.execute(
+            "UPDATE queue SET attempts = ?, readable = ?, calls = ?, due_at = coalesce(?, due_at)"
+            " WHERE ref = ?",
+            [
+                entry.attempts,
+                entry.readable,
+                _CALLS_JSON.dump_json(entry.calls).decode(),
+                _text(due_at) if due_at else None,
+                entry.ref,
+            ],
+        )
+
+    def remove(self, ref: str) -> None:
+        self._db.execute("DELETE FROM queue WHERE ref = ?", [ref])
+
+
+def _text(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")

@@ -1,0 +1,114 @@
+"""Receipts: what was decided, why, and on which evidence. They are only ever added."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+
+
+class Action(StrEnum):
+    DRAFTED = "drafted"
+    SKIPPED = "skipped"
+    HELD = "held"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Citation:
+    where: str
+    version: str
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    answered: bool
+    nearest: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    sources: tuple[Citation, ...]
+
+
+@dataclass(frozen=True)
+class Struck:
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    task: str
+    model: str
+    input_tokens: int
+    cache_write_tokens: int
+    cache_read_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    """At list price. None for a model whose price is not known."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    id: int | None = None
+    """None until it is stored."""
+    at: datetime
+    key: str
+    message_id: str | None
+    person: str | None
+    subject: str
+    action: Action
+    reason: str
+    """Worded by code, without any of the mail's text, so that it is safe to log."""
+    category: str | None = None
+    category_reason: str = ""
+    labels: tuple[str, ...] = ()
+    starred: bool = False
+    earlier: tuple[str, ...] = ()
+    """The owner's mail and drafts that the decision rests on."""
+    questions: tuple[Asked, ...] = ()
+    sentences: tuple[Said, ...] = ()
+    struck: tuple[Struck, ...] = ()
+    draft: str | None = None
+    """The text that was saved or held, without the quote below it."""
+    calls: tuple[ModelCall, ...] = ()
+
+    @property
+    def cost_usd(self) -> float | None:
+        costs = [call.cost_usd for call in self.calls if call.cost_usd is not None]
+        return round(sum(costs), 6) if len(costs) == len(self.calls) else None
+
+
+RECEIPT_JSON = TypeAdapter(Receipt)
+
+
+class Receipts:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, receipt: Receipt) -> Receipt:
+        record = RECEIPT_JSON.dump_json(receipt, exclude={"id"}).decode()
+        sql = "INSERT INTO receipts (person, record) VALUES (?, ?)"
+        return replace(receipt, id=self._db.execute(sql, [receipt.person, record]).lastrowid)
+
+    def get(self, receipt_id: int) -> Receipt | None:
+        # As text, because a number that someone typed may be too large for SQLite.
+        row = self._db.execute("SELECT * FROM receipts WHERE id = ?", [str(receipt_id)]).fetchone()
+        return _receipt(row) if row else None
+
+    def latest(self, limit: int | None = None) -> Iterator[Receipt]:
+        """Yield the last `limit` receipts, or all of them, oldest first."""
+        sql = "SELECT * FROM (SELECT * FROM receipts ORDER BY id DESC LIMIT ?) ORDER BY id"
+        # All at once: a reader that waits on a pager would lock the daemon out.
+        return map(_receipt, self._db.execute(sql, [limit or -1]).fetchall())
+
+
+def _receipt(row: sqlite3.Row) -> Receipt:
+    return replace(RECEIPT_JSON.validate_json(row["record"]), id=row["id"])

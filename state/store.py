@@ -1,0 +1,51 @@
+"""The state folder: its database, and the locks that let processes share it."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+
+from draftd.state.database import open_database, scratch_copy, transaction, worded_faults
+from draftd.state.drafts import Drafts
+from draftd.state.handled import Handled
+from draftd.state.journal import Journal
+from draftd.state.queue import Queue
+from draftd.state.receipts import Receipts
+
+DATABASE_NAME = "draftd.db"
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection, folder: Path, *, is_scratch: bool) -> None:
+        self._db = db
+        self._folder = folder
+        self.is_scratch = is_scratch
+        self.queue = Queue(db)
+        self.journal = Journal(db)
+        self.handled = Handled(db)
+        self.drafts = Drafts(db)
+        self.receipts = Receipts(db)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self._db)
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Wait for a lock. The kernel frees it when its holder dies, so none is ever stale."""
+        descriptor = os.open(self._folder / f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def open_store(folder: Path, *, scratch: bool = False) -> Iterator[Store]:
+    """Open the state in `folder`; with `scratch`, a copy of it that is thrown away."""
+    path = folder / DATABASE_NAME
+    db = scratch_copy(path, "state") if scratch else open_database(path, "state")
+    with closing(db), worded_faults(path):
+        yield Store(db, folder, is_scratch=scratch)
