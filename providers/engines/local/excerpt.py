@@ -9,24 +9,29 @@ from draftd.providers.evidence.source import Passage
 
 MAX_CHARACTERS = 1_400
 
+# The reader would miss what this points to.
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:above|below)\b(?! (?:the|your|a|an|that|\W?\d))|\[…\]"
     r"|\b(?:screenshot|as shown|pictured|like so|(?:previous|next|last) (?:step|section))"
-    r"|\bth(?:is|e following) (?:page|guide|section|article|example|image|video|table|code)\b"
-    r"|\b(?:contact|e-?mail|write to|message) (?:us|our|support)\b|\breach out\b|\bget in touch\b"
-    r"|\blet us know\b",
+    r"|\bth(?:is|e following) (?:example|image|video|table|code)\b",
     re.I,
 )
-_LOST_ITS_LINK = re.compile(
+# These make sense only on a web page, and a paragraph can end without them.
+_PAGE_TALK = re.compile(
+    r"\bthis (?:page|guide|section|article)\b|\b(?:contact|e-?mail|write to|message) (?:us|our|support)\b"
+    r"|\breach out\b|\bget in touch\b|\blet us know\b",
+    re.I,
+)
+_NEEDS_A_LINK = re.compile(
     r"^(?:See|Read|Learn|Check out)\b|\b[Cc]lick here\b|\bhere\W*$|^Here['’]s how\W*[.!]$|→$"
+)
+_PROMISES_STEPS = re.compile(
+    r"\b(?:(?:these|following) (?:steps|instructions)|here['’]s how to)\b(?!.*://)", re.I
 )
 _CONTINUES = re.compile(
     r"(?:This|That|These|Those|It|They|Then|Next|Now|Also|And|But|So|Or|However|Otherwise|Finally"
     r"|Alternatively|Additionally|Once|After that|In (?:that|this) case|For (?:example|instance)"
     r"|As an example|Note|P\.S|(?:You|We) can (?:also|then))\b"
-)
-_PROMISES_STEPS = re.compile(
-    r"\b(?:(?:these|following) (?:steps|instructions)|here['’]s how to)\b(?!.*://)", re.I
 )
 _ONE_STEP_OF_MANY = re.compile(r"> (?:Step \d|\d+[.)] )", re.I)
 # It answers the heading's question, which may be the opposite of the customer's.
@@ -42,13 +47,14 @@ def excerpt(passage: Passage) -> list[str]:
     if _ONE_STEP_OF_MANY.search(passage.title):
         return []
     kept: list[str] = []
-    for paragraph, following in pairwise([*map(_without_pointers, text.split("\n\n")), ""]):
-        # Only a list shows where the thing announced ends. Prose may go on in the next passage.
-        is_broken_off = _announces(paragraph) and not LIST_MARKER.match(following)
-        if is_broken_off or not _stands_alone(paragraph):
+    for paragraph, following in pairwise([*text.split("\n\n"), ""]):
+        usable = _usable_part(paragraph, following)
+        if not usable or sum(map(len, [*kept, usable])) > MAX_CHARACTERS:
             break
-        kept.append(paragraph)
-    while kept and (_leads_on(kept[-1]) or sum(map(len, kept)) > MAX_CHARACTERS):
+        kept.append(usable)
+        if usable != paragraph and _announces(paragraph):
+            break
+    while kept and _leads_on(kept[-1]):
         kept.pop()
     return kept
 
@@ -69,29 +75,33 @@ def quoted(paragraph: str, passage: int, question: int) -> Paragraph:
     )
 
 
-def _without_pointers(paragraph: str) -> str:
-    """Drop a closing "See the guide." whose link is gone."""
-    if is_code(paragraph) or LIST_MARKER.match(paragraph):
-        return paragraph
+def _usable_part(paragraph: str, following: str) -> str:
+    if is_code(paragraph):
+        return ""
+    if LIST_MARKER.match(paragraph):
+        return paragraph if _is_whole_list(paragraph.splitlines()) else ""
     kept = sentences(paragraph)
-    while kept and _has_lost_its_link(kept[-1]):
+    # Only a list shows where the thing announced ends. Prose may go on in the next passage.
+    has_list = LIST_MARKER.match(following)
+    while kept and (_is_for_the_page(kept[-1]) or (_announces(kept[-1]) and not has_list)):
         kept.pop()
-    return " ".join(kept)
+    text = " ".join(kept)
+    return "" if any(map(_dangles, kept)) or (_announces(text) and not has_list) else text
 
 
-def _stands_alone(paragraph: str) -> bool:
-    if not paragraph or is_code(paragraph) or _POINTS_ELSEWHERE.search(paragraph):
-        return False
-    if not LIST_MARKER.match(paragraph):
-        return not any(map(_has_lost_its_link, sentences(paragraph)))
-    items = paragraph.splitlines()
+def _is_whole_list(items: list[str]) -> bool:
     bullets = all(item.startswith("- ") for item in items)
     steps = all(item.startswith(f"{number}. ") for number, item in enumerate(items, 1))
-    return (bullets or steps) and not any(map(_has_lost_its_link, items))
+    return (bullets or steps) and not any(map(_dangles, items))
 
 
-def _has_lost_its_link(sentence: str) -> bool:
-    return "://" not in sentence and _LOST_ITS_LINK.search(sentence) is not None
+def _dangles(sentence: str) -> bool:
+    return _is_for_the_page(sentence) or _POINTS_ELSEWHERE.search(sentence) is not None
+
+
+def _is_for_the_page(sentence: str) -> bool:
+    lost_its_link = _NEEDS_A_LINK.search(sentence) and "://" not in sentence
+    return bool(lost_its_link or _PAGE_TALK.search(sentence))
 
 
 def _announces(paragraph: str) -> bool:

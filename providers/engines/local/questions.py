@@ -18,9 +18,11 @@ _GREETING = re.compile(
     re.I,
 )
 _SIGN_OFF = re.compile(
-    r"^(?:(?:best|kind|warm|many) )?(?:regards|wishes|thanks|thank you|cheers|best|sincerely)"
-    r"(?: in advance)?[,!.]?[ \t]*(?:\n[^?]{0,120})?\Z",
-    re.I | re.M,
+    r"(?:^|(?<=[.!?] ))(?i:(?:(?:best|kind|warm|many) )?"
+    r"(?:regards|wishes|thanks|thank you|cheers|best|sincerely)(?: in advance)?)"
+    r"(?:[,!.]?[ \t]*(?:\n[^?]{0,120})?|,(?: [A-Z][\w.]*){1,2})\Z"
+    r"|(?<=[.!?])\n+-? ?[A-Z][\w.]*(?: [A-Z][\w.]*){0,2}\Z",  # or only a name
+    re.M,
 )
 _ASKS = re.compile(
     r"\?\W*$|^(?:how (?:do|can|much|many|long)|is there|(?:can|could|do) (?:i|we|you))\b"

@@ -1,0 +1,66 @@
+"""Chooses which of a question's search results to offer, if any.
+
+The model finds the right page far more often than the right section of it, and a runner-up from
+another page is usually wrong. So only the first result's page is considered.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from draftd.prompts.triage import Question
+from draftd.providers.engines.local.excerpt import excerpt
+from draftd.providers.engines.local.relevance import Relevance
+from draftd.providers.evidence.docs.search import gist
+from draftd.providers.evidence.source import Passage
+
+SURE = 0.585
+"""From this confidence on, about four offers in five are to the point."""
+MAX_ANSWER_CHARACTERS = 1_800
+
+_MAX_LEAD = 0.15
+"""In small docs some page always leads by far, whether or not it holds the answer."""
+_INTRODUCTION_BONUS = 0.05
+"""A page's opening says what is possible. A section may be about a special case."""
+_PRESSING_PENALTY = 0.05
+"""A page on how a feature works resembles a report that it does not."""
+_SECOND_FIT = 0.53
+
+
+def choose(
+    question: Question, found: Sequence[Passage], relevance: Relevance, *, pressing: bool
+) -> list[Passage]:
+    """Return up to two passages in reading order, or none when unsure."""
+    on_page = [passage for passage in found if _page(passage) == _page(found[0])]
+    usable = [passage for passage in on_page if excerpt(passage)]
+    if not usable:
+        return []
+    best, *others = usable
+    own = relevance.nearness(question, [gist(passage) for passage in on_page])
+    rival = relevance.nearness(question, [gist(p) for p in found if p not in on_page])
+    confidence = (
+        relevance.fit(question, _offered_text(best))
+        + min(own - rival, _MAX_LEAD) / 2
+        + _INTRODUCTION_BONUS * _is_introduction(best)
+        - _PRESSING_PENALTY * pressing
+    )
+    if confidence < SURE:
+        return []
+    seconds = (
+        other
+        for other in others
+        if len(" ".join(excerpt(best) + excerpt(other))) <= MAX_ANSWER_CHARACTERS
+        and relevance.fit(question, _offered_text(other)) >= _SECOND_FIT
+    )
+    return sorted([best, *islice(seconds, 1)], key=_is_introduction, reverse=True)
+
+
+def _offered_text(passage: Passage) -> str:
+    return " ".join([f"{passage.title}.", *excerpt(passage)])
+
+
+def _page(passage: Passage) -> str:
+    return passage.where.partition("#")[0]
+
+
+def _is_introduction(passage: Passage) -> bool:
+    return " > " not in passage.title
