@@ -4,6 +4,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support import servers
+from tests.support.messages_api import MessagesApi
+from tests.support.office import Office
+from tests.support.phones import ImapPhone
 
 pytest.register_assert_rewrite("tests.providers.mail.contract")
 
@@ -29,4 +32,20 @@ def pymap():
 @pytest.fixture(scope="session")
 def dovecot():
     with servers.dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def phone(pymap):
+    return ImapPhone(pymap.account())
+
+
+@pytest.fixture
+def office(tmp_path, phone):
+    return Office(tmp_path, phone)
+
+
+@pytest.fixture
+def api():
+    with MessagesApi() as server:
         yield server

@@ -3,25 +3,26 @@
 import json
 import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
-from email.utils import getaddresses
 from importlib.resources import as_file, files
 from pathlib import Path
+from statistics import mode
 
 from rich.console import Console
 
 from draftd.daemon.cli.views import plain, show_receipt, show_receipts
 from draftd.daemon.config.load import load_config
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Identity, Party
 from draftd.daemon.service.one_pass import run_pass
 from draftd.daemon.wiring import assemble
-from draftd.errors import SetupError
+from draftd.errors import MessageFault, SetupError
 from draftd.providers.mail.files import FilesMailbox
-from draftd.providers.mail.headers import headers_of
 from draftd.state.receipts import Action
 
+_MAILS_TO_GUESS_FROM = 200
 _CONFIG = """\
 [owner]
 name = {name}
@@ -76,11 +77,11 @@ def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> 
 
 
 def _config_for(mail: Path, docs: Path, addresses: Sequence[str], folder: Path) -> str:
-    name, address = _most_written_to(mail, folder, addresses)
+    owner = _most_written_to(mail, folder / "drafts", addresses)
     values = {
-        "name": name or address.partition("@")[0].title(),
-        "addresses": list(addresses) or [address],
-        "business": address.partition("@")[2].partition(".")[0].title() or "A small company",
+        "name": owner.name,
+        "addresses": list(addresses) or [owner.address],
+        "business": owner.address.partition("@")[2].partition(".")[0].title() or "A small company",
         "mail": str(mail.absolute()),
         "docs": str(docs.absolute()),
     }
@@ -88,20 +89,18 @@ def _config_for(mail: Path, docs: Path, addresses: Sequence[str], folder: Path) 
     return _CONFIG.format_map({k: json.dumps(v, ensure_ascii=False) for k, v in values.items()})
 
 
-def _most_written_to(mail: Path, folder: Path, among: Sequence[str]) -> tuple[str, str]:
+def _most_written_to(mail: Path, drafts: Path, among: Sequence[str]) -> Party:
     """Guess whose export this is."""
-    counts: Counter[str] = Counter(address.lower() for address in among)
-    names: dict[str, str] = {}
-    with closing(FilesMailbox(mail, folder / "drafts", [])) as mailbox:
+    recipients = [Party(address.lower()) for address in among]
+    with closing(FilesMailbox(mail, drafts, [])) as mailbox:
         refs = mailbox.changes(None, datetime.min.replace(tzinfo=UTC)).arrived
-        for stored in filter(None, map(mailbox.fetch, refs)):
-            for name, address in getaddresses([str(headers_of(stored.raw).get("To", ""))]):
-                if address.lower() in counts or (not among and "@" in address):
-                    counts[address.lower()] += 1
-                    names[address.lower()] = name or names.get(address.lower(), "")
+        for stored in filter(None, map(mailbox.fetch, refs[-_MAILS_TO_GUESS_FROM:])):
+            with suppress(MessageFault):
+                recipients += read(stored.raw, Identity()).to
     if not refs:
         raise SetupError(f"No mail was found in {mail}", remedy="name .eml files or an mbox")
-    if not counts:
+    if not recipients:
         raise SetupError("The mail names no recipient", remedy="give yours with --owner")
-    address = counts.most_common(1)[0][0]
-    return names.get(address, ""), address
+    address = recipients[0].address if among else mode(each.address for each in recipients)
+    names = [each.name for each in recipients if each.address == address and each.name]
+    return Party(address, mode(names) if names else address.partition("@")[0].title())

@@ -7,7 +7,7 @@ from imapclient import IMAPClient
 
 from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.imap import FolderChoice, ImapMailbox
-from tests.support.mails import OWNER, date_of
+from tests.support.mails import OWNER, date_of, parsed
 
 
 class ImapPhone:
@@ -64,6 +64,20 @@ class ImapPhone:
 
     def delete_drafts(self):
         self.empty(self.drafts_folder)
+
+    def edit_draft(self, text):
+        """Save the only draft anew, with another Message-ID, as a phone does."""
+        (edited,) = map(parsed, self.drafts())
+        edited.clear_content()
+        edited.set_content(text)
+        edited.replace_header("Message-ID", f"<{uuid.uuid4().hex}@phone.example>")
+        self.delete_drafts()
+        self.write_draft(edited.as_bytes())
+
+    def send_draft(self):
+        (draft,) = self.drafts()
+        self.send(draft)
+        self.delete_drafts()
 
     def delete_received(self):
         self.empty("INBOX")

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack
 from pymap.backend.maildir import Identity, MaildirBackend
 from pymap.imap import IMAPService
 from pymap.user import Passwords, UserMetadata
+from pysasl.hashing import Cleartext
 
 
 async def serve(root, port, password):
@@ -26,6 +27,7 @@ async def serve(root, port, password):
         **dict.fromkeys(unset),
     )
     backend, config = await MaildirBackend.init(arguments)
+    config.hash_context = Cleartext()  # hashing would take longer than most tests
     config.apply_context()
     hashed = await Passwords(config).hash_password(password)
     async with AsyncExitStack() as stack:

@@ -96,9 +96,7 @@ class IdleContract:
 
 
 class TestPymap(ImapContract, IdleContract):
-    @pytest.fixture
-    def phone(self, pymap):
-        return ImapPhone(pymap.account())
+    pass
 
 
 class TestPymapWithoutKeywords(MailboxContract):

@@ -1,0 +1,69 @@
+"""A scripted engine, for tests of the path's rules. It says nothing about a model's quality."""
+
+from draftd.prompts.check import Verdict, Verdicts
+from draftd.prompts.triage import Question, Triage
+from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
+from draftd.providers.evidence.source import Passage
+
+PRICE = "The Team plan costs 29 EUR a month."
+PLANS = Passage(f"{PRICE} It covers up to 40 staff.", "plans.md", "v1")
+
+
+def triage(category="prospect", questions=("What does it cost?",), **fields):
+    usual = {"reason": "scripted", "language": "en"}
+    flags = dict.fromkeys(["pressing", "needs_owner", "turns_on_attachment"], False)
+    asked = [Question(text=text, search_terms=["price"]) for text in questions]
+    return Triage(category=category, questions=asked, **usual | flags | fields)
+
+
+def sentence(text=PRICE, quote=PRICE, passage=1, question=1):
+    quotes = [Quote(passage=passage, text=quote)] if quote else []
+    return Sentence(text=text, quotes=quotes, question=question if quote else None)
+
+
+def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=()):
+    """Each paragraph may be given as its only sentence."""
+    whole = [
+        each if isinstance(each, Paragraph) else Paragraph(style="prose", sentences=[each])
+        for each in paragraphs
+    ]
+    return Reply(
+        greeting=greeting, paragraphs=whole, closing=closing, open_questions=list(open_questions)
+    )
+
+
+def verdict(number, finding, leans_on=None):
+    return Verdict(sentence=number, finding=finding, reason="scripted", leans_on=leans_on)
+
+
+def verdicts(*findings):
+    return Verdicts(verdicts=[verdict(number, each) for number, each in enumerate(findings, 1)])
+
+
+class Scripted:
+    """A writer, a credulous checker and a source in one. Tests set what it will say."""
+
+    def __init__(self):
+        self.sorts_as = triage()
+        self.replies = [reply(sentence())]
+        self.repeats = False
+        self.while_writing = lambda brief: None
+        self.conversations, self.briefs = [], []
+
+    def triage(self, conversation):
+        self.conversations.append(conversation)
+        return self.sorts_as
+
+    def already_answers(self, earlier, triage):
+        return self.repeats
+
+    def write(self, brief):
+        self.briefs.append(brief)
+        self.while_writing(brief)
+        return self.replies[-1 if brief.rejected else 0]
+
+    def check(self, claims):
+        return verdicts(*("supported" if each.passages else "no_fact" for each in claims)).verdicts
+
+    def search(self, query):
+        return [PLANS]
