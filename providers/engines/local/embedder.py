@@ -33,32 +33,39 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a row of length 1 for each text, so that a dot product is a cosine."""
+        ids = [self._encode(text).ids for text in texts]
         vectors = np.empty((len(texts), _DIMENSIONS), np.float32)
-        # One at a time: on a CPU, a batch costs more in padding and memory than it saves.
-        for row, text in enumerate(texts):
-            vectors[row] = self._read(text)[1].mean(axis=0)
+        # Only texts of one length share a batch: on a CPU, padding costs more than it saves.
+        for length in set(map(len, ids)):
+            rows = [row for row, tokens in enumerate(ids) if len(tokens) == length]
+            vectors[rows] = self._run([ids[row] for row in rows]).mean(axis=1)
         return _normalised(vectors)
 
     def embed_words(self, text: str) -> tuple[list[str], Vectors]:
         """Return the words of a text, and a row for what each means in that text."""
-        encoding, tokens = self._read(text)
+        encoding = self._encode(text)
+        [tokens] = self._run([encoding.ids])
         numbers = sorted(set(encoding.word_ids) - {None})
         words = [text[slice(*encoding.word_to_chars(number))] for number in numbers]
         rows = [tokens[slice(*encoding.word_to_tokens(number))].mean(axis=0) for number in numbers]
         return words, _normalised(np.array(rows, np.float32).reshape(-1, _DIMENSIONS))
 
-    def _read(self, text: str) -> tuple[Any, Vectors]:
-        """Return the text's tokens and a vector for each."""
-        tokenizer, session = self._model
+    def _encode(self, text: str) -> Any:
+        tokenizer, _ = self._model
         # Broken mail can hold lone surrogates, which the tokenizer refuses.
-        encoding = tokenizer.encode(text.encode(errors="replace").decode())
-        ids = np.array([encoding.ids], np.int64)
+        return tokenizer.encode(text.encode(errors="replace").decode())
+
+    def _run(self, batch: list[list[int]]) -> Vectors:
+        """Return a vector for each token of each text."""
+        _, session = self._model
+        ids = np.array(batch, np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        return encoding, session.run(None, inputs)[0][0]
+        vectors: Vectors = session.run(None, inputs)[0]
+        return vectors
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:

@@ -11,19 +11,20 @@ MAX_CHARACTERS = 1_400
 
 # The reader would miss what this points to.
 _POINTS_ELSEWHERE = re.compile(
-    r"\b(?:above|below)\b(?! (?:the|your|a|an|that|\W?\d))|\[…\]"
+    r"(?<! or )\b(?:above|below)\b(?! (?:the|your|a|an|that|\W?\d+)\b)|\[…\]"
     r"|\b(?:screenshot|as shown|pictured|like so|(?:previous|next|last) (?:step|section))"
     r"|\bth(?:is|e following) (?:example|image|video|table|code)\b",
     re.I,
 )
 # These make sense only on a web page, and a paragraph can end without them.
 _PAGE_TALK = re.compile(
-    r"\bthis (?:page|guide|section|article)\b|\b(?:contact|e-?mail|write to|message) (?:us|our|support)\b"
-    r"|\breach out\b|\bget in touch\b|\blet us know\b",
+    r"\bthis (?:page|guide|section|article)\b|\breach out\b|\bget in touch\b|\blet us know\b"
+    r"|\b(?:contact|e-?mail|write to|message) (?:us|our|support)\b",
     re.I,
 )
 _NEEDS_A_LINK = re.compile(
-    r"^(?:See|Read|Learn|Check out)\b|\b[Cc]lick here\b|\bhere\W*$|^Here['’]s how\W*[.!]$|→$"
+    r"^(?:See(?! (?:all|the (?:number|list)))|Read|Learn|Check out)\b|\b[Cc]lick here\b"
+    r"|\bhere\W*$|^Here['’]s how\b[^.]{0,20}[.!]$|→$"
 )
 _PROMISES_STEPS = re.compile(
     r"\b(?:(?:these|following) (?:steps|instructions)|here['’]s how to)\b(?!.*://)", re.I
@@ -34,6 +35,7 @@ _CONTINUES = re.compile(
     r"|As an example|Note|P\.S|(?:You|We) can (?:also|then))\b"
 )
 _ONE_STEP_OF_MANY = re.compile(r"> (?:Step \d|\d+[.)] )", re.I)
+_RESUMED_STEPS = re.compile(r"\n\n(?!1\. )\d+\. ")
 # It answers the heading's question, which may be the opposite of the customer's.
 _BARE_ANSWER = re.compile(r"\A(?:Yes|No)[.!]\s*")
 _ANSWERS_THE_HEADING = re.compile(r"(?:Yes|No|Sure|Absolutely|Not yet|Not really)[,:]")
@@ -44,7 +46,7 @@ def excerpt(passage: Passage) -> list[str]:
     text = _BARE_ANSWER.sub("", passage.text)
     if _CONTINUES.match(text) or _ANSWERS_THE_HEADING.match(text):
         return []
-    if _ONE_STEP_OF_MANY.search(passage.title):
+    if _ONE_STEP_OF_MANY.search(passage.title) or _RESUMED_STEPS.search(text):
         return []
     kept: list[str] = []
     for paragraph, following in pairwise([*text.split("\n\n"), ""]):
@@ -79,14 +81,22 @@ def _usable_part(paragraph: str, following: str) -> str:
     if is_code(paragraph):
         return ""
     if LIST_MARKER.match(paragraph):
-        return paragraph if _is_whole_list(paragraph.splitlines()) else ""
+        items = [_without_lost_link(item) for item in paragraph.splitlines()]
+        return "\n".join(items) if _is_whole_list(items) and not is_code(following) else ""
     kept = sentences(paragraph)
     # Only a list shows where the thing announced ends. Prose may go on in the next passage.
     has_list = LIST_MARKER.match(following)
-    while kept and (_is_for_the_page(kept[-1]) or (_announces(kept[-1]) and not has_list)):
+    while kept and (_is_for_the_page(kept[-1]) or _announces(kept[-1])):
+        if has_list and _announces(kept[-1]):
+            break
         kept.pop()
     text = " ".join(kept)
     return "" if any(map(_dangles, kept)) or (_announces(text) and not has_list) else text
+
+
+def _without_lost_link(item: str) -> str:
+    *said, last = sentences(LIST_MARKER.sub("", item))
+    return item.removesuffix(last).rstrip() if said and _has_lost_its_link(last) else item
 
 
 def _is_whole_list(items: list[str]) -> bool:
@@ -100,8 +110,11 @@ def _dangles(sentence: str) -> bool:
 
 
 def _is_for_the_page(sentence: str) -> bool:
-    lost_its_link = _NEEDS_A_LINK.search(sentence) and "://" not in sentence
-    return bool(lost_its_link or _PAGE_TALK.search(sentence))
+    return _has_lost_its_link(sentence) or _PAGE_TALK.search(sentence) is not None
+
+
+def _has_lost_its_link(sentence: str) -> bool:
+    return "://" not in sentence and _NEEDS_A_LINK.search(sentence) is not None
 
 
 def _announces(paragraph: str) -> bool:

@@ -18,7 +18,9 @@ _NO_FIRST_NAME = re.compile(
 def greeting(name: str) -> str:
     """Greet by first name where there plainly is one: "Jo Berg" or "Berg, Jo", not "Berg Ltd"."""
     family, _, given = name.partition(",")
-    words = (given or family).split()
+    words = family.split()
+    if len(words) == 1 and given:
+        words = given.split()
     is_person = words and not any(map(_NO_FIRST_NAME.fullmatch, re.findall(r"\w+", name)))
     return f"Hi {words[0]}," if is_person and _is_plain_name(words[0]) else _HELLO
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import filterfalse
 
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Turn
@@ -47,29 +48,33 @@ def topic(turn: Turn) -> str:
 
 def questions(turn: Turn) -> list[Question]:
     """Return at least one question. Its search terms are the mail's other words."""
-    asks: list[str] = []
-    context = [topic(turn)]
-    for sentence in statements(turn):
-        if not _ASKS.search(sentence):
-            context.append(sentence)
-        elif asks and (len(asks) == MAX_QUESTIONS_A_MAIL or not _stands_alone(sentence)):
-            asks[-1] += f" {sentence}"
-        elif _stands_alone(sentence):
-            asks.append(sentence)
-    if not asks:
+    said = statements(turn)
+    asks: list[list[str]] = [[]]
+    for sentence in filter(_ASKS.search, said):
+        is_another = _stands_alone(sentence) and any(map(_stands_alone, asks[-1]))
+        if is_another and len(asks) < MAX_QUESTIONS_A_MAIL:
+            asks.append([])
+        asks[-1].append(sentence)
+    if not any(map(_stands_alone, asks[0])):
         # "It fails with an error. Can you help?" asks about all of it.
-        asks, context = [" ".join(statements(turn)) or topic(turn)], [topic(turn)]
+        text = _shortened(said or [topic(turn)])
+        return [Question(text=text, search_terms=_beside(text, [topic(turn), *said]))]
+    context = [topic(turn), *filterfalse(_ASKS.search, said)]
     return [
-        Question(
-            text=textwrap.shorten(ask, _MAX_QUESTION_CHARACTERS, placeholder=" …"),
-            search_terms=[words for words in context if words],
-        )
-        for ask in asks
+        Question(text=text, search_terms=_beside(text, context)) for text in map(_shortened, asks)
     ]
 
 
 def in_context(question: Question) -> str:
     return " ".join([*question.search_terms, question.text])
+
+
+def _shortened(said: list[str]) -> str:
+    return textwrap.shorten(" ".join(said), _MAX_QUESTION_CHARACTERS, placeholder=" …")
+
+
+def _beside(question: str, context: list[str]) -> list[str]:
+    return [sentence for sentence in context if sentence not in question]
 
 
 def _stands_alone(ask: str) -> bool:

@@ -79,7 +79,7 @@ def _may_offer(passage: Passage, brief: Brief) -> bool:
 
 def _was_offered(text: str, conversation: Conversation) -> bool:
     """Someone who writes back after reading a passage is not helped by reading it again."""
-    words = set(content_words(text))
+    words = {word for word in content_words(text) if word.isalpha()}  # a list may be renumbered
     sent = (turn.text for turn in conversation.earlier if turn.by_owner)
     return any(words.issubset(content_words(mail)) for mail in sent)
 

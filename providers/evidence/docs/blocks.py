@@ -17,7 +17,7 @@ _UNSEEN = (
     " .hidden, .d-none, .sr-only, .visually-hidden, .headerlink, .hash-link"
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SUMMARY_LEVEL = 7  # the title of a fold-out ranks below every heading
 _BLOCK_TAGS = {
@@ -48,7 +48,7 @@ def read_html(html: str, resolve: Callable[[str], str | None]) -> tuple[str, lis
     for link in soup.find_all("a", href=True):
         _spell_out(link, resolve)
     content = soup.select_one("main, [role=main]") or soup
-    return title, [block for block in _blocks(content) if block.text]
+    return title, [block for block in _blocks(content) if block.text or block.kind == "heading"]
 
 
 def _spell_out(link: Tag, resolve: Callable[[str], str | None]) -> None:
@@ -85,6 +85,9 @@ def _block(tag: Tag) -> Iterator[Block]:
         yield Block("heading", _words(tag), int(tag.name[1]), str(named["id"]) if named else "")
     elif tag.name == "summary":
         yield Block("heading", _words(tag), _SUMMARY_LEVEL)
+    elif tag.name == "details":
+        yield from _blocks(tag)
+        yield Block("heading", "", _SUMMARY_LEVEL)  # what follows is not under its summary
     elif tag.name == "pre":
         lines = textwrap.dedent(tag.get_text()).splitlines()
         yield Block("code", "\n".join(_CODE_INDENT + line for line in lines if line.strip()))

@@ -77,6 +77,8 @@ class Docs:
         except (OSError, ValueError, RecursionError) as error:
             log.warning("Left %s out of the docs: %s", file.path, error)
             passages = []
+            if isinstance(error, OSError):
+                stamp = ""  # the fault may pass, so the next refresh tries again
         rows = [(p.version, p.title, p.text, p.where, p.url) for p in passages]
         self._index.replace_page(str(file.path), stamp, rows)
 
@@ -91,7 +93,7 @@ def _file_stamp(file: DocsFile) -> str:
         status = file.path.stat()
     except OSError as error:
         return str(error)
-    # The change time also moves when permissions are mended, or a copy keeps the old date.
+    # The change time moves even when a copy keeps the old date.
     times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
     return f"{times} {status.st_size} {file.place} {file.root.url}"
 

@@ -14,13 +14,17 @@ _Replacement = str | Callable[[re.Match[str]], str]
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 
-_CODE = r"^[ \t>]*(?P<fence>```+|~~~+)(?s:.*?)(?:\n[ \t>]*(?P=fence)|\Z)|(?P<ticks>`+).+?(?P=ticks)"
+_CODE = (
+    r"^[ \t>]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
+    r"|(?P<ticks>`++).+?(?P=ticks)"
+)
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _ATTRIBUTES = rf"""(?:\s(?:"[^"]*+"|'[^']*+'|{_BRACES}|[^<>"'{{}}])*+|/)?"""
 _MODULE_LINE = (
-    r"""^(?:import\s(?:[\w\s{},*]+?\sfrom\s+)?["'][^"'\n]+["'];?[ \t]*$"""
+    r"""^(?:import\s(?:[\w\s{},*]{1,500}?\sfrom\s+)?["'][^"'\n]+["'];?[ \t]*$"""
     r"|export (?:(?:const|let|function) \w+ ?[=(]|default\b|\{)(?s:.*?)(?=\n\n(?![ \t})\]])|\Z))"
 )
+_TITLED_COMPONENTS = {"Accordion", "Card", "Details", "Expandable", "Step", "Tab", "TabItem"}
 _LABEL = re.compile(r"""\b(?:title|label)=(["'])(.+?)\1""")
 
 HOLE = "[…]"
@@ -48,6 +52,9 @@ def text_to_html(source: str) -> str:
 def markdown_to_html(source: str, *, mdx: bool) -> str:
     # Without `html_block`, the Markdown between two tags is still read as Markdown.
     parser = MarkdownIt("js-default", {"html": True}).disable("html_block")
+    # A <p> around an opening tag would close it again, so paragraphs are only set apart.
+    for rule in ("paragraph_open", "paragraph_close"):
+        parser.add_render_rule(rule, lambda *_: "<p></p>")
     if mdx or re.search(r"^[ \t]*</[A-Z][a-z]\w*>", source, re.M):
         parser.disable("code")  # inside components, indentation is only layout
     for pattern, replacement in _EXTENSIONS + (_MDX_EXPRESSIONS if mdx else []):
@@ -65,9 +72,13 @@ def _outside_code(pattern: str, replacement: _Replacement, source: str) -> str:
 
 
 def _component(found: re.Match[str]) -> str:
-    """Keep the title of a tab or an accordion, since its content depends on it."""
+    """Keep only a component's content, under its title if that says what it applies to."""
+    if found["name"] not in _TITLED_COMPONENTS or found[0].endswith("/>"):
+        return ""
+    if found[0].startswith("</"):
+        return "\n\n</details>\n\n"
     label = _LABEL.search(found[0])
-    return f"\n\n<summary>{escape(label[2])}</summary>\n\n" if label else ""
+    return f"\n\n<details><summary>{escape(label[2]) if label else ''}</summary>\n\n"
 
 
 def _plain_tag(found: re.Match[str]) -> str:
@@ -82,14 +93,13 @@ def _indented_admonition(found: re.Match[str]) -> str:
 
 
 _EXTENSIONS: list[tuple[str, _Replacement]] = [
-    # Comments, and code that is run rather than shown
-    (r"<!--(?s:.*?)(?:-->|\Z)|\{/\*(?s:.*?)\*/\}", ""),
-    (r"\{%-? *comment(?s:.*?)endcomment *-?%\}", ""),
-    (r"<(?P<tag>script|style|head|Head)\b(?s:.*?)</(?P=tag)>", ""),
+    # Comments and program text
+    (r"<!--(?s:.*?)(?:-->|\Z)|\{/\*(?s:.*?)(?:\*/\}|\Z)", ""),
+    (r"\{%-? *comment(?s:.*?)(?:endcomment *-?%\}|\Z)", ""),
+    (r"<(?P<tag>script|style|CodeBlock)[\s>](?s:.*?)(?:</(?P=tag)>|\Z)", ""),
     (_MODULE_LINE, ""),
     # JSX
-    (r"<CodeBlock\b(?s:.*?)</CodeBlock>", ""),
-    (rf"</?[A-Z][a-z][\w.]*+{_ATTRIBUTES}>", _component),
+    (rf"</?(?P<name>[A-Z][a-z][\w.]*+){_ATTRIBUTES}>", _component),
     (rf"<(?P<tag>[a-z][\w-]*+)(?P<attributes>{_ATTRIBUTES})>", _plain_tag),
     # Admonitions, as Docusaurus, MkDocs and GitHub write them
     (r"^[ \t]*:::+ *\w*+ *\[?(?P<title>[^\]{\n]*).*", r"\n\g<title>\n"),

@@ -29,7 +29,7 @@ def split(file: DocsFile) -> list[Passage]:
         return []
     html_title, blocks = read_html(html, file.resolve)
     page_url = file.url(str(settings.get("slug") or ""))
-    has_own_title = any(block.level == 1 for block in blocks)
+    has_own_title = any(block.level == 1 and block.text for block in blocks)
     title = "" if has_own_title else str(settings.get("title") or html_title or file.path.stem)
     passages = []
     for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):

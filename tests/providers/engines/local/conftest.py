@@ -1,0 +1,44 @@
+import pytest
+
+from draftd.providers.engines.local import Embedder, LocalWriter
+from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch
+from tests.providers.evidence.shelf import Shelf
+
+PAGES = {
+    "plans.md": """# Pricing
+The Potter plan costs $12 a month. The Workshop plan costs $40 a month for up to eight people.
+## Refunds
+We refund any payment within 14 days.
+## Cancelling your subscription
+To cancel your subscription, open Billing and press Cancel.""",
+    "firings.md": """# Firings
+## Exporting the firing log
+To export your firing log as a CSV file:
+
+1. Open Firings.
+2. Press Export. The download starts at once.
+## Temperature alerts
+Temperature alerts are switched on as shown in the screenshot below.
+## Error K31
+Error K31 means that the temperature probe is unplugged. Plug the probe in and restart the kiln.""",
+    "calendar.md": "# Calendar sync\nKiln bookings can be synced to Google Calendar.",
+}
+
+
+@pytest.fixture(scope="package")
+def embedder():
+    return Embedder()
+
+
+@pytest.fixture(scope="package")
+def search(embedder, tmp_path_factory):
+    with Shelf(tmp_path_factory.mktemp("kilnbook")) as shelf:
+        for name, text in PAGES.items():
+            shelf.write(name, text)
+        docs = shelf.open(DocsRoot(shelf.folder, "https://kilnbook.example/help"))
+        yield EmbeddingSearch(docs, embedder)
+
+
+@pytest.fixture(scope="package")
+def writer(embedder, search):
+    return LocalWriter(embedder, search, "Kilnbook: software for pottery studios")

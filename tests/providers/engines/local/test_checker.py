@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import pytest
+
+from draftd.providers.engines.engine import Claim
+from draftd.providers.engines.local import VerbatimChecker
+from draftd.providers.evidence.source import Passage, PassageKind
+
+DOCS = Passage(
+    "It is not true that Refunds are instant. Avoid some glazes, e.g. Lead is fine in none.\n\n"
+    "1. Open Firings. Press Export.\n2. Wait.\n\n    kiln export --all",
+    "docs/help.md",
+    "1",
+)
+
+
+def finding(text, *passages):
+    [verdict] = VerbatimChecker().check([Claim(text, passages)])
+    return verdict.finding
+
+
+@pytest.mark.parametrize(
+    "text", ["It is not true that Refunds\n are instant.", "Open Firings. Press Export.", "Wait."]
+)
+def test_whole_sentences_are_supported(text):
+    assert finding(text, DOCS) == "supported"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refunds are instant.",
+        "Lead is fine in none.",
+        "Press Export. Open Firings.",
+        "kiln export --all",
+        "Hi Ana, it is free,",
+        "More here: https://kiln.example and it is free",
+        "Thanks, we will refund you.",
+        "",
+    ],
+)
+def test_anything_else_is_unsupported(text):
+    assert finding(text, DOCS) == "unsupported"
+
+
+def test_only_the_docs_can_support_a_sentence():
+    assert finding("Wait.") == "unsupported"
+    assert finding("Wait.", replace(DOCS, kind=PassageKind.CUSTOMER)) == "unsupported"

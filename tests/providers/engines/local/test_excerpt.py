@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from draftd.providers.engines.engine import Claim
+from draftd.providers.engines.local import VerbatimChecker
+from draftd.providers.engines.local.excerpt import excerpt, quoted
+from draftd.providers.evidence.source import Passage
+
+
+def passage(text, title="Firings"):
+    return Passage(text, "docs/firings.md", "1", title=title)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Press the button in the screenshot above.",
+        "There are two ways:",
+        "There are two ways:\n\nUse the app.",
+        "3. Close the lid.\n4. Press Start.",
+        "1. Load the kiln.\n- Mind the shelves.\n2. Press Start.",
+        "1. Load the kiln.\n2. Close the lid.\n\nMind your hands.\n\n3. Press Start.",
+        "- Open a terminal.\n- Start the firing.\n\n    kiln fire --now",
+        "Contact us to change it.",
+        "Run this:\n\n    kiln fire --now",
+        "    kiln fire --now",
+        "Then press Start.",
+        "No, only the owner can.",
+        "Click here to reset it.",
+        "It costs […] a month.",
+    ],
+)
+def test_what_dangles_is_not_offered(text):
+    assert excerpt(passage(text)) == []
+
+
+def test_one_step_of_a_longer_guide_is_not_offered():
+    assert excerpt(passage("Close the lid.", title="Firings > Step 2: The lid")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("Yes. Logs are kept for a year.", "Logs are kept for a year."),
+        ("Logs are kept. Contact us for more.", "Logs are kept."),
+        ("Logs are kept. See the guide.", "Logs are kept."),
+        ("Logs are kept. For example:\n\n    kiln log\n\nIt lists them.", "Logs are kept."),
+        ("1. Sign in. Here's how.\n2. Press Start.", "1. Sign in.\n2. Press Start."),
+        ("See the guide (https://kiln.example/g).", "See the guide (https://kiln.example/g)."),
+        ("Kilns warn above 900 degrees.", "Kilns warn above 900 degrees."),
+    ],
+)
+def test_what_stands_alone_is_kept(text, offered):
+    assert excerpt(passage(text)) == [offered]
+
+
+PARTS = ["Yes. ", "Fire it. ", "Use e.g. Cone 6. ", "See more. ", "Do so: ", "\n\n", "\n\n- Dry. "]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=8))
+def test_every_excerpt_passes_the_checker(parts):
+    source = passage("\n\n".join(filter(None, map(str.strip, "".join(parts).split("\n\n")))))
+    said = [sentence for text in excerpt(source) for sentence in quoted(text, 1, 1).sentences]
+    verdicts = VerbatimChecker().check([Claim(sentence.text, (source,)) for sentence in said])
+    assert [verdict.finding for verdict in verdicts] == ["supported"] * len(said)
