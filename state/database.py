@@ -19,9 +19,11 @@ def open_database(path: Path, schema: str) -> sqlite3.Connection:
         if not path.exists():
             # SQLite would create it readable by all. Its journal inherits this mode.
             os.close(os.open(path, os.O_CREAT, 0o600))
+        elif path.stat().st_mode & 0o077:  # as after a careless restore
+            path.chmod(0o600)
     except OSError as error:
         raise SetupError(
-            f"{path} cannot be created ({error.strerror})",
+            f"{path} cannot be set up ({error.strerror})",
             remedy="set state.dir to a folder that you can write to",
         ) from error
     with worded_faults(path):

@@ -1,5 +1,6 @@
 """Turns received mail into requests. Mail that needs no model gets its plan right here."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,9 +9,12 @@ from draftd.daemon.plan import Marks, Outcome, Plan, plan_for
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Mail, Route, Screen
 from draftd.daemon.request import Audience, Request, audience_of
+from draftd.errors import Unanswerable
 from draftd.providers.mail.mailbox import Label, Stored
 from draftd.state.handled import Message
 from draftd.state.receipts import Action
+
+_HEADER_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Arrival:
     message: Message
     audience: Audience | None
     labels: frozenset[Label]
+    refusal: str | None
+    """Why only its headers could be read."""
 
     @property
     def redraft(self) -> bool:
@@ -31,7 +37,12 @@ class Arrival:
 
 def admit(stored: Stored, parts: Parts) -> Arrival:
     identity = parts.config.identity
-    mail = read(stored.raw, identity)
+    try:
+        mail, refusal = read(stored.raw, identity), None
+    except Unanswerable as fault:
+        # The headers alone still tell the receipt which mail it was.
+        head = re.split(rb"\r?\n\r?\n", stored.raw[:_HEADER_BYTES], maxsplit=1)[0]
+        mail, refusal = read(head, identity), str(fault)
     audience = audience_of(mail, identity)
     # A sign-in code often stands in the subject.
     is_private = mail.screened and mail.screened.kind in (Screen.IGNORED, Screen.NOTICE)
@@ -49,7 +60,7 @@ def admit(stored: Stored, parts: Parts) -> Arrival:
         marked_answered=stored.answered,
     )
     labels = stored.labels if parts.config.drafts.enabled else stored.labels - {Label.REDRAFT}
-    return Arrival(mail, message, audience, labels)
+    return Arrival(mail, message, audience, labels, refusal)
 
 
 def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request | Plan:
@@ -59,15 +70,18 @@ def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request
         return _handled_before(arrival, parts)
     if mail.screened:
         return _screened(arrival, mail.screened.kind, mail.screened.reason, parts)
-    if audience is None:
-        outcome = Outcome(Action.SKIPPED, f"whom to answer is unclear: {mail.doubt}", True)
+    if arrival.refusal or audience is None:
+        action = Action.FAILED if arrival.refusal else Action.SKIPPED
+        reason = arrival.refusal or f"whom to answer is unclear: {mail.doubt}"
+        outcome = Outcome(action, reason, needs_owner=True)
         return plan_for(message, outcome, parts.now(), had=arrival.labels)
     alike = tuple(
         other.message
         for other in older
         if (other.sender, other.message.readers) == (arrival.sender, message.readers)
         and other.message.key != message.key
-        and not (other.mail.screened or other.labels or other.message.key in parts.store.handled)
+        and other.message.key not in parts.store.handled
+        and not (other.mail.screened or other.labels or other.refusal)
     )
     first_hand = mail.route is Route.DIRECT and arrival.sender == audience.to.address
     return Request(message, audience, first_hand, arrival.labels, alike)

@@ -21,7 +21,7 @@ def _of_own_mail(message: Part) -> _Signs:
     """`only_to` does not apply: it would hide which of the sent mail the owner really wrote."""
     yield Screen.BOUNCE, machines.bounce(message)
     yield Screen.AUTO_REPLY, machines.auto_reply(message) or machines.generated(message)
-    yield Screen.OWN, "written by draftd (X-Draftd)" if "x-draftd" in message else "your own mail"
+    yield Screen.OWN, "your own mail"
 
 
 def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Signs:

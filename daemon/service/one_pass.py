@@ -81,8 +81,8 @@ class _Pass:
 
     def _handle(self, entry: Queued, arrival: Arrival, older: Sequence[Arrival]) -> None:
         if arrival.message.key in self._store.handled and not arrival.redraft:
-            # A second copy, or the same mail after a move or a renumbering.
-            self._store.handled.relocate(arrival.message.key, entry.ref)
+            if arrival.labels:  # so it is no second copy, but was moved or renumbered
+                self._store.handled.relocate(arrival.message.key, entry.ref)
             self._store.queue.remove(entry.ref)
             return
         for _ in range(_PLANS_A_MAIL):

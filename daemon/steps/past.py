@@ -14,6 +14,7 @@ from draftd.state.drafts import DraftRecord
 from draftd.state.handled import Message
 
 _CONTEXT_DAYS = 30
+_CLOCK_SKEW = timedelta(hours=1)
 _MAX_UNANSWERED = 5
 _MAX_EARLIER = 6
 _EARLIER_CHARACTERS = 4_000
@@ -36,7 +37,8 @@ class Past:
         return [
             mail
             for mail in self.sent
-            if message.message_id in mail.references
+            # Some forms reuse a Message-ID, so a reply from before it came is to another mail.
+            if (message.message_id in mail.references and mail.at > message.arrived - _CLOCK_SKEW)
             or (mail.at > message.arrived and self._is_same_thread(mail, message))
         ]
 

@@ -17,7 +17,7 @@ from draftd.errors import Outage, SetupError
 from draftd.providers.mail.headers import addresses_in, headers_of
 from draftd.providers.mail.mailbox import Changes, Label, Stored
 
-_MAX_BYTES = 64 * 1024 * 1024  # of one message; no provider accepts more
+_MAX_BYTES = 50 * 1024 * 1024  # of one message; the rest is not read
 _NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
 
 

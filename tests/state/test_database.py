@@ -16,6 +16,13 @@ def test_the_state_is_readable_by_its_owner_alone(tmp_path):
     assert modes == {"var": 0o700, DATABASE_NAME: 0o600, f"{DATABASE_NAME}-journal": 0o600}
 
 
+def test_a_restored_database_is_made_private_again(tmp_path):
+    (path := tmp_path / DATABASE_NAME).touch()
+    path.chmod(0o644)
+    with open_store(tmp_path):
+        assert path.stat().st_mode & 0o077 == 0
+
+
 @pytest.mark.parametrize("scratch", [False, True])
 def test_a_database_from_a_newer_release_is_refused_untouched(tmp_path, scratch):
     path = tmp_path / DATABASE_NAME

@@ -116,5 +116,5 @@ class Session:
 
 
 def _arrival(data: dict[bytes, Any]) -> datetime:
-    arrived: datetime = data[b"INTERNALDATE"]
-    return arrived.astimezone(UTC)
+    # imapclient gives None for a date that it cannot read. Such mail counts as new.
+    return (data[b"INTERNALDATE"] or datetime.now(UTC)).astimezone(UTC)

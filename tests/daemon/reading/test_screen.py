@@ -41,7 +41,6 @@ SENT = {"sender": "sam@acme.example", "to": NORA}
         (Screen.NOTICE, {"sender": "billing-noreply@bank.example"}),
         (Screen.NOTICE, {"content_type": "text/calendar; method=REQUEST"}),
         (Screen.OWN, SENT),
-        (Screen.OWN, {"sender": "help@acme.example", "reply_to": NORA, "x_draftd": "1"}),
     ],
 )
 def test_machine_and_own_mail_is_screened(kind, headers):
@@ -70,7 +69,7 @@ def test_sign_in_mail_is_screened_without_repeating_it(subject, body):
         (QUESTION, {"subject": "Out of office feature?"}),
         (QUESTION, {"subject": "Auto-reply: is there one?"}),
         (QUESTION, {"feedback_id": "1:2:mail", "x_auto_response_suppress": "All"}),
-        (QUESTION, {"auto_submitted": "no", "x_draftd": "1"}),
+        (QUESTION, {"auto_submitted": "no"}),
         (QUESTION, {"list_unsubscribe": "<https://desk.example>", "in_reply_to": "<a@x>"}),
         (QUESTION, {"sender": "postmaster@vance.example"}),
         (QUESTION, {"sender": "bruno.reply@vance.example"}),

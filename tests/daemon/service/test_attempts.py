@@ -7,7 +7,7 @@ import pytest
 from draftd.daemon.service.attempts import MAX_ATTEMPTS
 from draftd.errors import Outage, SetupError
 from tests.support.faults import Killed, at, raising
-from tests.support.mails import CUSTOMER, ago, mail
+from tests.support.mails import CUSTOMER, ago, compose, mail
 
 
 def failing_on(word, error):
@@ -58,6 +58,16 @@ def test_something_that_is_no_mail_fails_at_once_and_alone(office, phone):
     phone.receive(b"X-Odd: 1\r\n\r\nno sender, no subject")
     phone.receive(mail())
     assert [receipt.action for receipt in office.run()] == ["failed", "drafted"]
+
+
+def test_a_mail_past_a_limit_fails_at_once_and_its_receipt_names_it(office, phone):
+    crowded = compose(Message_ID="<q@mail.example>")
+    for _ in range(300):
+        crowded.add_attachment("a note")
+    phone.receive(crowded.as_bytes())
+    (receipt,) = office.run()
+    assert (receipt.action, receipt.message_id) == ("failed", "<q@mail.example>")
+    assert "parts" in receipt.reason
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,13 @@ def test_answered_mail_is_skipped_and_the_reply_to_the_answer_is_drafted(office,
     assert office.labels(0) == {"prospect", "skipped"}
 
 
+def test_an_old_reply_does_not_answer_a_new_mail_with_the_same_id(office, phone):
+    phone.send(from_owner(In_Reply_To=FIRST, when=ago(days=5)))
+    phone.receive(first())
+    office.run()
+    assert "needsyou" in office.labels()
+
+
 def test_earlier_mail_is_kept_from_a_draft_that_someone_new_will_read(office, phone):
     phone.send(from_owner("Just for you: half price.", Message_ID=ANSWER, when=ago(hours=1)))
     phone.receive(follow_up(ANSWER, Cc="rival@shop.example"))
