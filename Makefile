@@ -34,8 +34,8 @@ lint: $(UV)
 	$(RUN) lint-imports
 
 format: $(UV)
-	$(RUN) ruff check --fix
 	$(RUN) ruff format
+	$(RUN) ruff check --fix
 
 $(UV):
 	$(PYTHON) scripts/install_uv.py .tools

@@ -30,7 +30,9 @@ class Case:
         }
         found = [gap for gap, applies in gaps.items() if applies]
         reason = f"drafted, but {' and '.join(found)}" if found else "every question is answered"
-        return Outcome(Action.DRAFTED, reason, needs_owner=bool(found))
+        return Outcome(
+            Action.DRAFTED, reason, bool(found), earlier=history.cite_replaced(self.past)
+        )
 
     def plan(
         self, outcome: Outcome, written: Written | None = None, draft: Rendered | None = None

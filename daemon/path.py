@@ -35,7 +35,9 @@ def decide(request: Request, parts: Parts) -> Plan:
         reason = "no verified answer was found in the docs"
         return case.plan(Outcome(Action.SKIPPED, reason, needs_owner=True), written)
 
-    draft = render(written.reply, request, past.unanswered, triage.language, config, parts.now())
+    draft = render(
+        written.reply, request, past.unanswered, config, parts.now(), in_english=triage.in_english
+    )
     if hold := guard(draft, request.audience):
         return case.plan(hold, written, draft)
     return case.plan(case.drafted(written), written, draft)

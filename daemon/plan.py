@@ -1,7 +1,7 @@
 """What the path ends in: a receipt, and the effects that `apply` is to bring about."""
 
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from draftd.prompts.triage import Category
@@ -66,6 +66,14 @@ class Plan:
     receipt: Receipt
     marks: Marks = Marks()
     draft: NewDraft | None = None
+
+    def needing_owner(self, because: str) -> "Plan":
+        marks = Marks(
+            self.marks.add | {Label.NEEDS_YOU}, self.marks.remove - {Label.NEEDS_YOU}, True
+        )
+        reason, labels = f"{self.receipt.reason}; {because}", tuple(sorted(marks.add))
+        receipt = replace(self.receipt, reason=reason, labels=labels, starred=True)
+        return replace(self, marks=marks, receipt=receipt)
 
 
 def plan_for(

@@ -85,7 +85,7 @@ def _claude_engine(docs: Docs, config: Config, founder: Founder, key: str, meter
     from draftd.providers.engines.claude import Claude
 
     model = Claude(config.model.name, key, config.model.base_url, meter.add)
-    engine = PromptedEngine(model, founder, list)
+    engine = PromptedEngine(model, founder, docs.topics)
     return Engine(writer=engine, checker=engine, docs=KeywordSearch(docs))
 
 

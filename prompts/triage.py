@@ -20,3 +20,7 @@ class Triage(BaseModel):
     turns_on_attachment: bool = Field(description="It cannot be understood without an attachment.")
     language: str = Field(description="The ISO 639-1 code of the language that they wrote in.")
     questions: list[Question]
+
+    @property
+    def in_english(self) -> bool:
+        return self.language.lower().startswith("en")

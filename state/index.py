@@ -46,6 +46,11 @@ class DocsIndex:
             rows.append(tuple(row))
         return rows
 
+    def page_titles(self) -> list[str]:
+        """Return the title of each page's first passage."""
+        found = self._db.execute("SELECT title, min(id) FROM passages GROUP BY page ORDER BY page")
+        return [row["title"] for row in found]
+
     def matching(self, phrases: Sequence[str], limit: int) -> list[Row]:
         """Return the passages that hold any of the phrases, best first."""
         if not phrases:

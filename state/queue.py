@@ -83,6 +83,15 @@ class Queue:
             ],
         )
 
+    def stuck_redrafts(self) -> set[str]:
+        return {row["ref"] for row in self._db.execute("SELECT ref FROM stuck_redrafts")}
+
+    def mark_stuck(self, ref: str) -> None:
+        self._db.execute("REPLACE INTO stuck_redrafts (ref) VALUES (?)", [ref])
+
+    def unmark_stuck(self, ref: str) -> None:
+        self._db.execute("DELETE FROM stuck_redrafts WHERE ref = ?", [ref])
+
     def remove(self, ref: str) -> None:
         self._db.execute("DELETE FROM queue WHERE ref = ?", [ref])
 

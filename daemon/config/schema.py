@@ -117,6 +117,8 @@ class MailboxSettings(Table):
         for key in ("host",) if self.kind == "imap" else ("path", "drafts"):
             if getattr(self, key) is None:
                 raise ValueError(f'add mailbox.{key}, which kind = "{self.kind}" needs')
+        if self.kind == "files" and self.drafts == self.path:
+            raise ValueError("give mailbox.drafts a folder of its own")
         if self.kind == "imap" and self.security == "none" and not _is_loopback(self.host):
             raise ValueError('use security = "tls", since "none" is for this machine only')
         return self
@@ -141,6 +143,8 @@ class Model(Table):
     @model_validator(mode="after")
     def _keeps_the_key_secret(self) -> Self:
         url = urlsplit(self.base_url)
+        if not re.fullmatch(r"(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?", url.netloc):
+            raise ValueError('give base_url as in "https://gateway.example:8443"')
         if url.scheme != "https" and not _is_loopback(url.hostname):
             raise ValueError("use https:// in base_url, since http:// is for this machine only")
         return self

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from draftd.daemon.drafts.fingerprint import fingerprint
 from draftd.daemon.parts import Parts
-from draftd.daemon.plan import NewDraft, Plan
+from draftd.daemon.plan import Marks, NewDraft, Plan
 from draftd.daemon.steps.owner_mail import read_owner_mail
 from draftd.errors import MessageFault
 from draftd.providers.mail.mailbox import Label, Mailbox, Stored
@@ -24,16 +24,18 @@ _JSON = TypeAdapter(Plan)
 
 def apply(plan: Plan, parts: Parts) -> Receipt | None:
     """Return the stored receipt, or None if the plan went stale and must be made again."""
+    journal = parts.store.journal
     with parts.store.lock("apply"):
-        draft = plan.draft
-        if draft and _correspondence(draft, parts.mailbox).keys() != draft.basis.refs:
+        if plan.draft and _is_stale(plan, plan.draft, parts.mailbox):
             return None
-        entry = parts.store.journal.begin(
-            _JSON.dump_json(plan, exclude={"draft": {"raw"}}).decode()
-        )
-        if draft:
-            parts.mailbox.save_draft(draft.raw)
-            parts.store.drafts.put(draft.record)
+        entry = journal.begin(_JSON.dump_json(plan, exclude={"draft": {"raw"}}).decode())
+        if plan.draft:
+            try:
+                parts.mailbox.save_draft(plan.draft.raw)
+            except MessageFault:
+                journal.end(entry)  # a plain no, so it is known not to be there
+                raise
+            parts.store.drafts.put(plan.draft.record)
         return _finish(entry, plan, parts)
 
 
@@ -43,10 +45,11 @@ def resume(parts: Parts) -> list[Receipt]:
     with parts.store.lock("apply"):
         for entry, stored in parts.store.journal.unfinished().items():
             plan = _JSON.validate_json(stored)
-            if plan.draft is None or _was_saved(plan, plan.draft, parts):
-                receipts.append(_finish(entry, plan, parts))
-            else:
-                parts.store.journal.end(entry)  # its mail is still in the queue
+            with unless_refused("look for an interrupted draft"):
+                if plan.draft is None or _was_saved(plan, plan.draft, parts):
+                    receipts.append(_finish(entry, plan, parts))
+            # Otherwise its mail is still in the queue, and history sees any draft that waits.
+            parts.store.journal.end(entry)
     return receipts
 
 
@@ -60,29 +63,38 @@ def record(plan: Plan, store: Store) -> Receipt:
 
 
 @contextmanager
-def unless_refused(doing: str) -> Iterator[None]:
-    """A label that the server will not take must not hold up the receipt, which keeps it."""
+def unless_refused(doing: str) -> Iterator[list[MessageFault]]:
+    """Go on if the server says no, which must not cost a receipt. The list then holds its no."""
+    refusals: list[MessageFault] = []
     try:
-        yield
+        yield refusals
     except MessageFault as fault:
         log.warning("Could not %s: %s", doing, fault)
+        refusals.append(fault)
 
 
 def _finish(entry: int, plan: Plan, parts: Parts) -> Receipt:
     """Each effect here can safely be repeated."""
-    marks, ref = plan.marks, plan.message.ref
     if plan.draft and plan.draft.replaces:
-        with unless_refused("remove the old draft"):
+        with unless_refused("remove the old draft") as refused:
             _withdraw_replaced(plan.draft, parts)
-    if marks.add or marks.remove:
-        with unless_refused("label a mail"):
-            parts.mailbox.label(ref, marks.add, marks.remove, star=marks.star)
-    if marks.archive:
-        with unless_refused("archive a mail"):
-            parts.mailbox.archive(ref)
+        if refused:
+            plan = plan.needing_owner("the old draft could not be removed")
+    _mark(plan.message.ref, plan.marks, parts)
     with parts.store.transaction():
         parts.store.journal.end(entry)
         return record(plan, parts.store)
+
+
+def _mark(ref: str, marks: Marks, parts: Parts) -> None:
+    if marks.add or marks.remove:
+        with unless_refused("label a mail") as refused:
+            parts.mailbox.label(ref, marks.add, marks.remove, star=marks.star)
+        if refused and Label.REDRAFT in marks.remove:
+            parts.store.queue.mark_stuck(ref)
+    if marks.archive:
+        with unless_refused("archive a mail"):
+            parts.mailbox.archive(ref)
 
 
 def _withdraw_replaced(draft: NewDraft, parts: Parts) -> None:
@@ -94,18 +106,32 @@ def _withdraw_replaced(draft: NewDraft, parts: Parts) -> None:
             parts.store.drafts.put(replace(old, status=DraftStatus.WITHDRAWN))
 
 
+def _is_stale(plan: Plan, draft: NewDraft, mailbox: Mailbox) -> bool:
+    """Tell whether the owner has dealt with this person while the reply was being written."""
+    mail = mailbox.fetch(plan.message.ref)
+    return (
+        mail is None
+        or mail.answered != plan.message.marked_answered
+        or _correspondence(draft, mailbox).keys() != draft.basis.refs
+    )
+
+
 def _was_saved(plan: Plan, draft: NewDraft, parts: Parts) -> bool:
     """Look for the draft, which the owner may have edited or sent in the meantime."""
     if draft.record in parts.store.drafts.to(draft.record.person):
         return True
+    found = _correspondence(draft, parts.mailbox)
     newer = [
-        read_owner_mail(stored, parts.config.owner.addresses)
-        for ref, stored in _correspondence(draft, parts.mailbox).items()
-        if ref not in draft.basis.refs
+        read_owner_mail(found[ref], parts.config.owner.addresses)
+        for ref in found.keys() - draft.basis.refs
     ]
-    # A phone gives an edited draft a new Message-ID, but keeps its thread and its subject.
-    return any(
-        plan.message.message_id in mail.references or mail.subject == draft.subject
+    if any(mail.message_id == draft.record.message_id for mail in newer):
+        return True
+    # A phone gives an edited draft a new Message-ID, but keeps its thread and its subject. So
+    # does an edit of an older draft, but that leaves their number as it was.
+    parent = plan.message.message_id
+    return len(found) > len(draft.basis.refs) and any(
+        parent in mail.references if parent else mail.subject == draft.subject
         for mail in newer
         if not mail.is_auto_reply
     )

@@ -27,7 +27,7 @@ HEADERS = frozenset(
 _POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
 _REPLY_PREFIXES = re.compile(r"^(\s*(re|aw|sv|antw|odp)(\[\d+\])?\s?:)+", re.IGNORECASE)
 # A name with a comma or the like can come apart into two recipients when the header is folded.
-_PLAIN_NAME = re.compile(r"[\w '’-]{1,40}")
+_PLAIN_NAME = re.compile(r"[\w '’.-]{1,40}")
 _QUOTE_STYLE = "margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex"
 _MAX_SUBJECT_CHARACTERS = 400
 _MAX_REFERENCES = 100
@@ -48,9 +48,10 @@ def render(
     reply: VerifiedReply,
     request: Request,
     answered: Sequence[Message],
-    language: str,
     config: Config,
     now: datetime,
+    *,
+    in_english: bool,
 ) -> Rendered:
     owner, person = config.owner, request.audience.to
     sign_off = "\n".join(filter(None, [reply.closing, owner.signature or owner.name]))
@@ -58,7 +59,7 @@ def render(
     markup = "".join([_paragraph(reply.greeting), *map(_html, reply.blocks), _paragraph(sign_off)])
 
     author = f"{person.name} <{person.address}>" if person.name else person.address
-    attribution = f"{author} wrote:" if language.lower().startswith("en") else f"{author}:"
+    attribution = f"{author} wrote:" if in_english else f"{author}:"
     quoted = "\n\n".join(message.text for message in answered)
     quoted_plain = "\n".join(f"> {line}".rstrip() for line in quoted.splitlines())
     quoted_markup = (

@@ -24,8 +24,11 @@ def look(parts: Parts) -> News:
     since = max(position.horizon, position.caught_up_at - _RESCAN_OVERLAP)
     changes = parts.mailbox.changes(position.cursor, since)
     queued = parts.store.queue.refs()
+    stuck = parts.store.queue.stuck_redrafts()
+    for ref in stuck.difference(changes.redraft):
+        parts.store.queue.unmark_stuck(ref)
     # While drafts are off, Redraft stays on the mail until they are on again.
-    redraft = changes.redraft if parts.config.drafts.enabled else ()
+    redraft = tuple(r for r in changes.redraft if parts.config.drafts.enabled and r not in stuck)
     mail = tuple(ref for ref in changes.arrived + redraft if ref not in queued)
     caught_up_at = position.caught_up_at if mail or queued else now
     moved = replace(position, cursor=changes.cursor, caught_up_at=caught_up_at)

@@ -34,7 +34,7 @@ _SIGN_IN_TOPIC = re.compile(
 _SIGN_IN_WORDING = re.compile(
     r"\bif you did(?: not|n.t) (?:request|ask|try|make|initiate|sign|create)"
     r"|\b(?:code|link) (?:will expire|expires|is valid) (?:in|for) \d"
-    r"|\byour (?:[\w-]+ ){0,3}(?:code|passcode)(?: is:?|:)\s+\d{3}[- ]?\d{1,5}[.\s]*$"
+    r"|\byour (?:[\w-]+ ){0,3}(?:code|passcode)(?: is:?|:)\s+\d{3}[- ]?\d{1,5}(?:\.|\s*$)"
     r"|^\d{4,8} is your\b",
     re.I | re.M,
 )
@@ -106,11 +106,12 @@ def calendar(message: Part) -> str | None:
 
 def sign_in(subject: str, text: str) -> str | None:
     """A customer who pastes such a mail also speaks of themselves, or replies, or forwards."""
+    whole = f"{subject}\n{text}"
     passed_on = phrases.REPLY_SUBJECT.match(subject) or phrases.FORWARD_SUBJECT.match(subject)
-    if passed_on or "?" in subject or _FIRST_PERSON.search(f"{subject}\n{text}"):
+    if passed_on or "?" in subject or _FIRST_PERSON.search(whole):
         return None
     to_reader = re.search(r"\byour\b|\d{4}|^(?:sign|log)[- ]?in to\b|reset request", subject, re.I)
-    if to_reader and _SIGN_IN_TOPIC.search(subject) and _SIGN_IN_WORDING.search(text):
+    if to_reader and _SIGN_IN_TOPIC.search(subject) and _SIGN_IN_WORDING.search(whole):
         return "a sign-in code or password reset"
     return None
 

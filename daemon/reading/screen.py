@@ -28,6 +28,7 @@ def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Sig
     yield Screen.IGNORED, _unwanted(message, origin, identity)
     yield Screen.BOUNCE, machines.bounce(message)
     yield Screen.AUTO_REPLY, machines.auto_reply(message)
+    yield Screen.NOTICE, machines.sign_in(origin.letter.subject, origin.text)
     # Forms and groups put these on people's mail, forwards among it.
     if origin.route is Route.DIRECT:
         yield Screen.BOUNCE, machines.no_return_path(message)
@@ -35,7 +36,6 @@ def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Sig
         is_reply = "in-reply-to" in message
         yield Screen.AUTO_REPLY if is_reply else Screen.NOTICE, machines.generated(message)
     yield Screen.NOTICE, machines.calendar(message)
-    yield Screen.NOTICE, machines.sign_in(origin.letter.subject, origin.text)
     if origin.person and addresses.takes_no_replies(origin.person.address):
         yield Screen.NOTICE, "a notice from a no-reply address"
 

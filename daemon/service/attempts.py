@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _BACK_OFF = (timedelta(minutes=1), timedelta(minutes=5), timedelta(minutes=15))
 MAX_ATTEMPTS = len(_BACK_OFF) + 1
+_CALLS_PER_HOUR_OF_WAIT = 20
 
 
 class Attempts:
@@ -57,8 +58,7 @@ class Attempts:
             with worded_faults(self._parts.config.state.dir):
                 return work()
         except (Outage, SetupError, KeyboardInterrupt):
-            # Not this mail's fault. It goes to the back all the same, in case it is.
-            self._queue.update(self._with_calls(entry), due_at=self._parts.now())
+            self._put_back(self._with_calls(entry))
             raise
         except Exception as error:
             if isinstance(error, Unanswerable) or counted.attempts >= MAX_ATTEMPTS:
@@ -68,6 +68,13 @@ class Attempts:
             return None
         finally:
             self._parts.meter.reset()
+
+    def _put_back(self, entry: Queued) -> None:
+        """No attempt is counted. It goes to the back all the same, in case it is to blame."""
+        # An outage that strikes after the model was paid, such as a full mailbox, would
+        # otherwise be paid for again at every poll.
+        hours = len(entry.calls) // _CALLS_PER_HOUR_OF_WAIT if self._parts.meter.calls else 0
+        self._queue.update(entry, due_at=self._parts.now() + timedelta(hours=hours))
 
     def _postpone(self, entry: Queued, message: Message, problem: str) -> None:
         wait = _BACK_OFF[entry.attempts - 1]

@@ -90,6 +90,9 @@ class _Pass:
             plan = decide(taken, self._parts) if isinstance(taken, Request) else taken
             if self._carry_out(plan, entry):
                 return
+            if (current := self._read(entry, arrival.message.arrived)) is None:
+                return
+            arrival = current
         raise MessageFault(
             "Your mail to this person kept changing while the reply was written",
             remedy="set Redraft if you still want one",

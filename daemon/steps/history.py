@@ -29,15 +29,17 @@ def stop_by_thirty_day_rule(
     if past.request.redraft:
         return None
     if past.request.message.key in past.drafted_keys:
-        return Outcome(Action.DRAFTED, "the draft under their newer mail takes it up too")
+        reason = "the draft under their newer mail takes it up too"
+        return Outcome(Action.DRAFTED, reason, needs_owner=triage.needs_owner)
     if past.replies_waiting:
         return _skip(past, "a reply to it is already in Drafts", waiting=past.replies_waiting)
     if past.is_overtaken:
         return _skip(past, "their newer mail got the draft", waiting=past.waiting)
     if not past.continues_a_conversation:
         return _stop_new_conversation(past, triage, settings, writer)
-    if edited := [draft for draft in past.superseded if draft.ref not in past.replaceable]:
-        return _skip(past, "they wrote again, and your edited draft was left alone", waiting=edited)
+    if kept := [draft for draft in past.superseded if draft.ref not in past.replaceable]:
+        reason = "a draft waits in this conversation, and it is edited or to someone else"
+        return _skip(past, reason, waiting=kept)
     return None
 
 
@@ -48,6 +50,11 @@ def mark_outdated(outcome: Outcome, past: Past) -> Outcome:
     return replace(
         outcome, outdated=bool(past.superseded) and not past.is_answered(past.request.message)
     )
+
+
+def cite_replaced(past: Past) -> tuple[str, ...]:
+    replaced = [draft for draft in past.superseded if draft.ref in past.replaceable]
+    return tuple(f"replaces the {each}" for each in _cite(waiting=replaced))
 
 
 def _stop_new_conversation(

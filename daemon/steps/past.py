@@ -33,21 +33,21 @@ class Past:
     basis: Basis
 
     def answers_to(self, message: Message) -> list[OwnerMail]:
-        """Return the owner's replies to a message, or to its conversation after it came."""
-        return [
-            mail
-            for mail in self.sent
-            # Some forms reuse a Message-ID, so a reply from before it came is to another mail.
-            if (message.message_id in mail.references and mail.at > message.arrived - _CLOCK_SKEW)
-            or (mail.at > message.arrived and self._is_same_thread(mail, message))
-        ]
+        # Some forms reuse a Message-ID, so a reply from before it came is to another mail.
+        since = message.arrived - _CLOCK_SKEW
+        return [m for m in self.sent if message.message_id in m.references and m.at > since]
 
     def is_answered(self, message: Message) -> bool:
         return message.marked_answered or bool(self.answers_to(message))
 
     @cached_property
     def continues_a_conversation(self) -> bool:
-        return self._continues(self.request.message)
+        references = self.request.message.references
+        if self.request.first_hand:
+            return bool(references)
+        # A form may give all its mail the same reference, so only a known one counts.
+        known = {mail.message_id for mail in self.sent} | {m.message_id for m in self.received}
+        return not known.isdisjoint(references)
 
     @cached_property
     def replies_waiting(self) -> list[OwnerMail]:
@@ -58,8 +58,9 @@ class Past:
     def is_overtaken(self) -> bool:
         """A newer mail of theirs got the draft."""
         message = self.request.message
+        replied_to = {parent for draft in self.waiting for parent in draft.references}
         return any(
-            other.key in self.drafted_keys
+            (other.key in self.drafted_keys or other.message_id in replied_to)
             and other.arrived >= message.arrived
             and other.message_id not in message.references
             for other in self.received
@@ -69,7 +70,8 @@ class Past:
     def superseded(self) -> list[OwnerMail]:
         """The waiting drafts that a new one would take the place of."""
         message = self.request.message
-        in_thread = [draft for draft in self.waiting if self._is_same_thread(draft, message)]
+        thread = set(message.references if self.continues_a_conversation else ())
+        in_thread = [draft for draft in self.waiting if thread.intersection(draft.references)]
         if not self.request.redraft:
             return [] if self.replies_waiting or self.is_overtaken else in_thread
         ours = {ref for ref, record in self.unedited.items() if message.key in record.answers}
@@ -124,16 +126,6 @@ class Past:
     def _may_be_shown(self, readers: frozenset[str]) -> bool:
         """Earlier mail reaches the writer only if everyone who will get the draft was on it."""
         return self.request.audience.readers <= readers
-
-    def _continues(self, message: Message) -> bool:
-        if self.request.first_hand:
-            return bool(message.references)
-        # A form may give all its mail the same reference, so only a known one counts.
-        known = {mail.message_id for mail in self.sent} | {m.message_id for m in self.received}
-        return not known.isdisjoint(message.references)
-
-    def _is_same_thread(self, mail: OwnerMail, message: Message) -> bool:
-        return self._continues(message) and not set(mail.references).isdisjoint(message.references)
 
 
 def recall(request: Request, parts: Parts) -> Past:

@@ -38,8 +38,9 @@ def write(
     strikes = result.strikes
     if strikes:
         rewrite = engine.writer.write(replace(brief, rejected=attempt, strikes=strikes))
-        result = verify(_unsigned(rewrite, owner.name), brief, engine.checker)
-        strikes += result.strikes
+        second = verify(_unsigned(rewrite, owner.name), brief, engine.checker)
+        strikes += second.strikes
+        result = max(second, result, key=lambda each: (len(each.answered), each.reply is not None))
     pairs = enumerate(zip(triage.questions, evidence.nearest, strict=True), 1)
     questions = tuple(
         Asked(question.text, number in result.answered, tuple(_cite(p, p.text) for p in nearest))
@@ -51,7 +52,8 @@ def write(
 
 def _unsigned(reply: Reply, name: str) -> Reply:
     """Cut the owner's name from the closing, since the signature follows it."""
-    closing = re.sub(rf"(?s)[\s–—-]*\b{re.escape(name.split()[0])}\b.*", "", reply.closing)
+    names = "|".join(map(re.escape, name.split()))
+    closing = re.sub(rf"(?s)(?:[\s–—-]+|^(?=\S+$))(?:{names})(?![\w,]).*", "", reply.closing)
     return reply.model_copy(update={"closing": closing})
 
 

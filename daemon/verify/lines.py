@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from draftd.daemon.verify.promises import commits_the_owner
+from draftd.daemon.verify.promises import commitments
 from draftd.daemon.verify.quotes import locate, one_line
-from draftd.daemon.verify.values import unbacked
+from draftd.daemon.verify.values import LINK, unbacked
 from draftd.prompts.write import Sentence
 from draftd.providers.evidence.source import Passage, PassageKind
 
@@ -27,26 +27,25 @@ class Line:
         return any(quote.passage.kind is PassageKind.PUBLIC for quote in self.quotes)
 
 
-def examine(sentence: Sentence, passages: Sequence[Passage]) -> tuple[Line, str | None]:
+def examine(
+    sentence: Sentence, passages: Sequence[Passage], *, in_english: bool
+) -> tuple[Line, str | None]:
     """Return the line with the quotes that were found, and why it is struck, if it is."""
-    numbered = dict(enumerate(passages, 1))
-    quotes = tuple(
-        Quoted(passage, text)
+    text, numbered = one_line(sentence.text), dict(enumerate(passages, 1))
+    quotes = [
+        Quoted(passage, found)
         for quote in sentence.quotes
-        if (passage := numbered.get(quote.passage)) and (text := locate(quote.text, passage.text))
-    )
-    line = Line(one_line(sentence.text), quotes, sentence.question)
+        if (passage := numbered.get(quote.passage)) and (found := locate(quote.text, passage.text))
+    ]
+    # A link to a passage rests on that passage, though there are no words to quote for it.
+    links = [Quoted(p, p.url) for p in passages if p.url and p.url in LINK.findall(text)]
+    line = Line(text, (*quotes, *links[:1]), sentence.question)
     if len(quotes) < len(sentence.quotes):
         return line, "a quote does not stand word for word in its passage"
-    links = [passage.url for passage in passages if passage.url]
-    if missing := unbacked(line.text, [quote.text for quote in quotes], links):
+    if missing := unbacked(text, [quote.text for quote in quotes + links], in_english=in_english):
         return line, f"its quotes do not hold: {', '.join(missing)}"
-    if commits_the_owner(line.text) and not _is_published(line):
+    published = [quote.text for quote in quotes if quote.passage.kind is PassageKind.PUBLIC]
+    # What the docs themselves say ("we'll email you a link") is no new promise.
+    if commitments(text) - commitments(" ".join(published)):
         return line, "it makes a promise, or claims that something was done"
     return line, None
-
-
-def _is_published(line: Line) -> bool:
-    """What the docs themselves say ("we'll email you a link") is no new promise."""
-    public = [quote for quote in line.quotes if quote.passage.kind is PassageKind.PUBLIC]
-    return any(line.text in quote.text for quote in public)

@@ -3,17 +3,19 @@
 import re
 
 _COMMITMENT = re.compile(
-    r"""\b(?:I|we|our\ team|someone|a\ colleague)
+    r"""\b(?:(?:I|we|our\ team|someone|a\ colleague)
     (?: ['’]ll | \ will | \ shall | \ promise | \ guarantee
       | (?:['’]m|['’]re|\ am|\ are|\ is)\ (?:going\ to|working\ on|looking\ into|investigating)
       | (?:['’]ve|\ have|\ has)?\ (?:just\ |now\ |already\ |also\ )?
         (?:checked|looked|refunded|credited|cancell?ed|fixed|reset|unlocked|extended|updated
           |changed|deleted|removed|forwarded|escalated|passed|issued|sent|attached|applied)
-    )\b
-    | \blet\ me\ (?:check|look|find\ out)\b""",
+    ) | let\ me\ (?:check|look|find\ out)
+    )\b (?:\ \w+)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
-def commits_the_owner(sentence: str) -> bool:
-    return _COMMITMENT.search(sentence) is not None
+def commitments(text: str) -> set[str]:
+    """Return each with the word after it, such as "we will refund", spelled out."""
+    found = (match[0].lower().replace("’", "'") for match in _COMMITMENT.finditer(text))
+    return {phrase.replace("'ll", " will") for phrase in found}

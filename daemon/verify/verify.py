@@ -46,7 +46,8 @@ def verify(reply: Reply, brief: Brief, checker: Checker) -> Verification:
     layout, sentences = _number(reply)
     if len(layout) == 2:  # a greeting and a closing, with nothing between
         return Verification(None)
-    examined = {number: examine(each, brief.passages) for number, each in sentences.items()}
+    in_english = brief.triage.in_english
+    examined = {n: examine(s, brief.passages, in_english=in_english) for n, s in sentences.items()}
     lines = {number: line for number, (line, _) in examined.items()}
     verdicts = _by_sentence(checker.check([_claim(line) for line in lines.values()]))
     struck = {

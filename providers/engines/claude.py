@@ -120,7 +120,7 @@ class Claude:
                 remedy="the mail waits, but if this lasts, check model.base_url and the network",
             )
         status = error.status_code
-        if status in (401, 403):
+        if status == 401 or (status == 403 and "permission_error" in str(error.body)):
             return SetupError(
                 f"The API refused the key ({status})", remedy="check ANTHROPIC_API_KEY"
             )
@@ -129,7 +129,7 @@ class Claude:
                 f'{self._client.base_url} knows no model "{self._name}"',
                 remedy="check model.name and model.base_url",
             )
-        if _may_pass(error):
+        if _may_pass(error) or status == 403:  # a gateway's or a firewall's 403
             return Outage(f"The model is unavailable ({status})", remedy="the mail waits for it")
         if status == 402 or _ACCOUNT_TROUBLE.search(error.message):
             return Outage(

@@ -10,7 +10,6 @@ class PassageKind(StrEnum):
     """Whose words a passage holds, which limits what it can support."""
 
     PUBLIC = "public"
-    CUSTOMER = "customer"
     OWNER = "owner"
 
 

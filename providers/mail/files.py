@@ -205,5 +205,6 @@ def _modified(file: Path) -> datetime:
 def _date(headers: Message) -> datetime | None:
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(str(headers.get("Date")))
-        return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)
+        if date.year > 1970:  # or the sender's clock was never set
+            return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)
     return None

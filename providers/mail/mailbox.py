@@ -24,7 +24,7 @@ class Stored:
     """A message as the mailbox holds it."""
 
     ref: str
-    """Where it is. Opaque. Once it has gone or moved, the ref matches no other message."""
+    """Where it is. Opaque. It names this very content: an edited draft has another."""
     raw: bytes
     """Its MIME. Of a very large one: the text, and the attachments' headers without content."""
     arrived: datetime

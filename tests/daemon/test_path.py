@@ -108,11 +108,21 @@ def test_a_writer_that_keeps_inventing_gets_no_third_try_and_no_draft(office, ph
     assert "needsyou" in office.labels()
 
 
-def test_a_draft_is_signed_once(office, phone):
-    office.engine.replies = [reply(sentence(), closing="Best,\nRobin")]
+def test_a_rewrite_that_is_worse_does_not_cost_the_draft(office, phone):
+    office.engine.replies = [reply(sentence(), greeting="Hi no. 5,"), reply()]
     phone.receive(mail())
     office.run()
-    assert plain_text(*phone.drafts()).count("Robin") == 1
+    assert plain_text(*phone.drafts()).startswith(PRICE)
+
+
+@pytest.mark.parametrize("closing", ["Best,\nRobin", "Best, Dr. Robin J. Best", "Best,"])
+def test_a_draft_is_signed_once(office, phone, closing):
+    office.set("owner", name=(name := "Dr. Robin J. Best"))
+    office.engine.replies = [reply(sentence(), closing=closing)]
+    phone.receive(mail())
+    office.run()
+    assert f"{PRICE}\n\nBest,\n{name}\n\n" in plain_text(*phone.drafts())
+    assert name in parsed(*phone.drafts())["From"]
 
 
 def test_a_draft_may_offer_the_booking_link(office, phone):
@@ -137,6 +147,14 @@ def test_machine_mail_gets_a_receipt_and_reaches_no_model(office, phone):
     phone.receive(mail(List_Id="<news.example>", List_Unsubscribe="<https://news.example/x>"))
     assert [receipt.action for receipt in office.run()] == ["skipped", "skipped"]
     assert office.engine.conversations == []
+
+
+@pytest.mark.parametrize("headers", [{}, {"List_Unsubscribe": "<https://service.example/x>"}])
+def test_a_sign_in_code_is_neither_shown_nor_stored(office, phone, headers):
+    text = "Your verification code is 482913. It expires soon."
+    phone.receive(mail(text, Subject="482913 is your verification code", **headers))
+    assert [receipt.category for receipt in office.run()] == [None]
+    assert b"482913" not in (office.folder / "var" / "draftd.db").read_bytes()
 
 
 @pytest.mark.parametrize("setting", [{"ignore": ["*@bakery.example"]}, {"only_to": [OWNER]}])

@@ -10,7 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from draftd.daemon.config.load import load_config
-from draftd.daemon.parts import Engine, Parts, utc_now
+from draftd.daemon.parts import Engine, Meter, Parts, utc_now
 from draftd.daemon.service.one_pass import run_pass
 from draftd.daemon.wiring import open_mailbox
 from draftd.state.store import open_store
@@ -32,6 +32,7 @@ class Office:
         self.folder, self.phone = folder, phone
         self.config = folder / "draftd.toml"
         self.engine = Scripted()
+        self.meter = Meter()
         self.ahead = timedelta()
         account = phone.account
         (folder / "plans.md").write_text(f"# Plans and prices\n\n{PLANS.text}\n")
@@ -62,7 +63,7 @@ class Office:
             closing(open_mailbox(config, self.folder)) as mailbox,
             open_store(config.state.dir, scratch=dry) as store,
         ):
-            parts = Parts(config, through(mailbox), store, lambda: engine, now=self._now)
+            parts = Parts(config, through(mailbox), store, lambda: engine, self.meter, self._now)
             return run_pass(parts).receipts
 
     def command(self, *arguments):

@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack
 from pymap.backend.maildir import Identity, MaildirBackend
 from pymap.imap import IMAPService
 from pymap.user import Passwords, UserMetadata
-from pysasl.hashing import Cleartext
+from pysasl.hashing import BuiltinHash
 
 
 async def serve(root, port, password):
@@ -27,7 +27,7 @@ async def serve(root, port, password):
         **dict.fromkeys(unset),
     )
     backend, config = await MaildirBackend.init(arguments)
-    config.hash_context = Cleartext()  # hashing would take longer than most tests
+    config.hash_context = BuiltinHash(rounds=1)  # more would take longer than most tests
     config.apply_context()
     hashed = await Passwords(config).hash_password(password)
     async with AsyncExitStack() as stack:

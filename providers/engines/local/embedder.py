@@ -99,7 +99,7 @@ def _fetch(filename: str) -> str:
         return hf_hub_download(MODEL, filename, revision=REVISION, token=False)
     except Exception as error:  # the hub's client lets through whatever its transports raise
         raise Outage(
-            f"the embedding model {MODEL} could not be fetched ({type(error).__name__})",
+            f"The embedding model {MODEL} could not be fetched ({type(error).__name__})",
             remedy="check that huggingface.co can be reached, and that HF_HOME "
             "(~/.cache/huggingface by default) is writable and has 100 MB free",
         ) from error

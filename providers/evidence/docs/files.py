@@ -35,7 +35,7 @@ class DocsRoot:
     def check(self) -> None:
         if not os.access(self.path, os.R_OK):
             raise SetupError(
-                f"the docs at {self.path} are missing or cannot be read",
+                f"The docs at {self.path} are missing or cannot be read",
                 remedy="correct the path in knowledge.docs, or its permissions",
             )
         if not self.path.is_dir() and self.path.suffix.lower() not in FORMATS:

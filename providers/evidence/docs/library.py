@@ -13,6 +13,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_MAX_TOPICS = 60
+_TOPIC_CHARACTERS = 60
+
 Row = tuple[str, str, str, str, str | None]
 """A passage's version, title, text, place and URL."""
 
@@ -22,6 +25,7 @@ class Index(Protocol):
     def replace_page(self, path: str, stamp: str, passages: Iterable[Row]) -> None: ...
     def remove_page(self, path: str) -> None: ...
     def all_within(self, characters: int) -> list[Row]: ...
+    def page_titles(self) -> list[str]: ...
     def matching(self, phrases: Sequence[str], limit: int) -> list[Row]: ...
     def with_versions(self, versions: Iterable[str]) -> list[Row]: ...
     def lacking_vectors(self, model: str) -> list[Row]: ...
@@ -67,6 +71,14 @@ class Docs:
         if not self._refreshed:
             self.refresh()
         return self._index
+
+    def topics(self) -> list[str]:
+        """Return page titles from all over the docs, which show their language and their words."""
+        pages = (
+            title.partition(" > ")[0][:_TOPIC_CHARACTERS] for title in self.index().page_titles()
+        )
+        titles = list(dict.fromkeys(pages))
+        return titles[:: len(titles) // _MAX_TOPICS + 1]
 
     def _read(self, file: DocsFile, stamp: str) -> None:
         # The parsers take long to import, and on most passes no file has changed.

@@ -1,6 +1,7 @@
 """The `Mailbox` protocol over IMAP."""
 
 import json
+import re
 import select
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from draftd.providers.mail.imap.session import Ref, Session, keyword
 from draftd.providers.mail.mailbox import Changes, Label, Stored
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
+_WHOLE_MAILBOX = re.compile(r"quota|\[(UNAVAILABLE|INUSE|LIMIT)\]", re.IGNORECASE)
 
 _repeatable = retry(
     retry=retry_if_exception_type(Outage),
@@ -77,7 +79,7 @@ class ImapMailbox:
         return found
 
     def save_draft(self, raw: bytes) -> None:
-        with self._connected() as session:
+        with self._connected() as session, _about_one_message():
             session.client.append(session.folders.drafts[0], raw, flags=[b"\\Draft", b"\\Seen"])
 
     @_repeatable
@@ -151,8 +153,9 @@ def _about_one_message() -> Iterator[None]:
     try:
         yield
     except IMAPClientError as error:
-        dropped = isinstance(error, IMAPClientAbortError)
-        if (dropped and not isinstance(error, IMAPClientReadOnlyError)) or "[UNAVAIL" in str(error):
+        is_read_only = isinstance(error, IMAPClientReadOnlyError)  # a kind of abort, to imaplib
+        dropped = isinstance(error, IMAPClientAbortError) and not is_read_only
+        if dropped or _WHOLE_MAILBOX.search(str(error)):
             raise
         raise MessageFault(
             f"The server refused a command for this message ({error})",

@@ -17,6 +17,9 @@ CREATE TABLE queue (
     calls TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
 
+-- Mail whose Redraft was served, and which the server would not let the label be taken off.
+CREATE TABLE stuck_redrafts (ref TEXT PRIMARY KEY) STRICT;
+
 -- Plans that were begun and not finished.
 CREATE TABLE journal (
     id INTEGER PRIMARY KEY,

@@ -72,6 +72,8 @@ def test_the_state_goes_to_systemds_folder_or_else_the_xdg_one(load, monkeypatch
         (MINIMAL + 'security = "none"', "this machine only"),
         (MINIMAL + 'kind = "pop"', r"mailbox\.kind.*'imap' or 'files'"),
         (MINIMAL + 'kind = "files"', r"add mailbox\.path"),
+        (MINIMAL + 'kind = "files"\npath = "a"\ndrafts = "a"', "a folder of its own"),
+        (MINIMAL + '[model]\nbase_url = "http://127.0.0.1:8o8o"', "give base_url as in"),
         (MINIMAL + "port = 0", r"mailbox\.port"),
         (MINIMAL + 'ignore = ["bank.example"]', r"\*@bank\.example"),
         (MINIMAL + '[model]\nbase_url = "http://gateway.example"', "use https"),

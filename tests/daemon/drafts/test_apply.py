@@ -1,6 +1,7 @@
 """Exactly once: whatever stops a pass, the next one ends with one draft and one receipt."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -11,6 +12,8 @@ from tests.support.faults import Killed, Spy, at, raising
 from tests.support.mails import ago, from_owner, mail, parsed, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
+
+REFUSAL = MessageFault("Read-only", remedy="none")
 
 
 def receipts(office):
@@ -89,8 +92,7 @@ def test_a_draft_edited_while_its_replacement_was_saved_is_kept(office, phone):
 
 def test_a_refused_label_costs_neither_the_draft_nor_the_receipt(office, phone):
     phone.receive(mail())
-    refusal = MessageFault("Read-only", remedy="none")
-    (receipt,) = office.run(through=at(("label", "before"), raising(refusal)))
+    (receipt,) = office.run(through=at(("label", "before"), raising(REFUSAL)))
     assert receipt.labels == ("Prospect", "Drafted")
     assert len(phone.drafts()) == 1
 
@@ -130,3 +132,69 @@ def test_passes_that_race_draft_each_mail_once(office, phone):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: office.run(), range(3)))
     assert sorted(parsed(draft)["To"] for draft in phone.drafts()) == people
+
+
+def test_with_the_state_lost_and_no_labels_one_draft_for_two_mails_stays_one(pymap, tmp_path):
+    office = Office(tmp_path, phone := ImapPhone(pymap.account(keywords=False)))
+    phone.receive(mail(In_Reply_To="<elsewhere@mail.example>", when=ago(hours=1)))
+    phone.receive(mail())
+    office.run()
+    office.lose_state()
+    office.run()
+    assert len(phone.drafts()) == 1
+
+
+@pytest.mark.parametrize(
+    "meanwhile", [lambda phone: phone.flag(b"\\Answered"), ImapPhone.delete_received]
+)
+def test_mail_answered_or_deleted_while_the_model_wrote_gets_no_draft(office, phone, meanwhile):
+    phone.receive(mail())
+    office.engine.while_writing = lambda _: meanwhile(phone)
+    office.run()
+    assert (len(office.engine.briefs), phone.drafts()) == (1, [])
+
+
+def test_an_edit_of_the_old_draft_is_not_taken_for_a_save_that_failed(office, phone):
+    phone.receive(mail())
+    office.run()
+    phone.flag(b"draftd-redraft")
+    with pytest.raises(Killed):
+        office.run(through=at(("save_draft", "before"), raising(Killed)))
+    phone.edit_draft("Mine.")
+    office.run()
+    assert len(phone.drafts()) == 2
+
+
+def test_a_draft_that_the_server_will_not_take_ends_as_failed(office, phone):
+    phone.receive(mail())
+    for _ in range(5):
+        office.run(through=at(("save_draft", "before"), raising(REFUSAL)))
+        office.ahead += timedelta(hours=1)
+    assert (receipts(office), len(office.engine.briefs)) == (["failed"], 4)
+
+
+def test_a_redraft_that_cannot_be_taken_off_is_served_once(office, phone):
+    phone.receive(mail(), [b"draftd-redraft"])
+    for _ in range(2):
+        office.run(through=at(("label", "before"), raising(REFUSAL)))
+    assert receipts(office) == ["drafted"]
+
+
+def test_an_old_draft_that_cannot_be_removed_is_pointed_out(office, phone):
+    phone.receive(mail())
+    office.run()
+    phone.flag(b"draftd-redraft")
+    (receipt,) = office.run(through=at(("remove_draft", "before"), raising(REFUSAL)))
+    assert "could not be removed" in receipt.reason
+    assert "needsyou" in office.labels()
+
+
+def test_an_interrupted_plan_that_cannot_be_checked_blocks_no_other_mail(office, phone):
+    phone.receive(mail())
+    with pytest.raises(Killed):
+        office.run(through=at(("save_draft", "after"), raising(Killed)))
+    phone.receive(mail(From="news@shop.example", List_Id="<news.shop.example>"))
+    assert len(office.run(through=at(("drafts_to", "before"), raising(REFUSAL)))) == 1
+    office.ahead += timedelta(hours=1)
+    office.run()
+    assert len(phone.drafts()) == 1

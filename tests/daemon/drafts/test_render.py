@@ -36,7 +36,7 @@ def rendered(*paragraphs, audience=AUDIENCE, language="en", **fields):
     brief = Brief(Conversation("", ()), triage(), (replace(PLANS, url=LINK),))
     verified = verify(reply(sentence(), *paragraphs), brief, Scripted()).reply
     request = Request(message, audience, first_hand=True)
-    return render(verified, request, [message], language, CONFIG, ago(minutes=0))
+    return render(verified, request, [message], CONFIG, ago(minutes=0), in_english=language == "en")
 
 
 def html_of(draft):

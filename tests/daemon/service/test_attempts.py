@@ -1,11 +1,13 @@
 """A mail that cannot be handled fails alone, and an outage is no mail's fault."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
 
 from draftd.daemon.service.attempts import MAX_ATTEMPTS
 from draftd.errors import Outage, SetupError
+from draftd.providers.engines.engine import Usage
 from tests.support.faults import Killed, at, raising
 from tests.support.mails import CUSTOMER, ago, compose, mail
 
@@ -93,3 +95,16 @@ def test_an_outage_that_only_one_mail_causes_lets_the_others_by(office, phone):
         with pytest.raises(Outage):
             office.run()
     assert len(phone.drafts()) == 1
+
+
+def test_an_outage_that_follows_paid_calls_is_not_paid_for_at_every_poll(office, phone):
+    paid = Usage("write", "model", 1, 0, 0, 1, cost_usd=0.01)
+    office.engine.while_writing = lambda _: [office.meter.add(paid) for _ in range(5)]
+    full = at(("save_draft", "before"), raising(Outage("Over quota", remedy="make room")))
+    phone.receive(mail())
+    for _ in range(8):
+        with suppress(Outage):
+            office.run(through=full)
+    assert len(office.engine.briefs) == 4
+    office.ahead = timedelta(hours=1)
+    assert [receipt.cost_usd for receipt in office.run()] == [0.25]

@@ -128,7 +128,8 @@ def test_an_addition_replaces_an_unedited_draft_with_one_that_answers_both(offic
     phone.receive(first())
     office.run()
     phone.receive(follow_up())
-    office.run()
+    (receipt,) = office.run()
+    assert receipt.earlier[0].startswith("replaces the draft of")
     assert parsed(*phone.drafts())["In-Reply-To"] == "<second@mail.example>"
     assert unanswered(office) == ["First question?", "Second question?"]
     assert office.labels(1) == {"prospect", "drafted"}
@@ -188,3 +189,20 @@ def test_redraft_overrides_the_rule_and_the_first_runs_horizon(office, phone):
     phone.send(from_owner(when=ago(days=12)))
     phone.receive(mail(when=ago(days=10)), [b"draftd-redraft"])
     assert [receipt.action for receipt in office.run()] == ["drafted"]
+
+
+def test_sending_the_old_draft_does_not_answer_what_came_after_it(office, phone):
+    phone.receive(first())
+    office.run()
+    phone.receive(follow_up())
+    phone.send_draft()
+    assert [receipt.action for receipt in office.run()] == ["drafted"]
+    assert unanswered(office) == ["Second question?"]
+
+
+def test_an_older_mail_that_only_the_owner_can_settle_says_so_too(office, phone):
+    office.engine.sorts_as = triage("urgent", needs_owner=True)
+    phone.receive(first())
+    phone.receive(mail())
+    office.run()
+    assert {"drafted", "needsyou"} < office.labels(0)

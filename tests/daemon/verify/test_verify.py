@@ -46,7 +46,8 @@ def texts(result):
         ("The guide is at https://kettle.example/docs.", PRICE),
         ("Write to Help@kettle.example.", "Ask help@kettle.example."),
         ("Put it in the <head> of your page.", "The snippet goes in <head>."),
-        ("We'll email you a link.", "Press Reset. We'll email you a link."),
+        ("Press Reset and we will email you a link.", "We'll email a link when you press Reset."),
+        ("Hi April, it costs 29 EUR.", PRICE),
     ],
 )
 def test_values_that_stand_in_the_quote_pass(text, source):
@@ -77,6 +78,7 @@ def test_values_that_stand_in_the_quote_pass(text, source):
         ("It costs [insert price].", PRICE),
         ("I'll refund the 29 EUR.", PRICE),
         ("We will add that.", PRICE),
+        ("We'll refund you.", "We'll email you a link."),
         ("I’ve checked your account.", PRICE),
         ("We are working on it.", PRICE),
     ],
@@ -176,3 +178,15 @@ def test_only_the_verifier_makes_a_verified_reply():
     daemon = Path(__file__).parents[3] / "daemon"
     makers = [f.name for f in daemon.rglob("*.py") if re.search(r"VerifiedReply\(", f.read_text())]
     assert makers == ["verify.py"]
+
+
+def test_english_number_words_are_only_words_in_another_language():
+    written = reply(sentence("Ten plan kosztuje 29 EUR."))
+    assert verified(written, language="pl").answered == {1}
+
+
+def test_a_link_to_a_passage_rests_on_it_without_a_quote():
+    page = replace(PLANS, url="https://kettle.example/docs")
+    result = verified(reply(sentence(), sentence(f"The guide is at {page.url}.", None)), page)
+    assert result.strikes == ()
+    assert result.reply.lines[1].quotes[0].passage == page

@@ -120,6 +120,7 @@ def test_a_rate_limit_and_an_overload_are_waited_out(api, engine):
         fails(500),
         fails(529),
         fails(402),
+        fails(403, "Blocked by the gateway."),
         fails(400, "Your credit balance is too low."),
         (200, {"welcome": "to the hotel's network"}, {}),
     ],

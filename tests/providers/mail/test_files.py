@@ -66,8 +66,9 @@ def test_drafts_inside_the_mail_folder_are_not_mail(tmp_path):
     assert mailbox.sent_to(CUSTOMER, LAST_WEEK) == []
 
 
-def test_mail_with_a_useless_date_is_dated_by_its_file(tmp_path):
-    (tmp_path / "A.EML").write_bytes(b"Date: soon\r\nSubject: undated\r\n\r\nHello")
+@pytest.mark.parametrize("date", [b"soon", b"1 Jan 0102 10:00 +0000"])
+def test_mail_with_a_useless_date_is_dated_by_its_file(tmp_path, date):
+    (tmp_path / "A.EML").write_bytes(b"Date: " + date + b"\r\nSubject: undated\r\n\r\nHello")
     assert subjects(received(tmp_path, tmp_path / "out")) == ["undated"]
 
 

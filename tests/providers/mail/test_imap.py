@@ -171,6 +171,11 @@ class TestDovecot(ImapContract, IdleContract):
         assert plain_text(attached.get_content().as_bytes()).strip() == "My question is inside."
         assert len(raw) < 5_000
 
+    def test_a_full_mailbox_is_an_outage(self):
+        quota = "mail_plugins = quota\nplugin {\nquota = maildir\nquota_rule = *:storage=100b\n}"
+        with servers.dovecot(extra=quota) as server, pytest.raises(Outage, match="OVERQUOTA"):
+            ImapMailbox(server.account(), FolderChoice()).save_draft(from_owner())
+
     def test_the_folder_marked_as_drafts_is_used_whatever_its_name(self):
         with servers.dovecot(drafts="Später senden") as server:
             phone = ImapPhone(server.account(), drafts="Später senden")

@@ -45,4 +45,4 @@ def test_anything_else_is_unsupported(text):
 
 def test_only_the_docs_can_support_a_sentence():
     assert finding("Wait.") == "unsupported"
-    assert finding("Wait.", replace(DOCS, kind=PassageKind.CUSTOMER)) == "unsupported"
+    assert finding("Wait.", replace(DOCS, kind=PassageKind.OWNER)) == "unsupported"
