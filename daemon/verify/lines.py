@@ -43,7 +43,7 @@ def examine(
     if len(quotes) < len(sentence.quotes):
         return line, "a quote does not stand word for word in its passage"
     if missing := unbacked(text, [quote.text for quote in quotes + links], in_english=in_english):
-        return line, f"its quotes do not hold: {', '.join(missing)}"
+        return line, f"these values, in figures or words, are in none of its quotes: {missing}"
     published = [quote.text for quote in quotes if quote.passage.kind is PassageKind.PUBLIC]
     # What the docs themselves say ("we'll email you a link") is no new promise.
     if commitments(text) - commitments(" ".join(published)):

@@ -19,6 +19,7 @@ RESULTS = 6
 WHOLE_DOCS_CHARACTERS = 16_000
 """Docs up to this size cost less to show whole than a missed passage would."""
 MAX_QUERY_PHRASES = 64
+_RESULTS_BY_TERMS = 4
 
 # Beside its own words, a passage counts as being about its heading and its page. That ranks a
 # section on the subject above one that mentions it in passing.
@@ -38,8 +39,10 @@ class KeywordSearch:
     def search(self, query: Query) -> list[Passage]:
         index = self._docs.index()
         everything = index.all_within(WHOLE_DOCS_CHARACTERS)
-        matches = index.matching(_phrases(query), len(everything) or RESULTS)
-        return [to_passage(row) for row in dict.fromkeys(matches + everything)]
+        # The terms lead: a rare word of the customer's own can outscore all of them by chance.
+        by_terms = index.matching(_phrases(Query("", query.terms)), _RESULTS_BY_TERMS)
+        rows = dict.fromkeys(by_terms + index.matching(_phrases(query), RESULTS) + everything)
+        return [to_passage(row) for row in rows][: len(everything) or RESULTS]
 
 
 class Embeds(Protocol):

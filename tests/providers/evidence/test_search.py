@@ -73,3 +73,8 @@ def test_empty_docs_give_nothing(shelf, embedder):
     for page in shelf.folder.iterdir():
         page.unlink()
     assert places(EmbeddingSearch(shelf.open(), embedder), "Anything?") == []
+
+
+def test_the_terms_lead_over_a_rare_word_of_the_customers(shelf):
+    query = ("Is it a dark theme in my profile?", ["billing"])
+    assert places(KeywordSearch(shelf.open()), *query) == ["docs/billing.md", "docs/theme.md"]
