@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Marks, Outcome, Plan, plan_for
+from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Mail, Route, Screen
 from draftd.daemon.request import Audience, Request, audience_of
@@ -70,11 +71,15 @@ def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request
         return _handled_before(arrival, parts)
     if mail.screened:
         return _screened(arrival, mail.screened.kind, mail.screened.reason, parts)
-    if arrival.refusal or audience is None:
-        action = Action.FAILED if arrival.refusal else Action.SKIPPED
-        reason = arrival.refusal or f"whom to answer is unclear: {mail.doubt}"
-        outcome = Outcome(action, reason, needs_owner=True)
-        return plan_for(message, outcome, parts.now(), had=arrival.labels)
+    if arrival.refusal:
+        return _left_to_owner(arrival, Action.FAILED, arrival.refusal, parts)
+    if audience is None:
+        return _left_to_owner(
+            arrival, Action.SKIPPED, f"whom to answer is unclear: {mail.doubt}", parts
+        )
+    if Company(parts.config.identity).is_insider(audience.to.address):
+        # A draft would quote their note, perhaps to a customer in Cc.
+        return _left_to_owner(arrival, Action.SKIPPED, "it is from a colleague", parts)
     alike = tuple(
         other.message
         for other in older
@@ -85,6 +90,11 @@ def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request
     )
     first_hand = mail.route is Route.DIRECT and arrival.sender == audience.to.address
     return Request(message, audience, first_hand, arrival.labels, alike)
+
+
+def _left_to_owner(arrival: Arrival, action: Action, reason: str, parts: Parts) -> Plan:
+    outcome = Outcome(action, reason, needs_owner=True)
+    return plan_for(arrival.message, outcome, parts.now(), had=arrival.labels)
 
 
 def _handled_before(arrival: Arrival, parts: Parts) -> Plan:

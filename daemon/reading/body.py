@@ -9,6 +9,7 @@ from draftd.daemon.reading.text import decode, paragraphs, printable
 
 _BODY_TYPES = ("text/plain", "text/html")
 _SIGNING = re.compile(r"application/(?:x-)?(?:pkcs7-signature|pgp-signature|pgp-keys)")
+_BANNER = re.compile(r"\W*+(?:caution|warning|external)\b", re.I)
 _LOGO = re.compile(r"(?<![a-z])(?:logo|icon|signature|linkedin|facebook|twitter)(?![a-z])", re.I)
 
 
@@ -47,10 +48,12 @@ def _text(part: Part, pages: dict[Part, markup.Page]) -> str:
         plain_first = sorted(part.children, key=lambda one: one.get_content_type() != "text/plain")
         return next(filter(str.strip, (_text(child, pages) for child in plain_first)), "")
     # Apple Mail goes on with the text after each attachment. Text that directly follows text
-    # is a footer, added by a list or a gateway.
+    # is a footer, added by a list or a gateway, unless what it follows is a gateway's banner.
     texts = [_text(child, pages).strip("\r\n") for child in part.children]
     return "\n\n".join(
-        text for before, text in zip(["", *texts], texts, strict=False) if not before.strip()
+        text
+        for before, text in zip(["", *texts], texts, strict=False)
+        if not before.strip() or _BANNER.match(before)
     )
 
 

@@ -81,7 +81,7 @@ def _header_block(lines: list[str], start: int) -> Citation | None:
     # Customers paste headers too. Those follow a colon or more headers, or lack a date.
     above = "".join(lines[max(start - 2, 0) : start]).strip()
     dated = "date" in fields or "sent" in fields
-    pasted = above.endswith(":") or not dated or _FIELD.match(above)
+    pasted = above.endswith((":", " this")) or not dated or _FIELD.match(above)
     return Citation(start, end, fields, is_certain=not pasted)
 
 

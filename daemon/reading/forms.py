@@ -12,14 +12,14 @@ _LABELS = {
     "email": r"(?:work |contact |business )?e-?mail(?:[ _-]add?resse?)?|from|reply[ -]to|correo",
     "name": r"(?:full |first )?name|nom|nombre|nome|naam",
     "message": r"message(?: body)?|comments?|question|[ei]nquiry|description|details"
-    r"|how can we help(?: you)?\??|nachricht|mensaje|mensagem|messaggio|bericht",
+    r"|(?:how|what) [\w ]{0,20}help[\w ]{0,20}\??|nachricht|mensaje|mensagem|messaggio|bericht",
     "other": r"(?:tele)?phone(?: number)?|company|website|last name|subject|consent|date|time",
 }
 # The value follows a colon, stands in the next cell of a table, or starts on the next line.
 _FIELD = re.compile(
     r"[\s*\d.]*+(?:your )?(?:"
     + "|".join(f"(?P<{kind}>{words})" for kind, words in _LABELS.items())
-    + r")[*]*+(?: ?:[*]*+|  |$)(?P<value>.*)",
+    + r")(?: ?[*]+)?+(?: ?:[*]*+|  |$)(?P<value>.*)",
     re.I,
 )
 _FOOTER = re.compile(
@@ -33,6 +33,7 @@ _FOOTER = re.compile(
     r"|.*\bhttps?://[^/\s]{1,100}+/(?:wp-)?admin\b)",
     re.I,
 )
+_ANY_FIELD = re.compile(r"\w[\w -]{0,25}: \S")
 _RULE = re.compile(r"[-_=\s]*+")
 _PERSONAL = re.compile(r"\?$|\b(?:I|[Mm]y)\s")
 
@@ -68,6 +69,10 @@ def form(text: str) -> Form:
     )
 
 
+def without_footer(text: str) -> str:
+    return paragraphs([line for line in text.split("\n") if not _FOOTER.match(line)])
+
+
 def _field_at(lines: list[str], number: int) -> _Field | None:
     found = _FIELD.match(lines[number])
     if not found:
@@ -93,6 +98,8 @@ def _message(lines: list[str], fields: list[_Field], message: _Field) -> str:
     last_personal = max((n for n in numbers if _PERSONAL.search(lines[n])), default=0)
     end = min((number for number in footer if number > last_personal), default=len(lines))
     closing = {n for field in fields if field.kind != "message" for n in field.lines}
+    # Fields below the message may be the owner's own, such as a lead score, and text is quoted.
+    closing |= {n for n in numbers if n > last_personal and _ANY_FIELD.match(lines[n])}
     while end > start and (end - 1 in closing or _RULE.fullmatch(lines[end - 1])):
         end -= 1
     return paragraphs([message.value, *(lines[n] for n in range(start, end) if n not in footer)])

@@ -60,7 +60,7 @@ def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool
     return replace(
         unknown,
         subject=one_line(citation.fields.get("subject", unknown.subject)),
-        text=_below(lines, citation),
+        text=_without_signature_of(message, _below(lines, citation)),
         senders=read_sender(sender),
         reply_to=addresses.in_field(citation.fields.get("reply_to", "")),
     )
@@ -85,6 +85,13 @@ def _below(lines: list[str], citation: Citation) -> str:
         quote = takewhile(lambda line: line.startswith(">") or not line, below)
         below = [_QUOTE_MARK.sub("", line) for line in quote]
     return dedent("\n".join(below))
+
+
+def _without_signature_of(message: Part, text: str) -> str:
+    """Gmail puts the forwarder's signature below the mail that they forward."""
+    words, delimiter, signature = text.rpartition("\n--\n")
+    marks = [mark for one in headers.parties(message, "from") for mark in (one.name, one.address)]
+    return words if delimiter and any(mark in signature for mark in marks if mark) else text
 
 
 def _attached(message: Part, unknown: Letter) -> Letter | None:

@@ -38,7 +38,9 @@ _SIGN_IN_WORDING = re.compile(
     r"|^\d{4,8} is your\b",
     re.I | re.M,
 )
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e (?:get|got|can.?t|cannot|never)|[Ww]hy)\b")
+_FIRST_PERSON = re.compile(
+    r"\b(?:I|[Mm]y|me|[Ww]e (?:get|got|can.?t|cannot|never)|[Ww]hy|[Pp]lease help|locked out)\b"
+)
 
 
 def bounce(message: Part) -> str | None:
@@ -71,7 +73,8 @@ def auto_reply(message: Part) -> str | None:
     if "auto_reply" in (_keyword(message, "precedence"), _keyword(message, "x-precedence")):
         return "an automatic reply (Precedence)"
     subject = headers.subject(message)
-    hinted = "in-reply-to" in message or "x-auto-response-suppress" in message
+    suppresses = "x-auto-response-suppress" in message and "?" not in subject
+    hinted = "in-reply-to" in message or suppresses
     if _EXCHANGE_AUTO_REPLY.match(subject) or (hinted and _AWAY.match(subject)):
         return "an automatic reply (by its subject)"
     return None

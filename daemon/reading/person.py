@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from draftd.daemon.reading import addresses, headers
 from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.company import Company
-from draftd.daemon.reading.forms import form
+from draftd.daemon.reading.forms import form, without_footer
 from draftd.daemon.reading.forwards import forwarded
 from draftd.daemon.reading.letter import Letter, letter
 from draftd.daemon.reading.mime import Part
@@ -25,6 +25,7 @@ class Origin:
     """The new words."""
     person: Party | None = None
     doubt: str | None = None
+    is_unlisted_form: bool = False
 
 
 def origin(message: Part, company: Company) -> Origin:
@@ -74,20 +75,23 @@ def _is_listed(mail: Letter, company: Company) -> bool:
 
 def _direct(mail: Letter, company: Company) -> Origin:
     found = _answer_to(Route.DIRECT, mail, company)
-    if found.person and addresses.takes_no_replies(found.person.address):
-        fields = form(mail.text)
-        # Screened out as a notice, this would lose a customer unnoticed.
-        if fields.message and _outsiders(fields.senders or [], company):
-            return _doubted(found, "it looks like a form, but its sender is not in mailbox.relays")
+    fields = form(mail.text)
+    named = _without(_outsiders(fields.senders or [], company), [found.person])
+    if fields.message and named:
+        # Otherwise the form's robot would get the reply, or the customer be screened out unseen.
+        doubt = "it looks like a form, but its sender is not in mailbox.relays"
+        return replace(_doubted(found, doubt), is_unlisted_form=True)
     return found
 
 
 def _from_form(route: Route, mail: Letter, company: Company) -> Origin:
     fields = form(mail.text)
-    text = new_words(fields.message or mail.text)
+    text = new_words(fields.message or without_footer(mail.text))
     named = _outsiders(mail.reply_to, company)
     if _is_listed(mail, company):
-        in_body = addresses.in_text(mail.text) if fields.senders is None else fields.senders
+        # An address inside the message is as likely to be someone else's.
+        unlabelled = _without(addresses.in_text(mail.text), addresses.in_text(fields.message))
+        in_body = unlabelled if fields.senders is None else fields.senders
         # Form services put their own no-reply address in Reply-To, and in their footers.
         named = _answerable(named) or _answerable(_outsiders(in_body, company))
     found = _only(named, Origin(route, mail, text))

@@ -12,11 +12,13 @@ from draftd.daemon.reading.text import paragraphs
 
 _QUOTED = re.compile(r">(?!=|From )")  # ">From " is how an mbox escapes a line
 _FENCE = "```"
-_ANSWERS_BELOW = re.compile(
+_POINTS_BELOW = re.compile(
     r"\b(?:answers?|answered|comments?|repl(?:y|ies|ied)|responses?|questions|notes)"
-    r" (?:are |is )?(?:below|in-?line|in (?:red|blue|green|bold|caps))\b|\bsee in-?line\b",
+    r" (?:are |is )?(?:below|in-?line|in (?:red|blue|green|yellow|bold|caps))\b"
+    r"|\bsee (?:in-?line|below)\b",
     re.I,
 )
+_SHOWS = re.compile(r"\b(?:this|following|error|message|says|shows|get|got|see):$", re.I)
 
 
 def new_words(text: str) -> str:
@@ -32,20 +34,26 @@ def _runs(lines: list[str]) -> list[list[str]]:
     while number < len(lines):
         line = lines[number]
         citation = None if number in code or _QUOTED.match(line) else citation_at(lines, number)
-        if number not in code and _QUOTED.match(line):
+        if number not in code and _QUOTED.match(line) and not _is_shown(runs[-1]):
             runs.append([])
         elif citation and _is_quoted(lines, next_filled(lines, citation.end)):
             number = citation.end - 1
         elif citation and citation.is_certain:
             # Nothing marks where this quote ends, so new words inside it cannot be told apart.
             above = "\n".join(line for run in runs for line in run)
-            if not above.strip() or _ANSWERS_BELOW.search(above):
+            if not above.strip() or _POINTS_BELOW.search(above):
                 runs.append(lines[number:])
             break
         else:
             runs[-1].append(line)
         number += 1
     return [run for run in runs if run]
+
+
+def _is_shown(run: list[str]) -> bool:
+    """Whether the writer sets something off as a quote, as after "I get this error:"."""
+    last = next((line for line in reversed(run[-20:]) if line.strip()), "")
+    return bool(_SHOWS.search(last) or (last.startswith(">") and last == run[-1]))
 
 
 def _is_quoted(lines: list[str], number: int) -> bool:

@@ -12,7 +12,8 @@ _Signs = Iterator[tuple[Screen, str | None]]
 
 
 def screen(message: Part, origin: Origin, identity: Identity) -> Screened | None:
-    is_own = origin.route is Route.DIRECT and is_from_owner(message, Company(identity))
+    is_direct = origin.route is Route.DIRECT and not origin.is_unlisted_form
+    is_own = is_direct and is_from_owner(message, Company(identity))
     signs = _of_own_mail(message) if is_own else _of_received_mail(message, origin, identity)
     return next((Screened(kind, reason) for kind, reason in signs if reason), None)
 

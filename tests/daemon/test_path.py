@@ -52,6 +52,12 @@ def test_a_forward_is_answered_to_the_customer_without_the_colleague(office, pho
     assert "rude" not in plain_text(draft) + repr(office.engine.conversations)
 
 
+def test_a_colleagues_own_mail_is_left_to_the_owner(office, phone):
+    phone.receive(mail("Robin, what do we charge her?", From="kim@kettle.example", Cc=CUSTOMER))
+    office.run()
+    assert (office.labels(), phone.drafts()) == ({"skipped", "needsyou"}, [])
+
+
 @pytest.mark.parametrize(
     ("sorted_as", "labels"),
     [

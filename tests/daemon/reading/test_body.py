@@ -142,3 +142,8 @@ def test_a_mail_cut_off_inside_its_attachment_reads_like_the_whole():
 
 def test_a_mail_without_a_body_has_no_text():
     assert read(raw("").rstrip(), ACME).text == ""
+
+
+def test_a_gateways_banner_does_not_hide_the_text():
+    message = multipart(plain("CAUTION: external sender"), html("<p>Is it down?</p>"))
+    assert "Is it down?" in read(message, ACME).text

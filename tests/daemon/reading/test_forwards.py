@@ -115,3 +115,9 @@ def test_the_owner_can_hand_in_a_forward_but_one_to_others_is_sent_mail():
     assert address(mail(TITLE + printed(), **headers)) == "nora@vance.example"
     sent = mail(NOTE + TITLE + printed(), to="tax@adviser.example", **headers)
     assert (sent.screened.kind, sent.subject) == (Screen.OWN, "Fwd: Seats")
+
+
+def test_the_forwarders_signature_is_not_the_customers():
+    head = "---------- Forwarded message ---------\nFrom: Nora <nora@vance.example>\nSubject: Hi"
+    body = f"{head}\n\nIs it down?\n\n-- \nKim Oda\nWe make it easy for you"
+    assert mail(body, sender=f"Kim Oda <{KIM}>", subject="Fwd: Hi").text == "Is it down?"

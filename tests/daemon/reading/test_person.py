@@ -90,7 +90,7 @@ def test_labels_that_the_customer_types_neither_redirect_nor_cut_the_message():
     ("body", "person"),
     [
         ("nora@vance.example asked help@acme.example about logins.", "nora@vance.example"),
-        ("nora@vance.example asks\nMessage: Add ben@vance.example", None),
+        ("Name: Nora\nMessage: My client ben@vance.example asks.", None),
         ("Email: none\nMessage: Add ben@vance.example", None),
         ("Email: zoë@vance.example\nMessage: Hello", None),
         (QUESTION, None),
@@ -103,7 +103,7 @@ def test_an_address_in_the_body_must_be_the_only_candidate(body, person):
 
 def test_only_a_listed_relay_may_name_the_customer_in_the_body():
     body = f"Email: nora@vance.example\nMessage: {QUESTION}"
-    assert address(mail(body, sender="web@other.example")) == "web@other.example"
+    assert address(mail(body, sender="web@other.example")) is None
     assert address(mail(body, sender="help@acme.example")) is None
 
 
@@ -111,3 +111,17 @@ def test_an_unlisted_no_reply_form_goes_to_the_owner_with_the_remedy():
     found = mail(f"Email: nora@vance.example\nMessage: {QUESTION}", sender="noreply@other.example")
     assert (found.person, found.screened) == (None, None)
     assert "mailbox.relays" in found.doubt
+
+
+@pytest.mark.parametrize("sender", ["help@acme.example", "cms@acme.example", "no-reply@x.example"])
+@pytest.mark.parametrize("labels", [("Email:", "Message:"), ("E-mail *\n", "How can we help?\n")])
+def test_an_unlisted_form_is_neither_lost_nor_answered_to_its_robot(sender, labels):
+    found = mail(f"{labels[0]} nora@vance.example\n{labels[1]} {QUESTION}", sender=sender)
+    assert (found.person, found.screened) == (None, None)
+    assert "mailbox.relays" in found.doubt
+
+
+def test_a_forms_own_fields_and_footer_are_not_the_customers_words():
+    head = "Email: nora@vance.example"
+    assert mail(f"{head}\nMessage: {QUESTION}\n\nLead score: low", sender=FORM).text == QUESTION
+    assert "192" not in mail(f"{head}\nTell us: {QUESTION}\nIP: 192.0.2.1", sender=FORM).text

@@ -79,3 +79,20 @@ def test_a_signature_goes_and_a_postscript_below_it_stays(signature):
     assert (
         mail(f"{QUESTION}\n\n{signature}\n\nP.S. Or three").text == f"{QUESTION}\n\nP.S. Or three"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I get this:\n\n> Token expired\n> Try again\n\nWhat now?",
+        "Hi\n--\nExport broken since Monday",
+        "They got this\n\nFrom: a@acme.example\nSent: Monday\nSubject: Bill\n\nWhy is it zero?",
+    ],
+)
+def test_what_the_writer_shows_is_among_the_new_words(text):
+    assert mail(text).text == text
+
+
+def test_a_groups_footer_is_dropped():
+    footer = "You received this message because you are subscribed to the Google Groups x group."
+    assert mail(f"Is it down?\n\n-- \n{footer}\nTo view it, visit us.").text == "Is it down?"

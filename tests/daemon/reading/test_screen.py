@@ -105,3 +105,9 @@ def test_only_to_does_not_hide_the_owners_auto_replies():
 def test_ignore_matches_the_sender_or_the_person(headers):
     identity = replace(ACME, ignore=("*@vance.example",))
     assert mail(identity=identity, **headers).screened.kind is Screen.IGNORED
+
+
+def test_a_customer_who_writes_about_machine_mail_is_a_person():
+    assert mail(subject="Auto-reply feature?", x_auto_response_suppress="OOF").screened is None
+    locked_out = "The code expires in 5 minutes and comes after 10. The team is locked out."
+    assert mail(locked_out, subject="Your login code is late").screened is None
