@@ -13,6 +13,8 @@ from draftd.prompts.triage import Triage
 from draftd.state.drafts import DraftRecord
 from draftd.state.receipts import Action
 
+_FOR_THE_OWNER = "only you can settle it"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -21,18 +23,22 @@ class Case:
     triage: Triage
     parts: Parts
 
+    def unanswered(self) -> Outcome:
+        is_for_owner = self.triage.needs_owner
+        reason = _FOR_THE_OWNER if is_for_owner else "no verified answer was found in the docs"
+        return Outcome(Action.SKIPPED, reason, needs_owner=True)
+
     def drafted(self, written: Written) -> Outcome:
         still_open = sum(not question.answered for question in written.questions)
         gaps = {
             f"{still_open} of {len(written.questions)} questions left open": still_open,
-            "only you can settle it": self.triage.needs_owner,
+            _FOR_THE_OWNER: self.triage.needs_owner,
             "it leaves out mail that the replaced draft answered": self.past.drops_an_answer,
         }
         found = [gap for gap, applies in gaps.items() if applies]
         reason = f"drafted, but {' and '.join(found)}" if found else "every question is answered"
-        return Outcome(
-            Action.DRAFTED, reason, bool(found), earlier=history.cite_replaced(self.past)
-        )
+        replaced = history.cite_replaced(self.past)
+        return Outcome(Action.DRAFTED, reason, needs_owner=bool(found), earlier=replaced)
 
     def plan(
         self, outcome: Outcome, written: Written | None = None, draft: Rendered | None = None

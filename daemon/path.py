@@ -32,8 +32,7 @@ def decide(request: Request, parts: Parts) -> Plan:
     evidence = investigate(triage, past.conversation, engine.docs, config.owner)
     written = write(past.conversation, triage, evidence, engine, config.owner)
     if written.reply is None:
-        reason = "no verified answer was found in the docs"
-        return case.plan(Outcome(Action.SKIPPED, reason, needs_owner=True), written)
+        return case.plan(case.unanswered(), written)
 
     draft = render(
         written.reply, request, past.unanswered, config, parts.now(), in_english=triage.in_english

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -69,10 +70,8 @@ def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> 
     if drafted:
         show_receipt(drafted[0], owner.timezone)
     console.print(plain(f"{len(drafted)} drafts are in {config.mailbox.drafts}, as .eml files."))
-    console.print(plain(f"To see any receipt: draftd --config {path} why ID"))
-    console.print(
-        "This was the local engine, which quotes the docs. Claude writes in its own words."
-    )
+    console.print(plain(f"To see any receipt: {sys.argv[0]} --config {path} why ID"))
+    console.print("That was the local engine, which only quotes. Claude writes in its own words.")
     return not summary.postponed
 
 

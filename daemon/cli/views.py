@@ -7,7 +7,7 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.panel import Panel
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from draftd.daemon.terminal import printable
@@ -76,7 +76,9 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         title = "Draft" if receipt.action is Action.DRAFTED else "Held, not saved"
         yield Panel(plain(receipt.draft), title=title, title_align="left")
     if receipt.sentences:
-        table = Table("Sentence", "Source", box=box.HORIZONTALS, show_lines=True)
+        table = Table(
+            "Sentence", Column("Source", overflow="fold"), box=box.HORIZONTALS, show_lines=True
+        )
         for said in receipt.sentences:
             sources = Text("\n").join(map(_source, said.sources))
             table.add_row(plain(said.text), sources or Text("states no fact", "dim"))

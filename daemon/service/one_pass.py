@@ -58,7 +58,7 @@ class _Pass:
             if arrival := self._attempts.read(entry, partial(self._read, entry, horizon)):
                 arrivals.append((entry, arrival))
         for entry, arrival, older in progress(_newest_first_by_person(arrivals), "Answering"):
-            work = partial(self._handle, entry, arrival, older)
+            work = partial(self._handle, entry, arrival, older, horizon)
             self._attempts.handle(entry, arrival.message, work)
         return Summary(self._receipts, self._attempts.postponed)
 
@@ -79,7 +79,9 @@ class _Pass:
         self._store.queue.remove(entry.ref)
         return None
 
-    def _handle(self, entry: Queued, arrival: Arrival, older: Sequence[Arrival]) -> None:
+    def _handle(
+        self, entry: Queued, arrival: Arrival, older: Sequence[Arrival], horizon: datetime
+    ) -> None:
         if arrival.message.key in self._store.handled and not arrival.redraft:
             if arrival.labels:  # so it is no second copy, but was moved or renumbered
                 self._store.handled.relocate(arrival.message.key, entry.ref)
@@ -90,7 +92,7 @@ class _Pass:
             plan = decide(taken, self._parts) if isinstance(taken, Request) else taken
             if self._carry_out(plan, entry):
                 return
-            if (current := self._read(entry, arrival.message.arrived)) is None:
+            if (current := self._read(entry, horizon)) is None:
                 return
             arrival = current
         raise MessageFault(

@@ -38,7 +38,7 @@ def stop_by_thirty_day_rule(
     if not past.continues_a_conversation:
         return _stop_new_conversation(past, triage, settings, writer)
     if kept := [draft for draft in past.superseded if draft.ref not in past.replaceable]:
-        reason = "a draft waits in this conversation, and it is edited or to someone else"
+        reason = "they wrote again, but the waiting draft is edited, or is to someone else"
         return _skip(past, reason, waiting=kept)
     return None
 
