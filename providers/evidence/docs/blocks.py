@@ -10,14 +10,9 @@ from typing import Literal
 from bs4 import BeautifulSoup, Tag
 from bs4.element import PageElement
 
-_UNSEEN = (
-    "title, script, style, template, noscript, iframe, object, svg, video, audio, select, textarea,"
-    " nav, footer, dialog, body > header:not(:has(h1)), body > aside, del, s, strike,"
-    " [hidden], [aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo],"
-    " .hidden, .d-none, .sr-only, .visually-hidden, .headerlink, .hash-link"
-)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+from draftd.providers.evidence.docs.tables import rows
+from draftd.providers.evidence.docs.visible import prune, take_footnotes, words
+
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SUMMARY_LEVEL = 7  # the title of a fold-out ranks below every heading
 _BLOCK_TAGS = {
@@ -26,6 +21,14 @@ _BLOCK_TAGS = {
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "details", "summary", "figure", "form"),
 }
 _CODE_INDENT = "    "
+# Bylines and votes, where no class gives them away.
+_FURNITURE = re.compile(
+    r"(?:(?:Written|Posted) by (?-i:[A-Z])|(?:Was|Is) this (?:\w+ )?(?:helpful|useful)\?"
+    r"|Did this (?:answer your question|help)\?|\d+ (?:out of \d+|\w+) found this|\d+ min read"
+    r"|(?:Last )?(?:updated|modified|edited|published)(?::|\b.{0,25}(?:\bago|\b20\d\d)\W*$))"
+    r".{0,80}",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,30 @@ def read_html(html: str, resolve: Callable[[str], str | None]) -> tuple[str, lis
     """Return the page's title and its blocks. `resolve` makes a relative link absolute."""
     # The prefix keeps Beautiful Soup from warning that a short page looks like a URL, or like XML.
     soup = BeautifulSoup(f"<!doctype html>{html}", "lxml")
-    title = _words(soup.title) if soup.title else ""
-    for unseen in [*soup.select(_UNSEEN), *soup.find_all(style=_HIDING_STYLE)]:
-        unseen.extract()
-    for line_break in soup.find_all("br"):
-        line_break.replace_with("\n")
+    title = words(*soup.select("title:not(svg title)", limit=1))
+    footnotes = take_footnotes(soup)
+    for part in [soup, *(note for _, note in footnotes)]:
+        prune(part)
     for link in soup.find_all("a", href=True):
         _spell_out(link, resolve)
-    content = soup.select_one("main, [role=main]") or soup
-    return title, [block for block in _blocks(content) if block.text or block.kind == "heading"]
+    for mark, note in footnotes:
+        for link in note.select("a[href^=http]"):
+            _spell_out(link, resolve)
+        mark.string = " (" + words(note).rstrip(" ↩\ufe0e") + ")"
+    blocks = _blocks(soup.select_one("main, [role=main]") or soup)
+    said = (block for block in blocks if not _FURNITURE.fullmatch(block.text))
+    return title, [block for block in said if block.text or block.kind == "heading"]
 
 
 def _spell_out(link: Tag, resolve: Callable[[str], str | None]) -> None:
-    words, href = _words(link), str(link["href"]).strip()
+    label, href = words(link), str(link["href"]).strip()
     if href.startswith("mailto:"):
         target: str | None = href.removeprefix("mailto:").partition("?")[0]
     elif re.match(r"\w+:", href):
         target = href if href.lower().startswith(("https://", "http://")) else None
     else:
         target = resolve(href)
-    if words and target and target.rstrip("/") not in words and not link.find_parent(_HEADINGS):
+    if label and target and target.rstrip("/") not in label and not link.find_parent(_HEADINGS):
         link.append(f" ({target.replace(' ', '%20')})")
 
 
@@ -69,7 +76,7 @@ def _blocks(parent: Tag) -> Iterator[Block]:
             for node in nodes:
                 assert isinstance(node, Tag)
                 yield from _block(node)
-        elif text := _words(*nodes):
+        elif text := words(*nodes):
             yield Block("prose", text)
 
 
@@ -82,9 +89,9 @@ def _is_block(node: PageElement) -> bool:
 def _block(tag: Tag) -> Iterator[Block]:
     if tag.name in _HEADINGS:
         named = tag if tag.has_attr("id") else tag.find(id=True)
-        yield Block("heading", _words(tag), int(tag.name[1]), str(named["id"]) if named else "")
+        yield Block("heading", words(tag), int(tag.name[1]), str(named["id"]) if named else "")
     elif tag.name == "summary":
-        yield Block("heading", _words(tag), _SUMMARY_LEVEL)
+        yield Block("heading", words(tag), _SUMMARY_LEVEL)
     elif tag.name == "details":
         yield from _blocks(tag)
         yield Block("heading", "", _SUMMARY_LEVEL)  # what follows is not under its summary
@@ -94,7 +101,9 @@ def _block(tag: Tag) -> Iterator[Block]:
     elif tag.name in ("ul", "ol"):
         yield from _items(tag)
     elif tag.name == "table" and not tag.find(["table", *_HEADINGS]):  # else it is only layout
-        yield from _rows(tag)
+        if tag.caption:
+            yield Block("prose", words(tag.caption))
+        yield from (Block("item", f"- {row}") for row in rows(tag, _cell))
     else:
         yield from _blocks(tag)
 
@@ -113,42 +122,5 @@ def _items(listing: Tag) -> Iterator[Block]:
                 yield from blocks
 
 
-def _rows(table: Tag) -> Iterator[Block]:
-    """Make each row a list item that names its columns, so that it can be quoted alone."""
-    if table.caption:
-        yield Block("prose", _words(table.caption))
-    columns: list[str] = []
-    for row, cells in _grid(table):
-        if not columns and not row.find("td"):
-            columns = cells
-            continue
-        names = columns + [""] * len(cells)
-        pairs = dict.fromkeys(zip(names, cells, strict=False))
-        said = [f"{name}: {cell}" if name else cell for name, cell in pairs if cell]
-        if said:
-            yield Block("item", "- " + "; ".join(said))
-
-
-def _grid(table: Tag) -> Iterator[tuple[Tag, list[str]]]:
-    """Repeat merged cells, or the values after them would land under the wrong column."""
-    from_above: dict[int, list[str]] = {}
-    for row in table.find_all("tr"):
-        cells: list[str] = []
-        for cell in [*row.find_all(["th", "td"]), None]:
-            while from_above.get(len(cells)):
-                cells.append(from_above[len(cells)].pop())
-            if cell is not None:
-                text = " ".join(block.text.strip() for block in _blocks(cell))
-                for _ in range(_span(cell, "colspan")):
-                    from_above[len(cells)] = [text] * (_span(cell, "rowspan") - 1)
-                    cells.append(text)
-        yield row, cells
-
-
-def _span(cell: Tag, direction: str) -> int:
-    span = str(cell.get(direction, ""))
-    return int(span) if re.fullmatch("[1-9][0-9]?", span) else 1
-
-
-def _words(*nodes: PageElement) -> str:
-    return " ".join(_INVISIBLE.sub("", "".join(node.get_text() for node in nodes)).split())
+def _cell(cell: Tag) -> str:
+    return " ".join(block.text.strip() for block in _blocks(cell))

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, urljoin
 
 from draftd.errors import SetupError
+from draftd.providers.evidence.docs.published import is_published_name
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,6 @@ FORMATS = {
     ".htm": "html",
     ".txt": "text",
 }
-_UNPUBLISHED_FOLDERS = {"node_modules", "_drafts"}
 # Site generators publish "a.md" as "a", and "a/index.md" as "a/".
 _SOURCE_ENDING = re.compile(r"(?:(?<=/)(?:_?index|readme))?\.(?:mdx?|markdown)(?=$|[#?])", re.I)
 
@@ -51,8 +51,8 @@ class DocsRoot:
             return
         inside = self.path.resolve()
         for folder, subfolders, names in os.walk(self.path, onerror=_log_unreadable):
-            subfolders[:] = sorted(filter(_is_published, subfolders))
-            for name in sorted(filter(_is_published, names)):
+            subfolders[:] = sorted(filter(is_published_name, subfolders))
+            for name in sorted(filter(is_published_name, names)):
                 path = Path(folder, name)
                 if path.suffix.lower() in FORMATS and not _leads_astray(path, inside):
                     yield DocsFile(self, path)
@@ -90,7 +90,10 @@ class DocsFile:
             if self._starts_at_root(link):
                 link = base + link
             base += "/" + quote(self.path.relative_to(self.root.path).as_posix())
-        return _SOURCE_ENDING.sub("", urljoin(base, link))
+        try:
+            return _SOURCE_ENDING.sub("", urljoin(base, link))
+        except ValueError:  # a placeholder, such as "//[your-domain]/"
+            return None
 
     def _starts_at_root(self, link: str) -> bool:
         """Tell whether "/a" means the docs' own page "a", and not the host's."""
@@ -100,17 +103,12 @@ class DocsFile:
         )
 
 
-def _is_published(name: str) -> bool:
-    # A name that is not valid text could be neither stored nor linked to.
-    return not name.startswith(".") and name not in _UNPUBLISHED_FOLDERS and name.isprintable()
-
-
 def _leads_astray(path: Path, root: Path) -> bool:
     if not path.is_symlink():
         return False
     target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
     return not (
-        target.is_relative_to(root) and all(map(_is_published, target.relative_to(root).parts))
+        target.is_relative_to(root) and all(map(is_published_name, target.relative_to(root).parts))
     )
 
 

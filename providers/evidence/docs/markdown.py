@@ -3,32 +3,17 @@
 import re
 import textwrap
 import tomllib
-from collections.abc import Callable
-from html import escape
 from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
 
-_Replacement = str | Callable[[re.Match[str]], str]
+from draftd.providers.evidence.docs.jsx import without_components, without_expressions
+from draftd.providers.evidence.docs.rewrite import END_OF_FOLD, Rule, fold, rewrite
+from draftd.providers.evidence.docs.templates import without_templates
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
-
-_CODE = (
-    r"^[ \t>]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
-    r"|(?P<ticks>`++).+?(?P=ticks)"
-)
-_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_ATTRIBUTES = rf"""(?:\s(?:"[^"]*+"|'[^']*+'|{_BRACES}|[^<>"'{{}}])*+|/)?"""
-_MODULE_LINE = (
-    r"""^(?:import\s(?:[\w\s{},*]{1,500}?\sfrom\s+)?["'][^"'\n]+["'];?[ \t]*$"""
-    r"|export (?:(?:const|let|function) \w+ ?[=(]|default\b|\{)(?s:.*?)(?=\n\n(?![ \t})\]])|\Z))"
-)
-_TITLED_COMPONENTS = {"Accordion", "Card", "Details", "Expandable", "Step", "Tab", "TabItem"}
-_LABEL = re.compile(r"""\b(?:title|label)=(["'])(.+?)\1""")
-
-HOLE = "[…]"
-"""Stands for a value that the site fills in when it is built."""
+_COMMENTS: Rule = (r"<!--(?s:.*?)(?:-->|\Z)|\{/\*(?s:.*?)(?:\*/\}|\Z)", "")
 
 
 def front_matter(source: str) -> tuple[dict[str, Any], str]:
@@ -57,66 +42,57 @@ def markdown_to_html(source: str, *, mdx: bool) -> str:
         parser.add_render_rule(rule, lambda *_: "<p></p>")
     if mdx or re.search(r"^[ \t]*</[A-Z][a-z]\w*>", source, re.M):
         parser.disable("code")  # inside components, indentation is only layout
-    for pattern, replacement in _EXTENSIONS + (_MDX_EXPRESSIONS if mdx else []):
-        source = _outside_code(pattern, replacement, source)
-    return str(parser.render(source))
+    source = without_templates(without_components(rewrite(source, [_COMMENTS])))
+    source = rewrite(source, _EXTENSIONS)
+    return str(parser.render(without_expressions(source) if mdx else source))
 
 
-def _outside_code(pattern: str, replacement: _Replacement, source: str) -> str:
-    def replace(found: re.Match[str]) -> str:
-        if found["code"]:
-            return found[0]
-        return replacement(found) if callable(replacement) else found.expand(replacement)
-
-    return re.sub(f"(?P<code>{_CODE})|{pattern}", replace, source, flags=re.M)
+def _indented_block(found: re.Match[str]) -> str:
+    title, body = found["title"] or "", rewrite(textwrap.dedent(found["body"]), [_INDENTED_BLOCKS])
+    return fold(title) + body + END_OF_FOLD if found[0][0] == "=" else f"\n{title}\n\n{body}\n"
 
 
-def _component(found: re.Match[str]) -> str:
-    """Keep only a component's content, under its title if that says what it applies to."""
-    if found["name"] not in _TITLED_COMPONENTS or found[0].endswith("/>"):
-        return ""
-    if found[0].startswith("</"):
-        return "\n\n</details>\n\n"
-    label = _LABEL.search(found[0])
-    return f"\n\n<details><summary>{escape(label[2]) if label else ''}</summary>\n\n"
+def _footnote(found: re.Match[str]) -> str:
+    """Hidden, because a note that no mark points to is not published."""
+    return f'\n<div hidden id="fn:{found["id"]}">{" ".join(found["note"].split())}</div>\n'
 
 
-def _plain_tag(found: re.Match[str]) -> str:
-    """Rewrite a JSX tag as one that Markdown knows for HTML."""
-    hidden = ["hidden"] if re.search(r"""display:\s*["']none""", found["attributes"]) else []
-    attributes = re.sub(rf"(?:[\w-]+=)?{_BRACES}", "", found["attributes"])
-    return f"<{' '.join([found['tag'], *hidden, *attributes.split()])}>"
+def _keys(found: re.Match[str]) -> str:
+    return found["keys"].replace("-", " ").title()
 
 
-def _indented_admonition(found: re.Match[str]) -> str:
-    return f"\n{found['title'] or ''}\n\n{textwrap.dedent(found['body'])}\n"
-
-
-_EXTENSIONS: list[tuple[str, _Replacement]] = [
-    # Comments and program text
-    (r"<!--(?s:.*?)(?:-->|\Z)|\{/\*(?s:.*?)(?:\*/\}|\Z)", ""),
-    (r"\{%-? *comment(?s:.*?)(?:endcomment *-?%\}|\Z)", ""),
-    (r"<(?P<tag>script|style|CodeBlock)[\s>](?s:.*?)(?:</(?P=tag)>|\Z)", ""),
-    (_MODULE_LINE, ""),
-    # JSX
-    (rf"</?(?P<name>[A-Z][a-z][\w.]*+){_ATTRIBUTES}>", _component),
-    (rf"<(?P<tag>[a-z][\w-]*+)(?P<attributes>{_ATTRIBUTES})>", _plain_tag),
-    # Admonitions, as Docusaurus, MkDocs and GitHub write them
+_INDENTED_BLOCKS: Rule = (
+    r'^(?:!!!|\?\?\?\+?|===[+!]?) (?=[\w"])[\w ]*(?:"(?P<title>.*)")?\n'
+    r"(?P<body>(?:[ \t].*\n?|\n)*)",
+    _indented_block,
+)
+_EXTENSIONS: list[Rule] = [
+    # Admonitions and tabs, as Docusaurus, MkDocs and GitHub write them
     (r"^[ \t]*:::+ *\w*+ *\[?(?P<title>[^\]{\n]*).*", r"\n\g<title>\n"),
-    (
-        r'^(?:!!!|\?\?\?\+?|===) (?=[\w"])[\w ]*(?:"(?P<title>.*)")?\n(?P<body>(?:[ \t].*\n?|\n)*)',
-        _indented_admonition,
-    ),
+    (r"^[ \t]*///+ *[\w-]*+ *(?:\| *(?P<title>.*))?$", r"\n\g<title>\n"),
+    _INDENTED_BLOCKS,
     (r"(?<=>)[ \t]*\[![A-Za-z]+\][+-]?", ""),
-    # A heading's own anchor, attribute lists, footnote marks and tables of contents
+    # Footnotes
+    (
+        r"^\[\^(?P<id>[\w-]+)\]:(?P<note>.*(?:\n(?![#\[]).+|\n+(?: {2}|\t).+)*)",
+        _footnote,
+    ),
+    (r"\[\^(?P<id>[\w-]+)\]", r'<sup><a href="#fn:\g<id>"></a></sup>'),
+    # Tracked changes, highlights and keys
+    (r"\{--(?s:.{0,2000}?)--\}|\{>>(?s:.{0,2000}?)<<\}|\{~~(?s:.{0,2000}?)~>", ""),
+    (r"\{(?:\+\+|==)|(?:\+\+|==|~~)\}", ""),
+    (r"(?<![\w=])(?P<mark>==|\^\^)(?P<words>[^\s=^](?:.{0,500}?\S)??)(?P=mark)", r"\g<words>"),
+    (r"(?<![\w+])\+\+(?P<keys>[\w-]+(?:\+[\w-]+)*)\+\+", _keys),
+    # A heading's own anchor, attribute lists, tables of contents, abbreviations and snippets
     (r"\\?\{ *#(?P<id>[\w.-]+) *\}", r'<a id="\g<id>"></a>'),
-    (r"\{: [^{}\n]*\}|\{ ?\.[a-z][^{}\n]*\}|\[\^\w+\]:?|^\[\[?(?:TOC|toc)\]\]?$", ""),
-    # Liquid, Jinja and Hugo
-    (r"\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}", ""),
-    (r"\{\{[^{}\n]*\}\}", HOLE),
-]
-_MDX_EXPRESSIONS: list[tuple[str, _Replacement]] = [
-    (r"""\{ *["'](?P<words>[^"'\n]*)["'] *\}""", r"\g<words>"),
-    (rf"</?>|^[ \t]*{_BRACES}[ \t]*$", ""),
-    (rf"(?<!\\){_BRACES}", HOLE),
+    (r"\{: ?[^{}\n]*\}|\{ ?(?:\.[a-z]|[a-z-]+=[^=])[^{}\n]*\}", ""),
+    (r"^\[\[?(?:TOC|toc)\]\]?$|^\*\[[^\]\n]+\]:.*", ""),
+    (r"^[ \t]*-+8<-+(?:[ \t].*|\n(?:.+\n)*?[ \t]*-+8<-+)$", ""),
+    # Icons, embeds and wiki links
+    (
+        r"(?:(?<=[\w:]) )?(?<![\w:/]):(?P<icon>[a-z][a-z\d_-]*):(?![\w:/])",
+        r'<i class="\g<icon>"></i>',
+    ),
+    (r"!\[\[[^\[\]\n]+\]\]", ""),
+    (r"\[\[(?:[^\[\]|\n]+\|)?(?P<words>[^\[\]|\n]+)\]\]", r"\g<words>"),
 ]

@@ -27,7 +27,8 @@ _HEADING_WEIGHT = 0.3
 _PAGE_WEIGHT = 0.5
 # The model blurs error codes and names, so the best keyword matches get a head start.
 _KEYWORD_BONUSES = [0.07 / (1 + rank / 5) for rank in range(30)]
-_RECIPE = 1
+_BESIDE_THE_POINT = re.compile(r" \(https?://\S+\)|\s\(\w+ plan\)|^    .*", re.M)
+_RECIPE = 2
 """Raise it when a passage's vector is made differently, so that all are made again."""
 _PASSAGES_A_COMMIT = 16
 
@@ -103,12 +104,12 @@ class EmbeddingSearch:
 
 
 def gist(passage: Passage) -> str:
-    """Return what gives a passage its meaning: its title and its words, without links or code."""
-    return f"{passage.title}. " + re.sub(r" \(https?://\S+\)|^    .*", "", passage.text, flags=re.M)
+    """Return a passage's meaning: its title and its words, without links, badges or code."""
+    return ". ".join(_BESIDE_THE_POINT.sub("", part) for part in (passage.title, passage.text))
 
 
 def heading(passage: Passage) -> str:
-    return passage.title.rpartition(" > ")[2]
+    return _BESIDE_THE_POINT.sub("", passage.title.rpartition(" > ")[2])
 
 
 def _phrases(query: Query) -> list[str]:

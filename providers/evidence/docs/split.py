@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +14,8 @@ from bs4 import UnicodeDammit
 from draftd.providers.evidence.docs.blocks import Block, read_html
 from draftd.providers.evidence.docs.files import DocsFile
 from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html
+from draftd.providers.evidence.docs.published import is_published_page, is_published_section
+from draftd.providers.evidence.docs.templates import without_templates
 from draftd.providers.evidence.source import Passage
 
 MAX_FILE_BYTES = 2_000_000
@@ -20,21 +23,25 @@ USUAL_PASSAGE_CHARACTERS = 1_300
 """Most sections fit whole, and an embedding model still reads nearly all of one."""
 MAX_PASSAGE_CHARACTERS = 2_400
 """Up to here, a list stays in one piece with the line that leads into it."""
+_BADGE = re.compile(r"\([^().]{1,60}\)")
 
 
 def split(file: DocsFile) -> list[Passage]:
     """Return the file's passages. Raises OSError or ValueError if it cannot be read."""
     settings, html = _read(file)
-    if _is_unpublished(settings):
+    if not is_published_page(settings):
         return []
     html_title, blocks = read_html(html, file.resolve)
     page_url = file.url(str(settings.get("slug") or ""))
-    has_own_title = any(block.level == 1 and block.text for block in blocks)
-    title = "" if has_own_title else str(settings.get("title") or html_title or file.path.stem)
+    if not any(block.level == 1 and block.text for block in blocks):
+        title = str(settings.get("title") or html_title or _name(file.path))
+        blocks.insert(0, Block("heading", " ".join(title.split())))
     passages = []
     for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):
+        if not all(is_published_section(heading.text) for heading in headings):
+            continue
         anchor = next((f"#{h.anchor}" for h in reversed(headings) if h.anchor and h.level > 1), "")
-        trail = " > ".join(filter(None, [title, *(heading.text for heading in headings)]))
+        trail = " > ".join(heading.text for heading in headings if heading.text)
         url = page_url and page_url + quote(anchor, safe="#")
         for text in _pack(body):
             version = hashlib.sha256(f"{trail}\n{text}".encode()).hexdigest()[:16]
@@ -53,20 +60,18 @@ def _read(file: DocsFile) -> tuple[dict[str, Any], str]:
     settings, source = front_matter("\n".join(text.splitlines()))
     match file.format:
         case "html":
-            return settings, source
+            return settings, without_templates(source)
         case "text":
             return settings, text_to_html(source)
         case _:
             return settings, markdown_to_html(source, mdx=file.format == "mdx")
 
 
-def _is_unpublished(settings: dict[str, Any]) -> bool:
-    said = {str(key).lower(): str(value).lower() for key, value in settings.items()}
-    return (
-        any(said.get(key) in ("true", "yes") for key in ("draft", "unlisted", "hidden", "private"))
-        or said.get("published") in ("false", "no")
-        or said.get("status") in ("draft", "unlisted")
-    )
+def _name(path: Path) -> str:
+    """Make a title that a customer can read: "02-late-fees" is "Late fees"."""
+    name = path.parent.name if path.stem.lower() in ("index", "_index", "readme") else path.stem
+    name = " ".join(re.sub(r"^\d+[-_]|[-_]", " ", name).split())
+    return name[:1].upper() + name[1:]
 
 
 def _anchored(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -88,6 +93,9 @@ def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], list[Block
         if block.kind == "heading":
             yield headings, body
             headings, body = [*(h for h in headings if h.level < block.level), block], []
+        elif headings and not body and _BADGE.fullmatch(block.text):
+            # It holds for the sections below as well, and only a heading reaches those.
+            headings[-1] = replace(headings[-1], text=f"{headings[-1].text} {block.text}".strip())
         else:
             body.append(block)
     yield headings, body

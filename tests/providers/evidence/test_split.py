@@ -73,6 +73,16 @@ def test_links_are_spelled_out(read, link, with_url, without_url):
         ("a.md", "- One.\n<div><img src={url('a.png')} /></div>\n- Two.", "- One.\n- Two."),
         ("a.md", "| Plan | Price |\n|-|-|\n| Solo | $9 |", "- Plan: Solo; Price: $9"),
         ("a.md", "Now ~~$19~~ $9.", "Now $9."),
+        ("a.md", "It was ~~$19~~ $9.", "It was […] $9."),
+        ("a.html", "<style>.c2{text-decoration:line-through}</style><b class=c2>$19</b> $9", "$9"),
+        ("a.html", "It is {% if eu %}9 €{% else %}$9{% endif %} a year.", "It is […] a year."),
+        ("a.md", "Hi.\n\n{% if staff %}\nNever closed.", "Hi."),
+        ("a.md", "Press ++ctrl+s++ :material-check:{ .lg }.", "Press Ctrl+S."),
+        (
+            "a.md",
+            "Use C++ or C++, if a == b, at 9:30:00.",
+            "Use C++ or C++, if a == b, at 9:30:00.",
+        ),
         ("a.md", "It is {{ site.price }} a month.", "It is […] a month."),
         ("a.mdx", "It is {price} a month.", "It is […] a month."),
         ("a.mdx", "Type `<Kiln size={2} />`.", "Type <Kiln size={2} />."),
@@ -98,7 +108,7 @@ def test_the_text_is_what_a_reader_sees(read, name, source, text):
 def test_a_tab_lends_its_label_only_to_its_own_text(read):
     source = '<Tabs>\n  <Tab title="Mac">\n    Use **brew**.\n  </Tab>\n</Tabs>\n\nThen sign in.'
     found = [(passage.title, passage.text) for passage in read(source, "setup.mdx")]
-    assert found == [("setup > Mac", "Use brew."), ("setup", "Then sign in.")]
+    assert found == [("Setup > Mac", "Use brew."), ("Setup", "Then sign in.")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -114,6 +124,10 @@ def test_files_saved_on_windows_read_the_same(read, encoding):
         "---\nUnlisted: 'true'\n---",
         "---\npublished: false\n---",
         "+++\ndraft = true\n+++",
+        "---\ngroups: [staff]\n---",
+        "---\naudience: internal\n---",
+        "---\npublic: false\n---",
+        "## [Unreleased]\n### Added",
     ],
 )
 def test_an_unpublished_page_has_no_passages(read, front):
@@ -145,7 +159,13 @@ SHOWN = [
     "<div>\n_shown_\n</div>",
     "[shown](other.md)",
     "&#115;hown[^1]",
-    "{% if a %}shown{% endif %}",
+    "{% raw %}shown{% endraw %}",
+    "==shown== :tada:",
+    "/// note\nshown\n///",
+    "[[Another page|shown]]",
+    "{--secret--}{++shown++}{>>secret<<}",
+    "{~~secret~>shown~~}",
+    '<Visibility for="humans">shown</Visibility>',
 ]
 UNSEEN = [
     "<!-- secret\n\nsecret -->",
@@ -160,6 +180,15 @@ UNSEEN = [
     '<span style="display: none">secret</span>',
     "<div style={{display: 'none'}}>secret</div>",
     "<nav>secret</nav>",
+    "{% if a %}\nsecret\n{% if b %}secret{% endif %}\nsecret\n{% else %}\nsecret\n{% endif %}",
+    "{%- unless a -%}\n```\nsecret\n```\n{%- endunless -%}",
+    "{{% internal %}}\nsecret\n{{% /internal %}}",
+    '<Visibility for="agents">\n\nsecret\n\n</Visibility>',
+    '--8<-- "secret.md"',
+    "*[SECRET]: secret",
+    "[^unused]: secret",
+    '<span style="text-decoration: line-through">secret</span>',
+    "<span style={{textDecoration: 'line-through'}}>secret</span>",
 ]
 
 

@@ -1,0 +1,24 @@
+"""Takes Liquid, Jinja, Markdoc and Hugo tags out of a page."""
+
+from draftd.providers.evidence.docs.rewrite import END_OF_FOLD, Rule, cut_out, fold, rewrite
+from draftd.providers.evidence.docs.visible import HOLE
+
+_START, _END = r"(?:\{%-?|\{\{[<%])\s*", r"[^{}]*(?:%\}\}?|>\}\})"
+# Only the site's build knows whether these are shown.
+_CONDITIONAL = r"(?:if\w*(?<!iframe)|unless|case|for|capture|macro|comment|internal|private)\b"
+
+_RULES: list[Rule] = [
+    (
+        rf"""{_START}tab\s[^{{}}"]*"(?P<label>[^"\n]*)"{_END}""",
+        lambda found: fold(found["label"]),
+    ),
+    (rf"{_START}(?:end|/)tab\b{_END}", END_OF_FOLD),
+    (rf"""{_START}badge\s[^{{}}"]*"(?P<label>[^"\n]*)"{_END}""", r"(\g<label>)"),
+    (_START + _END, ""),
+    (r"\{\{[^{}\n]*\}\}", HOLE),
+]
+
+
+def without_templates(source: str) -> str:
+    opening, closing = _START + _CONDITIONAL + _END, rf"{_START}(?:end|/){_CONDITIONAL}{_END}"
+    return rewrite(cut_out(source, opening, closing), _RULES)
