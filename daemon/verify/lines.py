@@ -35,7 +35,7 @@ def examine(
     quotes = [
         Quoted(passage, found)
         for quote in sentence.quotes
-        if (passage := numbered.get(quote.passage)) and (found := locate(quote.text, passage.text))
+        if (passage := numbered.get(quote.passage)) and (found := _find(quote.text, passage))
     ]
     # A link to a passage rests on that passage, though there are no words to quote for it.
     links = [Quoted(p, p.url) for p in passages if p.url and p.url in LINK.findall(text)]
@@ -49,3 +49,7 @@ def examine(
     if commitments(text) - commitments(" ".join(published)):
         return line, "it makes a promise, or claims that something was done"
     return line, None
+
+
+def _find(quote: str, passage: Passage) -> str | None:
+    return locate(quote, passage.text) or locate(quote, passage.title)

@@ -4,6 +4,7 @@ The model finds the right page far more often than the right section of it, and 
 another page is usually wrong. So only the first result's page is considered.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -24,6 +25,10 @@ _INTRODUCTION_BONUS = 0.05
 _PRESSING_PENALTY = 0.05
 """A page on how a feature works resembles a report that it does not."""
 _SECOND_FIT = 0.53
+_FOR_SOME_PLANS = re.compile(
+    r"\b(?:only|requires?|needs?)\b[^.\n]{0,40}\b(?:plan|tier)s?\b"
+    r"|\b(?:plan|tier)s? only|\(\w+ plan\)"
+)
 
 
 def choose(
@@ -51,7 +56,14 @@ def choose(
         if len(" ".join(excerpt(best) + excerpt(other))) <= MAX_ANSWER_CHARACTERS
         and relevance.fit(question, _offered_text(other)) >= _SECOND_FIT
     )
-    return sorted([best, *islice(seconds, 1)], key=_is_introduction, reverse=True)
+    chosen = sorted([best, *islice(seconds, 1)], key=_is_introduction, reverse=True)
+    return [] if any(_limits(other, best) for other in on_page if other not in chosen) else chosen
+
+
+def _limits(other: Passage, offered: Passage) -> bool:
+    """Tell whether the rest of the section, or the text above it, ties it to a plan."""
+    covers = f"{offered.title} > ".startswith(f"{other.title} > ")
+    return covers and _FOR_SOME_PLANS.search(other.text) is not None
 
 
 def _offered_text(passage: Passage) -> str:

@@ -11,7 +11,7 @@ MAX_CHARACTERS = 1_400
 
 # The reader would miss what this points to.
 _POINTS_ELSEWHERE = re.compile(
-    r"(?<! or )\b(?:above|below)\b(?! (?:the|your|a|an|that|\W?\d+)\b)|\[…\]"
+    r"(?<! or )\b(?:above|below)\b(?! (?:the|your|a|an|that|\W?\d+)\b)"
     r"|\b(?:screenshot|as shown|pictured|like so|(?:previous|next|last) (?:step|section))"
     r"|\bth(?:is|e following) (?:example|image|video|table|code)\b",
     re.I,
@@ -36,15 +36,26 @@ _CONTINUES = re.compile(
 )
 _ONE_STEP_OF_MANY = re.compile(r"> (?:Step \d|\d+[.)] )", re.I)
 _RESUMED_STEPS = re.compile(r"\n\n(?!1\. )\d+\. ")
-# It answers the heading's question, which may be the opposite of the customer's.
-_BARE_ANSWER = re.compile(r"\A(?:Yes|No)[.!]\s*")
-_ANSWERS_THE_HEADING = re.compile(r"(?:Yes|No|Sure|Absolutely|Not yet|Not really)[,:]")
+# What the docs reader did not know, or could not fill in.
+_MARKUP = re.compile(
+    r"\[…\]|\*\*|__|`|~~|\]\(|\[\[|\[\^|\[[ xX]\]|[{}]|(?<!\w)(?:\+\+|==|\^\^)\w|-8<-|:::|!!!"
+    r"|(?<![\w:/]):[a-z][\w-]*:|</\w|/>|<\w+ [\w-]+=|&#?\w+;|^#+ |\|\s*:?--|\$\$"
+)
+_RESTRICTS = re.compile(
+    r"\b(?:only|except|unless|requires?|required|must|upgrad\w+|limited to|at most|up to \d+"
+    r"|(?:not|n['’]t|no longer) (?:\w+ )?(?:available|support\w*|includ\w+|possible|work|apply)"
+    r"|cannot|can['’]t|unavailable|exclud(?:es?|ing) (?:VAT|tax)|deprecated|beta|add-on"
+    r"|costs?|fees?|extra charge|(?-i:[A-Z])\w+ (?:plan|tier|edition)s?|enterprise|premium"
+    r"|(?:paid|higher|annual|yearly) (?:plan|tier|account|billing|subscription)s?"
+    r"|irreversible|permanently)\b|[$€£]\d",
+    re.I,
+)
 
 
 def excerpt(passage: Passage) -> list[str]:
     """Return the passage's paragraphs up to the first that dangles. There may be none."""
-    text = _BARE_ANSWER.sub("", passage.text)
-    if _CONTINUES.match(text) or _ANSWERS_THE_HEADING.match(text):
+    text = passage.text
+    if _CONTINUES.match(text) or _MARKUP.search(passage.title):
         return []
     if _ONE_STEP_OF_MANY.search(passage.title) or _RESUMED_STEPS.search(text):
         return []
@@ -58,7 +69,7 @@ def excerpt(passage: Passage) -> list[str]:
             break
     while kept and _leads_on(kept[-1]):
         kept.pop()
-    return kept
+    return [] if _drops_a_restriction(text, "\n".join(kept)) else kept
 
 
 def quoted(paragraph: str, passage: int, question: int) -> Paragraph:
@@ -75,6 +86,13 @@ def quoted(paragraph: str, passage: int, question: int) -> Paragraph:
             for part in parts
         ],
     )
+
+
+def _drops_a_restriction(text: str, kept: str) -> bool:
+    """Without its condition, a true sentence becomes a false offer."""
+    lines = (LIST_MARKER.sub("", line) for line in text.splitlines() if not is_code(line))
+    dropped = (sentence for line in lines for sentence in sentences(line) if sentence not in kept)
+    return any(map(_RESTRICTS.search, dropped))
 
 
 def _usable_part(paragraph: str, following: str) -> str:
@@ -106,7 +124,9 @@ def _is_whole_list(items: list[str]) -> bool:
 
 
 def _dangles(sentence: str) -> bool:
-    return _is_for_the_page(sentence) or _POINTS_ELSEWHERE.search(sentence) is not None
+    return _is_for_the_page(sentence) or any(
+        p.search(sentence) for p in (_POINTS_ELSEWHERE, _MARKUP)
+    )
 
 
 def _is_for_the_page(sentence: str) -> bool:
@@ -127,4 +147,4 @@ def _leads_on(paragraph: str) -> bool:
         return True
     if LIST_MARKER.match(paragraph):
         return "\n" not in paragraph
-    return re.search(r"""[.!]["”’')]*$|://\S+$""", paragraph) is None
+    return re.search(r"""[.!]["”’')]*$|://\S+$|^\(.*\)$""", paragraph) is None

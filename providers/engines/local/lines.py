@@ -2,8 +2,6 @@
 
 import re
 
-LEAD_IN = "Thanks for writing. This part of our docs may help:"
-NEXT_LEAD_IN = "And this part may help too:"
 CLOSING = "Hope that helps,"
 
 _HELLO = "Hi there,"
@@ -25,6 +23,17 @@ def greeting(name: str) -> str:
     return f"Hi {words[0]}," if is_person and _is_plain_name(words[0]) else _HELLO
 
 
+def lead_in(title: str, *, first: bool) -> str:
+    """Name the headings above a passage: they may be all that says which plan it is about."""
+    if first:
+        return f"Thanks for writing. This part of our docs, “{title}”, may help:"
+    return f"And “{title}” may help too:"
+
+
+def is_lead_in(line: str, title: str) -> bool:
+    return line in (lead_in(title, first=True), lead_in(title, first=False))
+
+
 def more_at(url: str) -> str:
     return _MORE + url
 
@@ -33,7 +42,7 @@ def is_fixed(line: str) -> bool:
     if named := re.fullmatch(r"Hi (\S+),", line):
         return line == _HELLO or _is_plain_name(named[1])
     is_link = re.fullmatch(rf"{_MORE}https?://\S+", line) is not None
-    return is_link or line in (LEAD_IN, NEXT_LEAD_IN, CLOSING)
+    return is_link or line == CLOSING
 
 
 def _is_plain_name(word: str) -> bool:

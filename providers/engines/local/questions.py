@@ -2,71 +2,90 @@
 
 import re
 import textwrap
-from itertools import filterfalse
+from collections.abc import Collection
 
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Turn
-from draftd.providers.engines.local.text import LIST_MARKER, content_words, sentences
+from draftd.providers.engines.local.statements import statements, topic
+from draftd.providers.engines.local.text import content_words
 
-MAX_CHARACTERS = 4_000
-"""How much of a mail is read."""
-MAX_QUESTIONS_A_MAIL = 3
 _MAX_QUESTION_CHARACTERS = 300
 
-_SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:re|fwd?|aw)\s*:|\s*\[[^\]]*\])+", re.I)
-_GREETING = re.compile(
-    r"\A\s*(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b(?: [\w'-]+){0,3} *[,!.:\n]",
-    re.I,
-)
-_SIGN_OFF = re.compile(
-    r"(?:^|(?<=[.!?] ))(?i:(?:(?:best|kind|warm|many) )?"
-    r"(?:regards|wishes|thanks|thank you|cheers|best|sincerely)(?: in advance)?)"
-    r"(?:[,!.]?[ \t]*(?:\n[^?]{0,120})?|,(?: [A-Z][\w.]*){1,2})\Z"
-    r"|(?<=[.!?])\n+-? ?[A-Z][\w.]*(?: [A-Z][\w.]*){0,2}\Z",  # or only a name
-    re.M,
-)
 _ASKS = re.compile(
     r"\?\W*$|^(?:how (?:do|can|much|many|long)|is there|(?:can|could|do) (?:i|we|you))\b"
     r"|\b(?:wondering|(?:like|want|need) to know|(?:tell me|let me know) (?:how|if|wh))",
     re.I,
 )
 _FOLLOWS_ON = re.compile(r"(?:or|if (?:so|not|yes)|i mean|like)\b", re.I)
+_ORDERS = re.compile(
+    r"\b(?:please|pls|kindly)\b(?! (?:find|see|note|let (?:me|us) know|advise|excuse|forgive)\b)"
+    r"|^(?:(?:also|and|p\.?s)\W+)*(?:send|change|add|remove|delete|update|move|make|give) ",
+    re.I,
+)
+_WISHES = re.compile(
+    r"\b(?:i|we)(?:['’]d| would)?(?: also| really| still)? (?:want|need) \w"
+    r"|\b(?:i|we)(?:['’]d| would)(?: also| really| still)? (?:like|love) \w",
+    re.I,
+)
+_ADDS = re.compile(r"\b(?:also|as well|p\.?s|by the way|btw|separately|another thing)\b", re.I)
+_REFERS_BACK = re.compile(r"\b(?:it|this|that|them|those|these|one|her|him|fix|wrong|why)\b", re.I)
 
 
-def statements(turn: Turn) -> list[str]:
-    """Return the sentences of a mail, without its greeting and sign-off."""
-    body = _SIGN_OFF.sub("", _GREETING.sub("", turn.text[:MAX_CHARACTERS]).strip())
-    paragraphs = re.split(r"\n\s*\n|(?<=\?)\n|\n(?=[-*] |\d[.)] )", body)
-    return [said for text in paragraphs for said in sentences(LIST_MARKER.sub("", text.strip()))]
-
-
-def topic(turn: Turn) -> str:
-    """Return the subject as a sentence."""
-    subject = " ".join(_SUBJECT_PREFIXES.sub("", turn.subject[:MAX_CHARACTERS]).split())
-    return f"{subject}." if subject[-1:].isalnum() else subject
-
-
-def questions(turn: Turn) -> list[Question]:
+def questions(turn: Turn, complaints: Collection[str] = ()) -> list[Question]:
     """Return at least one question. Its search terms are the mail's other words."""
     said = statements(turn)
+    apart = _other_requests(said, complaints)
+    said = [sentence for sentence in said if sentence not in apart]
     asks: list[list[str]] = [[]]
-    for sentence in filter(_ASKS.search, said):
-        is_another = _stands_alone(sentence) and any(map(_stands_alone, asks[-1]))
-        if is_another and len(asks) < MAX_QUESTIONS_A_MAIL:
+    for sentence in filter(is_question, said):
+        if _stands_alone(sentence) and any(map(_stands_alone, asks[-1])):
             asks.append([])
         asks[-1].append(sentence)
-    if not any(map(_stands_alone, asks[0])):
+    if any(map(_stands_alone, asks[0])):
+        context = [topic(turn), *(sentence for sentence in said if not is_question(sentence))]
+    else:
         # "It fails with an error. Can you help?" asks about all of it.
-        text = _shortened(said or [topic(turn)])
-        return [Question(text=text, search_terms=_beside(text, [topic(turn), *said]))]
-    context = [topic(turn), *filterfalse(_ASKS.search, said)]
-    return [
-        Question(text=text, search_terms=_beside(text, context)) for text in map(_shortened, asks)
-    ]
+        asks, context = [said or [topic(turn)]], [topic(turn), *said]
+    texts = map(_shortened, [*asks, *([sentence] for sentence in apart)])
+    return [Question(text=text, search_terms=_beside(text, context)) for text in texts]
+
+
+def is_question(sentence: str) -> bool:
+    return _ASKS.search(sentence) is not None
+
+
+def is_aside(question: Question, turn: Turn) -> bool:
+    """Tell whether it is a request or a complaint that stands beside the mail's questions."""
+    said = statements(turn)
+    return question.text in said and not is_question(question.text) and any(map(is_question, said))
 
 
 def in_context(question: Question) -> str:
     return " ".join([*question.search_terms, question.text])
+
+
+def _other_requests(said: list[str], complaints: Collection[str]) -> list[str]:
+    """Return what is asked for or complained of beside the questions, without being one."""
+    wanted = [
+        sentence
+        for sentence in said
+        if not is_question(sentence)
+        and _stands_alone(sentence)
+        and (sentence in complaints or _ORDERS.search(sentence) or _WISHES.search(sentence))
+    ]
+    if not any(map(is_question, said)):
+        wanted = wanted[1:]  # the first is the mail's own matter
+    return [sentence for sentence in wanted if not _is_background(sentence, said)]
+
+
+def _is_background(sentence: str, said: list[str]) -> bool:
+    """Tell whether it only sets up a question: "I want a copy in Excel. Can I get one?"."""
+    if _ORDERS.search(sentence) or _ADDS.search(sentence):
+        return False
+    if not any(is_question(each) and _stands_alone(each) for each in said):
+        return True
+    later = filter(is_question, said[said.index(sentence) :])
+    return any(_REFERS_BACK.search(ask) or not _stands_alone(ask) for ask in later)
 
 
 def _shortened(said: list[str]) -> str:

@@ -2,17 +2,19 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 
-from draftd.prompts.triage import Category, Triage
+from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.engines.local import cues
 from draftd.providers.engines.local.embedder import Embedder, Vectors
-from draftd.providers.engines.local.questions import questions, statements, topic
+from draftd.providers.engines.local.intents import EMPTY, FOREIGN, INTENTS, UNSURE, Intent
+from draftd.providers.engines.local.questions import is_question, questions
+from draftd.providers.engines.local.statements import MAX_CHARACTERS, statements, topic
 from draftd.providers.engines.local.text import content_words, language
 from draftd.providers.evidence.docs.search import gist
 from draftd.providers.evidence.source import Query, Source
@@ -20,37 +22,16 @@ from draftd.providers.evidence.source import Query, Source
 # Cosines, between a mail and an example or a passage.
 _ALIKE = 0.28
 _MUCH_ALIKE = 0.42
+_SAME = 0.55
 _ON_TOPIC = 0.38
 _CLEAR_LEAD = 0.06
 _SURE_LEAD = 0.10
+_WIDE_LEAD = 0.15
 
 _SHORT_MAIL_WORDS = 30
-
-
-@dataclass(frozen=True)
-class _Intent:
-    category: Category
-    reason: str
-    pressing: bool = False
-    needs_owner: bool = False
-
-
-_INTENTS = {
-    "prospect": _Intent("prospect", "It reads like a question from someone who may buy."),
-    "sales": _Intent("prospect", "They ask for a quote, a demo or paperwork.", needs_owner=True),
-    "how_to": _Intent("urgent", "It reads like a customer's question."),
-    "favour": _Intent("urgent", "They ask you to do something for them.", needs_owner=True),
-    "broken": _Intent("urgent", "Something does not work for them.", pressing=True),
-    "outage": _Intent("urgent", "It may be an outage or a loss.", pressing=True, needs_owner=True),
-    "billing": _Intent("urgent", "It is about a charge.", pressing=True, needs_owner=True),
-    "cancellation": _Intent("urgent", "It is about cancelling.", pressing=True, needs_owner=True),
-    "human": _Intent("urgent", "They ask for a human.", pressing=True, needs_owner=True),
-    "personal": _Intent("other", "It reads like personal or business mail, not a support request."),
-    "noise": _Intent("noise", "It reads like an advert, a newsletter or a scam."),
-}
-_EMPTY = _Intent("noise", "It is empty, or a test.")
-_FOREIGN = _Intent("other", "It is not in English, the only language of the local engine.")
-_UNSURE = _Intent("other", "The local engine cannot tell what it is.")
+_OPENING_SENTENCES = 4
+_NOTHING = re.compile(r"(?:test(?:ing)?|[\W\d])*+", re.I)
+_FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.I)
 
 
 class Sorter:
@@ -62,40 +43,71 @@ class Sorter:
         """Judge each unanswered mail alone. The weightiest one decides the category."""
         turns = conversation.unanswered
         known = any(turn.by_owner for turn in conversation.earlier)
+        complaints = [self._complaints(turn) for turn in turns]
         languages = [language(_words(turn)) for turn in turns]
         intents = [
-            self._intent(turn, known=known) if code == "en" else _FOREIGN
-            for turn, code in zip(turns, languages, strict=True)
+            self._intent(turn, found, known=known) if code == "en" else FOREIGN
+            for turn, found, code in zip(turns, complaints, languages, strict=True)
         ]
         chief = max(intents, key=_weight)
         return Triage(
             reason=chief.reason,
             category=chief.category,
             pressing=chief.pressing,
-            needs_owner=any(intent.needs_owner for intent in intents),
+            needs_owner=any(intent.needs_owner for intent in intents)
+            or any(map(_is_partly_read, turns)),
             turns_on_attachment=any(map(_turns_on_attachment, turns)),
             language=languages[intents.index(chief)],
-            questions=[question for turn in turns for question in questions(turn)],
+            questions=list(chain(*map(questions, turns, complaints))),
         )
 
-    def _intent(self, turn: Turn, *, known: bool) -> _Intent:
+    def _intent(self, turn: Turn, complaints: dict[str, Intent], *, known: bool) -> Intent:
         text = _words(turn)
-        if re.fullmatch(r"(?:test(?:ing)?|[\W\d])*+", text, re.I):
-            return _UNSURE if known or turn.attachments else _EMPTY
+        # From all of the mail: a refund may be asked for in the greeting, or in a PS.
+        whole = " ".join(f"{turn.subject}. {turn.text}".split())
+        stated = next((name for name, cue in cues.INTENTS.items() if cue.search(whole)), None)
+        is_customer = (
+            known or stated or cues.CUSTOMER.search(whole) or cues.EVALUATING.search(whole)
+        )
+        if not stated and _NOTHING.fullmatch(text):
+            return UNSURE if is_customer or turn.attachments or _is_a_code(text) else EMPTY
         [mail] = self._embedder.embed([text])
-        likeness = {name: float((rows @ mail).max()) for name, rows in self._examples.items()}
+        likeness = self._likeness(mail)
         noise, personal = likeness.pop("noise"), likeness.pop("personal")
         on_topic = self._nearness_to_docs(text, mail)
         support = max(*likeness.values(), on_topic if on_topic >= _ON_TOPIC else 0)
-        is_mailing = cues.MAILING.search(turn.text) is not None
+        is_mailing = cues.MAILING.search(whole) is not None
         lead = noise - max(support, personal)
-        if noise >= _ALIKE and lead >= (0 if is_mailing else _SURE_LEAD) and not known:
-            return _INTENTS["noise"]
+        if noise >= _ALIKE and lead >= (0 if is_mailing else _SURE_LEAD):
+            return UNSURE if is_customer else INTENTS["noise"]
         if personal >= max(support, _ALIKE):
-            return _INTENTS["personal"]
-        if is_mailing or support < max(noise, _ALIKE):
-            return _UNSURE
-        return _INTENTS[_kind_of_request(likeness, text)]
+            return INTENTS["personal"]
+        # A signature can say "click here" too.
+        if is_mailing and not (_asks_for_themselves(turn) and support >= noise + _SURE_LEAD):
+            return UNSURE
+        if stated and INTENTS[stated].needs_owner:
+            # Adverts say "money back" and "cancel any time".
+            return INTENTS[stated] if support > noise else UNSURE
+        is_evaluating = cues.EVALUATING.search(text) is not None
+        if support < max(noise, _ALIKE) and not (is_evaluating and _asks_for_themselves(turn)):
+            return UNSURE
+        intent = INTENTS[_kind_of_request(likeness, stated, text)]
+        return max([intent, *complaints.values()], key=lambda it: (it.needs_owner, it.pressing))
+
+    def _complaints(self, turn: Turn) -> dict[str, Intent]:
+        """Judge each statement alone, since beside a question it hardly moves the whole."""
+        said = [s for s in statements(turn) if not is_question(s) and len(content_words(s)) > 1]
+        found = {s: INTENTS["broken"] for s in said if cues.INTENTS["broken"].search(s)}
+        for sentence, vector in zip(said, self._embedder.embed(said), strict=True):
+            likeness = self._likeness(vector)
+            nearest = max(likeness, key=likeness.__getitem__)
+            is_plain = likeness[nearest] >= max(_SAME, _calm(likeness) + _WIDE_LEAD)
+            if is_plain and INTENTS[nearest].pressing:
+                found[sentence] = INTENTS[nearest]
+        return found
+
+    def _likeness(self, vector: Vectors) -> dict[str, float]:
+        return {name: float((rows @ vector).max()) for name, rows in self._examples.items()}
 
     def _nearness_to_docs(self, text: str, mail: Vectors) -> float:
         best = self._docs.search(Query(text))[:1]
@@ -110,22 +122,39 @@ class Sorter:
         return {name: vectors[names == name] for name in examples}
 
 
-def _kind_of_request(likeness: dict[str, float], text: str) -> str:
+def _kind_of_request(likeness: dict[str, float], stated: str | None, text: str) -> str:
     """Go by what the mail says outright, and otherwise by the nearest example."""
-    stated = next((name for name, cue in cues.INTENTS.items() if cue.search(text)), None)
+    if not cues.FAVOUR.search(text):  # asking about the trial is not asking to extend it
+        likeness = {**likeness, "favour": 0}
     nearest = max(likeness, key=likeness.__getitem__)
-    if stated and _INTENTS[stated].needs_owner:
-        return stated
     if cues.EVALUATING.search(text):
         return "sales" if nearest == "sales" else "prospect"
     # A weak likeness is one of topic: a question about payments is not yet a complaint.
-    calm = max(likeness["prospect"], likeness["how_to"])
-    if likeness[nearest] >= max(_MUCH_ALIKE, calm + _CLEAR_LEAD):
+    if likeness[nearest] >= max(_MUCH_ALIKE, _calm(likeness) + _CLEAR_LEAD):
         return nearest
     if stated:
         return stated
     is_customer = cues.CUSTOMER.search(text) or likeness["how_to"] > likeness["prospect"]
     return "how_to" if is_customer else "prospect"
+
+
+def _calm(likeness: dict[str, float]) -> float:
+    return max(likeness["prospect"], likeness["how_to"])
+
+
+def _asks_for_themselves(turn: Turn) -> bool:
+    """Adverts ask questions too, but about "you"."""
+    said = statements(turn)[:_OPENING_SENTENCES]
+    return any(map(is_question, said)) and any(map(_FIRST_PERSON.search, said))
+
+
+def _is_a_code(text: str) -> bool:
+    """A bare "502" may be all that someone in a hurry writes."""
+    return "test" not in text.lower() and any(map(str.isdigit, text))
+
+
+def _is_partly_read(turn: Turn) -> bool:
+    return len(turn.text) > MAX_CHARACTERS
 
 
 def _words(turn: Turn) -> str:
@@ -138,5 +167,5 @@ def _turns_on_attachment(turn: Turn) -> bool:
     return bool(turn.attachments and (is_pointer or not content_words(said)))
 
 
-def _weight(intent: _Intent) -> tuple[bool, int]:
+def _weight(intent: Intent) -> tuple[bool, int]:
     return intent.pressing, ("noise", "other", "prospect", "urgent").index(intent.category)

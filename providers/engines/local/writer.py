@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Paragraph, Reply, Sentence
+from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
 from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import choose
 from draftd.providers.engines.local.embedder import Embedder
 from draftd.providers.engines.local.excerpt import excerpt, quoted
+from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.engines.local.text import content_words
 from draftd.providers.engines.local.triage import Sorter
 from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
 
 _SURELY_ANSWERED = 0.6
+_MAX_QUESTIONS = 3
+"""More passages than these would no longer read as a reply."""
 
 
 class LocalWriter:
@@ -41,17 +44,18 @@ class LocalWriter:
         open_questions: list[int] = []
         offered: list[Passage] = []
         for number, question in enumerate(brief.triage.questions, 1):
-            answers = [] if brief.triage.needs_owner else self._answers(question, brief)
+            is_left = brief.triage.needs_owner or number > _MAX_QUESTIONS
+            answers = [] if is_left else self._answers(question, brief)
             if not answers:
                 open_questions.append(number)
             new = [passage for passage in answers if passage not in offered]
             for passage in new:
                 source = brief.passages.index(passage) + 1
-                paragraphs.append(_fixed(lines.NEXT_LEAD_IN if offered else lines.LEAD_IN))
+                paragraphs.append(_lead_in(passage, source, first=not offered))
                 paragraphs += [quoted(text, source, number) for text in excerpt(passage)]
                 offered.append(passage)
             if new and new[0].url:
-                paragraphs.append(_fixed(lines.more_at(new[0].url)))
+                paragraphs.append(_own_line(lines.more_at(new[0].url)))
         return Reply(
             open_questions=open_questions,
             greeting=lines.greeting(brief.conversation.name),
@@ -60,6 +64,9 @@ class LocalWriter:
         )
 
     def _answers(self, question: Question, brief: Brief) -> list[Passage]:
+        # "Please change it" wants an action, and a wish taken alone finds the wrong page.
+        if any(is_aside(question, turn) for turn in brief.conversation.unanswered):
+            return []
         # The brief merges the passages of all questions, so ask again which are this one's.
         found = self._docs.search(Query(question.text, question.search_terms))
         chosen = choose(question, found, self._relevance, pressing=brief.triage.pressing)
@@ -72,7 +79,10 @@ def _may_offer(passage: Passage, brief: Brief) -> bool:
     return (
         passage in brief.passages
         and passage.kind is PassageKind.PUBLIC
-        and not any(strike.sentence in text for strike in brief.strikes)
+        and not any(
+            strike.sentence in text or lines.is_lead_in(strike.sentence, passage.title)
+            for strike in brief.strikes
+        )
         and not _was_offered(text, brief.conversation)
     )
 
@@ -84,5 +94,11 @@ def _was_offered(text: str, conversation: Conversation) -> bool:
     return any(words.issubset(content_words(mail)) for mail in sent)
 
 
-def _fixed(line: str) -> Paragraph:
-    return Paragraph(style="prose", sentences=[Sentence(quotes=[], text=line, question=None)])
+def _lead_in(passage: Passage, source: int, *, first: bool) -> Paragraph:
+    title = Quote(passage=source, text=passage.title)
+    return _own_line(lines.lead_in(passage.title, first=first), title)
+
+
+def _own_line(text: str, *quotes: Quote) -> Paragraph:
+    sentence = Sentence(quotes=list(quotes), text=text, question=None)
+    return Paragraph(style="prose", sentences=[sentence])

@@ -21,6 +21,11 @@ To export your firing log as a CSV file:
 Temperature alerts are switched on as shown in the screenshot below.
 ## Error K31
 Error K31 means that the temperature probe is unplugged. Plug the probe in and restart the kiln.""",
+    "shelves.md": "# Shelf labels\n## Workshop 2 only\nYou can print a label for each shelf.",
+    "wheels.md": """# Wheel rental
+As the screenshot shows, this needs the Workshop plan.
+## Renting out a wheel
+You can rent out a pottery wheel by the hour.""",
     "calendar.md": "# Calendar sync\nKiln bookings can be synced to Google Calendar.",
 }
 

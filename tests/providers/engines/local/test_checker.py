@@ -4,6 +4,7 @@ import pytest
 
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.local import VerbatimChecker
+from draftd.providers.engines.local.lines import lead_in
 from draftd.providers.evidence.source import Passage, PassageKind
 
 DOCS = Passage(
@@ -41,6 +42,14 @@ def test_whole_sentences_are_supported(text):
 )
 def test_anything_else_is_unsupported(text):
     assert finding(text, DOCS) == "unsupported"
+
+
+def test_a_lead_in_names_its_own_passage_and_the_passage_leans_on_it():
+    titled = replace(DOCS, title="Plans > Potter")
+    assert finding(lead_in("Plans > Workshop", first=True), titled) == "unsupported"
+    claims = [Claim(text, (titled,)) for text in (lead_in(titled.title, first=True), "Wait.")]
+    verdicts = VerbatimChecker().check(claims)
+    assert [(v.finding, v.leans_on) for v in verdicts] == [("supported", None), ("supported", 1)]
 
 
 def test_only_the_docs_can_support_a_sentence():

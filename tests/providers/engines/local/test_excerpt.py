@@ -26,13 +26,29 @@ def passage(text, title="Firings"):
         "Run this:\n\n    kiln fire --now",
         "    kiln fire --now",
         "Then press Start.",
-        "No, only the owner can.",
         "Click here to reset it.",
         "It costs […] a month.",
+        "Press ++ctrl+s++ to save.",
+        "It is {--not--} free :tada:.",
+        "Open [[Firings]].",
+        "- Dry it.\n- Fire it **slowly.",
     ],
 )
 def test_what_dangles_is_not_offered(text):
     assert excerpt(passage(text)) == []
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " That needs the Workshop plan, so contact us.",
+        "\n\nThe screenshot shows it.\n\nIt is $4 more.",
+        "\n\n    kiln log\n\nThis does not work on gas kilns.",
+        "\n\n" + "Clay is soft. " * 110 + "Only owners see them.",
+    ],
+)
+def test_nothing_is_offered_without_its_condition(rest):
+    assert excerpt(passage(f"Logs are kept.{rest}")) == []
 
 
 def test_one_step_of_a_longer_guide_is_not_offered():
@@ -42,7 +58,7 @@ def test_one_step_of_a_longer_guide_is_not_offered():
 @pytest.mark.parametrize(
     ("text", "offered"),
     [
-        ("Yes. Logs are kept for a year.", "Logs are kept for a year."),
+        ("No. Logs are kept for a year.", "No. Logs are kept for a year."),
         ("Logs are kept. Contact us for more.", "Logs are kept."),
         ("Logs are kept. See the guide.", "Logs are kept."),
         ("Logs are kept. For example:\n\n    kiln log\n\nIt lists them.", "Logs are kept."),

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from draftd.providers.engines.engine import Conversation, Turn
-from draftd.providers.engines.local.questions import MAX_QUESTIONS_A_MAIL, questions
+from draftd.providers.engines.local.questions import questions
 
+EXPORT = "How do I export my firing log?"
 ADVERT = Turn("Page one", "Our SEO experts will raise your Google ranking. Cheap backlinks!")
 
 
@@ -18,6 +19,9 @@ def triage(writer, *turns, earlier=()):
     ("text", "category", "pressing", "needs_owner"),
     [
         ("I'm thinking about buying. What would it cost for four potters?", "prospect", 0, 0),
+        ("We are comparing a few apps. Is there a barcode scanner?", "prospect", 0, 0),
+        ("How many days does the trial last?", "prospect", 0, 0),
+        ("Could you extend our trial by a week?", "urgent", 0, 1),
         ("Can you send a quote for 90 seats?", "prospect", 0, 1),
         ("How do I export the firing log from our account?", "urgent", 0, 0),
         ("Saving a firing fails with error K31.", "urgent", 1, 0),
@@ -49,6 +53,54 @@ def test_other_languages_are_left_to_the_owner(writer, text, language):
     found = triage(writer, Turn("", text))
     assert (found.category, found.language) == ("other", language)
     assert "not in English" in found.reason
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        Turn("Refund", EXPORT),
+        Turn("", f"{EXPORT}\n\nCheers,\nAna\n\nPS I would like my money\nback."),
+        Turn("", f"{EXPORT}\n\nThanks!\nAfter that, cancel us."),
+        Turn("", f"Hey app is down.\n{EXPORT}"),
+        Turn("", f"{EXPORT} {'We fire on most days. ' * 200} Refund May."),
+        Turn("", f"{EXPORT} {'We fire on most days. ' * 200} Do you sell clay?"),
+        Turn("", f"All of our data is suddenly gone. {EXPORT}"),
+        Turn("", f"My last bill was much too high. {EXPORT}"),
+        Turn("", f"I already tried the Export button. {EXPORT}"),
+    ],
+)
+def test_what_needs_the_owner_is_found_anywhere_in_a_mail(writer, turn):
+    assert triage(writer, turn).needs_owner
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A mail says my account will be suspended unless I verify my password. Is it yours?",
+        "Your newsletter keeps coming although I clicked unsubscribe. Take me off the list.",
+        "503",
+    ],
+)
+def test_a_customer_who_sounds_like_spam_is_not_noise(writer, text):
+    assert triage(writer, Turn("", text)).category != "noise"
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "Ana Reis\nClick here to book a class with me",
+        "Best,\nAna\n\nIf you are receiving this in error, tell us. Please delete all copies.",
+        "Please let me know.\n\nKind regards,\nAna Reis\nOwner | Reis Clay\nCall us: +1 555 0100",
+    ],
+)
+def test_a_signature_is_no_veto_and_no_request(writer, signature):
+    found = triage(writer, Turn("", f"{EXPORT}\n\n{signature}"))
+    assert (found.category, found.needs_owner) == ("urgent", False)
+    assert [question.text for question in found.questions] == [EXPORT]
+
+
+def test_a_wish_that_sets_up_a_question_is_no_second_request():
+    assert len(questions(Turn("", "I want our firings in a spreadsheet. Can I export them?"))) == 1
 
 
 def test_someone_the_owner_wrote_to_is_never_noise(writer):
@@ -89,4 +141,4 @@ def test_the_end_of_a_long_report_is_still_searched():
 @settings(max_examples=40)
 @given(st.text(), st.text(st.characters() | st.sampled_from(" ?.\n\ud800")))
 def test_any_mail_is_sorted_and_has_a_question(writer, subject, text):
-    assert 1 <= len(triage(writer, Turn(subject, text)).questions) <= MAX_QUESTIONS_A_MAIL
+    assert triage(writer, Turn(subject, text)).questions

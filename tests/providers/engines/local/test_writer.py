@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from draftd.daemon.verify.verify import verify
 from draftd.providers.engines.engine import Brief, Claim, Conversation, Strike, Turn
 from draftd.providers.engines.local import VerbatimChecker
 from draftd.providers.engines.local.lines import greeting
@@ -28,9 +29,11 @@ def sentences(reply):
 
 def test_a_plain_question_gets_the_passage_in_a_fixed_frame(writer, brief_for):
     reply = writer.write(brief_for(EXPORT))
+    title = "Firings > Exporting the firing log"
+    lead_in = f"Thanks for writing. This part of our docs, “{title}”, may help:"
     assert (reply.greeting, reply.open_questions) == ("Hi Ana,", [])
     assert [(p.style, [s.text for s in p.sentences]) for p in reply.paragraphs] == [
-        ("prose", ["Thanks for writing. This part of our docs may help:"]),
+        ("prose", [lead_in]),
         ("prose", ["To export your firing log as a CSV file:"]),
         ("steps", ["Open Firings.", "Press Export. The download starts at once."]),
         ("prose", ["More here: https://kilnbook.example/help/firings#exporting-the-firing-log"]),
@@ -57,6 +60,33 @@ def test_an_unanswered_question_is_named_as_open(writer, brief_for):
     assert any("$40" in sentence.text for sentence in sentences(reply))
 
 
+def test_the_headings_come_with_the_passage_and_pass_the_verifier(writer, brief_for):
+    brief = brief_for("Can I print a label for each shelf?")
+    result = verify(writer.write(brief), brief, VerbatimChecker())
+    assert (result.strikes, result.answered) == ((), {1})
+    assert "“Shelf labels > Workshop 2 only”" in result.reply.lines[0].text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{EXPORT} Please also put our new street on the receipt.",
+        f"I want a second login for my partner. {EXPORT}",
+        f"The calendar sync is broken. {EXPORT}",
+        f"{EXPORT}\n\nThanks,\nAna\n\nPS I need last year's bookings too",
+    ],
+)
+def test_a_request_beside_the_question_stays_open(writer, brief_for, text):
+    reply = writer.write(brief_for(text))
+    assert reply.open_questions == [2]
+    assert "Open Firings." in [sentence.text for sentence in sentences(reply)]
+
+
+def test_questions_past_the_third_stay_open(writer, brief_for):
+    others = "Do you sell glazes? Do you ship clay? Do you repair wheels?"
+    assert 4 in writer.write(brief_for(f"{others} {PRICE}")).open_questions
+
+
 def test_a_documented_error_gets_its_remedy(writer, brief_for):
     reply = writer.write(brief_for("The kiln stops with error K31. How do I fix error K31?"))
     assert "Plug the probe in and restart the kiln." in [s.text for s in sentences(reply)]
@@ -71,6 +101,7 @@ def test_a_documented_error_gets_its_remedy(writer, brief_for):
         "Can kiln bookings be synced to Apple Calendar?",
         "How do I switch on temperature alerts?",
         "Is there a discount for schools?",
+        "Can I rent out a pottery wheel by the hour?",
     ],
 )
 def test_no_draft_when_the_nearest_passage_will_not_do(writer, brief_for, text):
