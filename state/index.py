@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from draftd.state.database import transaction
 
-Row = tuple[str, str, str, str, str | None]
-"""A passage's version, title, text, place and URL."""
+Row = tuple[str, str, str, str, str | None, int]
+"""A passage's version, title, text, place, URL and position."""
 
-_SELECT = "SELECT version, passages.title, passages.text, place, url FROM passages"
+_SELECT = "SELECT version, passages.title, passages.text, place, url, position FROM passages"
 _TITLE_WEIGHT = 3.0
 
 
@@ -26,8 +26,8 @@ class DocsIndex:
             old = self._delete_page(path)
             self._db.execute("INSERT INTO pages (path, stamp) VALUES (?, ?)", (path, stamp))
             self._db.executemany(
-                "INSERT INTO passages (page, version, title, text, place, url)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO passages (page, version, title, text, place, url, position)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 ((path, *passage) for passage in passages),
             )
             self._drop_unused_vectors(old)

@@ -26,6 +26,8 @@ class Passage:
     """The page's title and the headings above the passage."""
     url: str | None = None
     """Where a customer can read it."""
+    position: int = 0
+    """Rises along its page."""
 
 
 @dataclass(frozen=True)

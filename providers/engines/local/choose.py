@@ -6,7 +6,8 @@ another page is usually wrong. So only the first result's page is considered.
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
+from operator import attrgetter
 
 from draftd.prompts.triage import Question
 from draftd.providers.engines.local.excerpt import excerpt
@@ -27,7 +28,7 @@ _PRESSING_PENALTY = 0.05
 _SECOND_FIT = 0.53
 _FOR_SOME_PLANS = re.compile(
     r"\b(?:only|requires?|needs?)\b[^.\n]{0,40}\b(?:plan|tier)s?\b"
-    r"|\b(?:plan|tier)s? only|\(\w+ plan\)"
+    r"|\b(?:plan|tier)s?\b[^.\n]{0,40}\bonly\b|\(\w+ plan\)"
 )
 
 
@@ -50,13 +51,13 @@ def choose(
     )
     if confidence < SURE:
         return []
-    seconds = (
-        other
-        for other in others
-        if len(" ".join(excerpt(best) + excerpt(other))) <= MAX_ANSWER_CHARACTERS
-        and relevance.fit(question, _offered_text(other)) >= _SECOND_FIT
-    )
-    chosen = sorted([best, *islice(seconds, 1)], key=_is_introduction, reverse=True)
+    short = [
+        o for o in others if len(" ".join(excerpt(best) + excerpt(o))) <= MAX_ANSWER_CHARACTERS
+    ]
+    # A page's opening makes the offer, and a section below it often holds the small print.
+    small_print = [o for o in short if _is_introduction(best) and _FOR_SOME_PLANS.search(o.text)]
+    fitting = (o for o in short if relevance.fit(question, _offered_text(o)) >= _SECOND_FIT)
+    chosen = sorted([best, *islice(chain(small_print, fitting), 1)], key=attrgetter("position"))
     return [] if any(_limits(other, best) for other in on_page if other not in chosen) else chosen
 
 

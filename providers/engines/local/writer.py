@@ -51,7 +51,8 @@ class LocalWriter:
             new = [passage for passage in answers if passage not in offered]
             for passage in new:
                 source = brief.passages.index(passage) + 1
-                paragraphs.append(_lead_in(passage, source, first=not offered))
+                if not offered or offered[-1].title != passage.title:
+                    paragraphs.append(_lead_in(passage, source, first=not offered))
                 paragraphs += [quoted(text, source, number) for text in excerpt(passage)]
                 offered.append(passage)
             if new and new[0].url:

@@ -16,8 +16,8 @@ T = TypeVar("T")
 _MAX_TOPICS = 60
 _TOPIC_CHARACTERS = 60
 
-Row = tuple[str, str, str, str, str | None]
-"""A passage's version, title, text, place and URL."""
+Row = tuple[str, str, str, str, str | None, int]
+"""A passage's version, title, text, place, URL and position."""
 
 
 class Index(Protocol):
@@ -91,13 +91,13 @@ class Docs:
             passages = []
             if isinstance(error, OSError):
                 stamp = ""  # the fault may pass, so the next refresh tries again
-        rows = [(p.version, p.title, p.text, p.where, p.url) for p in passages]
+        rows = [(p.version, p.title, p.text, p.where, p.url, n) for n, p in enumerate(passages)]
         self._index.replace_page(str(file.path), stamp, rows)
 
 
 def to_passage(row: Row) -> Passage:
-    version, title, text, place, url = row
-    return Passage(text, place, version, title=title, url=url)
+    version, title, text, place, url, position = row
+    return Passage(text, place, version, title=title, url=url, position=position)
 
 
 def _file_stamp(file: DocsFile) -> str:

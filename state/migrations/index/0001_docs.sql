@@ -12,7 +12,8 @@ CREATE TABLE passages (
     title TEXT NOT NULL,
     text TEXT NOT NULL,
     place TEXT NOT NULL,
-    url TEXT
+    url TEXT,
+    position INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX passages_by_page ON passages (page);
 CREATE INDEX passages_by_version ON passages (version);

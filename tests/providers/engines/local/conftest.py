@@ -26,6 +26,10 @@ Error K31 means that the temperature probe is unplugged. Plug the probe in and r
 As the screenshot shows, this needs the Workshop plan.
 ## Renting out a wheel
 You can rent out a pottery wheel by the hour.""",
+    "vouchers.md": """# Gift vouchers
+We sell gift vouchers for pottery classes.
+## Terms
+They are for the yearly plan only.""",
     "calendar.md": "# Calendar sync\nKiln bookings can be synced to Google Calendar.",
 }
 

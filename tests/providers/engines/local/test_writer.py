@@ -147,3 +147,9 @@ def test_earlier_mail_must_answer_every_question(writer, brief_for, asked, said,
 )
 def test_only_a_plain_first_name_is_greeted(name, line):
     assert greeting(name) == line
+
+
+def test_an_offer_comes_with_its_small_print_in_reading_order(writer, brief_for):
+    said = [each.text for each in sentences(writer.write(brief_for("Do you sell gift vouchers?")))]
+    offer = said.index("We sell gift vouchers for pottery classes.")
+    assert said.index("They are for the yearly plan only.") > offer
