@@ -55,16 +55,22 @@ def choose(
         o for o in others if len(" ".join(excerpt(best) + excerpt(o))) <= MAX_ANSWER_CHARACTERS
     ]
     # A page's opening makes the offer, and a section below it often holds the small print.
-    small_print = [o for o in short if _is_introduction(best) and _FOR_SOME_PLANS.search(o.text)]
+    small_print = [o for o in short if _is_introduction(best) and _has_terms([o])]
     fitting = (o for o in short if relevance.fit(question, _offered_text(o)) >= _SECOND_FIT)
     chosen = sorted([best, *islice(chain(small_print, fitting), 1)], key=attrgetter("position"))
-    return [] if any(_limits(other, best) for other in on_page if other not in chosen) else chosen
+    hides_small_print = _is_introduction(best) and _has_terms(on_page) and not _has_terms(chosen)
+    is_limited = any(_limits(other, best) for other in on_page if other not in chosen)
+    return [] if hides_small_print or is_limited else chosen
+
+
+def _has_terms(passages: Sequence[Passage]) -> bool:
+    return any(_FOR_SOME_PLANS.search(passage.text) for passage in passages)
 
 
 def _limits(other: Passage, offered: Passage) -> bool:
     """Tell whether the rest of the section, or the text above it, ties it to a plan."""
     covers = f"{offered.title} > ".startswith(f"{other.title} > ")
-    return covers and _FOR_SOME_PLANS.search(other.text) is not None
+    return covers and _has_terms([other])
 
 
 def _offered_text(passage: Passage) -> str:

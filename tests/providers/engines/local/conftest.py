@@ -27,9 +27,13 @@ As the screenshot shows, this needs the Workshop plan.
 ## Renting out a wheel
 You can rent out a pottery wheel by the hour.""",
     "vouchers.md": """# Gift vouchers
-We sell gift vouchers for pottery classes.
+You can issue gift vouchers by email.
 ## Terms
-They are for the yearly plan only.""",
+Vouchers come with the yearly plan only.""",
+    "waitlist.md": """# Waiting lists
+You can keep a waiting list for a full class.
+## Terms
+They come with the yearly plan only.""",
     "calendar.md": "# Calendar sync\nKiln bookings can be synced to Google Calendar.",
 }
 

@@ -150,6 +150,10 @@ def test_only_a_plain_first_name_is_greeted(name, line):
 
 
 def test_an_offer_comes_with_its_small_print_in_reading_order(writer, brief_for):
-    said = [each.text for each in sentences(writer.write(brief_for("Do you sell gift vouchers?")))]
-    offer = said.index("We sell gift vouchers for pottery classes.")
-    assert said.index("They are for the yearly plan only.") > offer
+    said = [each.text for each in sentences(writer.write(brief_for("Can I issue gift vouchers?")))]
+    offer = said.index("You can issue gift vouchers by email.")
+    assert said.index("Vouchers come with the yearly plan only.") > offer
+
+
+def test_an_offer_whose_small_print_cannot_be_copied_is_not_made(writer, brief_for):
+    assert writer.write(brief_for("Can I keep a waiting list for a full class?")).paragraphs == []
