@@ -35,6 +35,7 @@ def apply(plan: Plan, parts: Parts) -> Receipt | None:
             except MessageFault:
                 journal.end(entry)  # a plain no, so it is known not to be there
                 raise
+            # At once, so that after a crash it is known even if the owner has deleted it.
             parts.store.drafts.put(plan.draft.record)
         return _finish(entry, plan, parts)
 

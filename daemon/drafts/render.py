@@ -104,7 +104,7 @@ def _address(name: str, address: str) -> Address:
 
 def _plain(block: Block) -> str:
     if block.style == "prose":
-        return " ".join(line.text for line in block.lines)
+        return block.text
     return "\n".join(
         f"{number}. {line.text}" if block.style == "steps" else f"- {line.text}"
         for number, line in enumerate(block.lines, 1)
@@ -113,7 +113,7 @@ def _plain(block: Block) -> str:
 
 def _html(block: Block) -> str:
     if block.style == "prose":
-        return f"<p>{_linked(_plain(block))}</p>"
+        return f"<p>{_linked(block.text)}</p>"
     tag = "ol" if block.style == "steps" else "ul"
     return f"<{tag}>{''.join(f'<li>{_linked(line.text)}</li>' for line in block.lines)}</{tag}>"
 

@@ -79,6 +79,11 @@ def recipients(message: Part) -> list[str]:
     return [one.address for header in ("to", "cc") for one in parties(message, header)]
 
 
+def destinations(message: Part) -> list[str]:
+    """The recipients, and where the server says that it was delivered."""
+    return [*recipients(message), *delivered_to(message)]
+
+
 def _decode_words(words: re.Match[str]) -> str:
     try:
         chunks = decode_header(words[0])

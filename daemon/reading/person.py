@@ -56,7 +56,7 @@ def is_from_owner(message: Part, company: Company) -> bool:
 
 def _is_outgoing(message: Part, company: Company) -> bool:
     """A draft or a sent mail. It may name an outsider in Reply-To, and is no relay for that."""
-    recipients = [*headers.recipients(message), *headers.delivered_to(message)]
+    recipients = headers.destinations(message)
     went_out = bool(recipients) and all(map(company.is_outsider, recipients))
     return is_from_owner(message, company) and went_out
 

@@ -42,7 +42,7 @@ def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Sig
 
 
 def _unwanted(message: Part, origin: Origin, identity: Identity) -> str | None:
-    recipients = [*headers.recipients(message), *headers.delivered_to(message)]
+    recipients = headers.destinations(message)
     if identity.only_to and not any(matches(one, identity.only_to) for one in recipients):
         return "not addressed to anyone in mailbox.only_to"
     writers = [*headers.parties(message, "from"), *origin.letter.senders, origin.person]

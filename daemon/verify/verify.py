@@ -19,6 +19,10 @@ class Block:
     style: Style
     lines: tuple[Line, ...]
 
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
 
 @dataclass(frozen=True)
 class VerifiedReply:
@@ -72,7 +76,7 @@ def verify(reply: Reply, brief: Brief, checker: Checker) -> Verification:
     incomplete = {*reply.open_questions, *(lines[number].question for number in struck)}
     kept = tuple(block for block in body if block.lines)
     answered = frozenset(filter(None, addressed - incomplete))
-    return Verification(VerifiedReply(_text(greeting), kept, _text(closing)), answered, strikes)
+    return Verification(VerifiedReply(greeting.text, kept, closing.text), answered, strikes)
 
 
 Layout = list[tuple[Style, list[int]]]
@@ -131,7 +135,3 @@ def _asks_for_details(body: Sequence[Block], triage: Triage) -> bool:
     """Where the owner has to step in, asking for what they will need is useful by itself."""
     asks = any(line.text.endswith(("?", "？", "؟")) for block in body for line in block.lines)
     return asks and (triage.pressing or triage.needs_owner)
-
-
-def _text(block: Block) -> str:
-    return " ".join(line.text for line in block.lines)

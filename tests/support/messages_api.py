@@ -4,9 +4,10 @@ What it answers is scripted, so it proves the plumbing and nothing about quality
 """
 
 import json
-import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.background import InBackground
 
 KEY = "dummy-key-for-tests"
 _MODELS = {"claude-sonnet-5-5", "claude-haiku-4-5"}
@@ -65,20 +66,12 @@ def _is_unsupported(schema):
     return is_open or is_bounded or _is_unsupported(list(schema.values()))
 
 
-class MessagesApi(ThreadingHTTPServer):
+class MessagesApi(InBackground, ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.script = deque()
         self.requests = []
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def answer(self, path, headers, request):
         self.requests.append(request)

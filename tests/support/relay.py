@@ -4,12 +4,13 @@ import re
 import select
 import socket
 import socketserver
-import threading
 from contextlib import suppress
 from dataclasses import replace
 
+from tests.support.background import InBackground
 
-class Relay(socketserver.ThreadingTCPServer):
+
+class Relay(InBackground, socketserver.ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, account):
@@ -23,14 +24,6 @@ class Relay(socketserver.ThreadingTCPServer):
     def cut_once_at(self, pattern):
         """Swallow the first packet that matches, in either direction, and hang up."""
         self.trigger = re.compile(pattern)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Pump(socketserver.BaseRequestHandler):

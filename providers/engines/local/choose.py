@@ -51,9 +51,8 @@ def choose(
     )
     if confidence < SURE:
         return []
-    short = [
-        o for o in others if len(" ".join(excerpt(best) + excerpt(o))) <= MAX_ANSWER_CHARACTERS
-    ]
+    first = excerpt(best)
+    short = [o for o in others if len(" ".join(first + excerpt(o))) <= MAX_ANSWER_CHARACTERS]
     # A page's opening makes the offer, and a section below it often holds the small print.
     small_print = [o for o in short if _is_introduction(best) and _has_terms([o])]
     fitting = (o for o in short if relevance.fit(question, _offered_text(o)) >= _SECOND_FIT)

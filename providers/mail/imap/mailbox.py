@@ -3,9 +3,10 @@
 import json
 import re
 import select
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
@@ -58,25 +59,15 @@ class ImapMailbox:
 
     @_repeatable
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
-        found: list[Stored] = []
         with self._connected() as session:
-            for folder in session.folders.sent:
-                session.open(folder)
-                refs = session.addressed_to(address, session.arrived_since(since))
-                with _about_one_message():
-                    found += filter(None, map(session.read, refs))
+            recent = partial(session.arrived_since, since)
+            found = _mail_to(address, session, session.folders.sent, among=recent)
         return sorted(found, key=lambda stored: stored.arrived)
 
     @_repeatable
     def drafts_to(self, address: str) -> list[Stored]:
-        found: list[Stored] = []
         with self._connected() as session:
-            for folder in session.folders.drafts:
-                session.open(folder)
-                refs = session.addressed_to(address, session.search())
-                with _about_one_message():
-                    found += filter(None, map(session.read, refs))
-        return found
+            return _mail_to(address, session, session.folders.drafts, among=session.search)
 
     def save_draft(self, raw: bytes) -> None:
         with self._connected() as session, _about_one_message():
@@ -161,6 +152,19 @@ def _about_one_message() -> Iterator[None]:
             f"The server refused a command for this message ({error})",
             remedy="look at it in your mail program",
         ) from error
+
+
+def _mail_to(
+    address: str, session: Session, folders: list[str], among: Callable[[], list[Ref]]
+) -> list[Stored]:
+    """`among` lists the candidates in the folder that is open."""
+    found: list[Stored] = []
+    for folder in folders:
+        session.open(folder)
+        refs = session.addressed_to(address, among())
+        with _about_one_message():
+            found += filter(None, map(session.read, refs))
+    return found
 
 
 def _advance(
