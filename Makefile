@@ -2,8 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --frozen
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 
-.PHONY: demo install test test-dovecot test-wheel lint format
+.PHONY: demo install test test-dovecot test-installs test-unit-file test-server docs lint format
 
 demo: install
 	@.venv/bin/draftd demo
@@ -17,14 +18,19 @@ test: $(UV)
 test-dovecot: $(UV)
 	$(RUN) pytest --numprocesses auto -m dovecot
 
-# What users install: the built wheel, alone in a new environment, away from the checkout.
-test-wheel: $(UV)
-	set -e; clean=$$(mktemp -d); trap 'rm -rf "$$clean"' EXIT; \
-	$(UV) build --quiet --out-dir "$$clean/dist"; \
-	$(UV) venv --quiet "$$clean/env"; \
-	$(UV) pip install --quiet --python "$$clean/env" "$$clean"/dist/*.whl; \
-	cd "$$clean"; TMPDIR="$$clean" env/bin/draftd demo; \
-	grep -q '29 EUR' draftd-demo-*/drafts/noor*.eml
+test-installs: $(UV)
+	scripts/check_installs.sh
+
+test-unit-file: install
+	scripts/check_unit.sh
+
+# Only pytest runs as root, so that nothing in the checkout becomes root's.
+test-server: $(UV)
+	$(UV) sync --frozen --quiet
+	$(AS_ROOT) .venv/bin/python -B -m pytest -p no:cacheprovider -m server tests/deploy
+
+docs: $(UV)
+	$(RUN) python scripts/write_reference.py
 
 lint: $(UV)
 	$(UV) lock --check

@@ -8,7 +8,7 @@ from functools import cached_property
 from draftd.daemon.config.schema import Config
 from draftd.providers.engines.engine import Checker, Usage, Writer
 from draftd.providers.evidence.source import Source
-from draftd.providers.mail.mailbox import Mailbox
+from draftd.providers.mail.mailbox import Alias, Mailbox
 from draftd.state.receipts import ModelCall
 from draftd.state.store import Store
 
@@ -49,3 +49,11 @@ class Parts:
     def engine(self) -> Engine:
         """Loaded on first use: a pass that meets only machine mail needs no model."""
         return self.load_engine()
+
+    @cached_property
+    def aliases(self) -> list[Alias]:
+        return self.mailbox.aliases()
+
+    @property
+    def is_drafting(self) -> bool:
+        return self.config.is_drafting(self.now())

@@ -26,7 +26,7 @@ def decide(request: Request, parts: Parts) -> Plan:
         or history.stop_by_thirty_day_rule(past, triage, config.history, engine.writer)
     ):
         return case.plan(stop)
-    if not config.drafts.enabled:
+    if not parts.is_drafting:
         return case.plan(Outcome(Action.SKIPPED, "sorted only: drafts are off"))
 
     evidence = investigate(triage, past.conversation, engine.docs, config.owner)

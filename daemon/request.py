@@ -1,10 +1,11 @@
 """What the path starts from: something to answer, and who would get the answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.types import Identity, Mail, Party, Route
-from draftd.providers.mail.mailbox import Label
+from draftd.providers.mail.mailbox import Alias, Label
 from draftd.state.handled import Message
 
 
@@ -12,7 +13,7 @@ from draftd.state.handled import Message
 class Audience:
     to: Party
     cc: tuple[str, ...]
-    alias: str
+    alias: Alias
     """The owner's address that the draft is from."""
 
     @property
@@ -35,17 +36,20 @@ class Request:
         return Label.REDRAFT in self.labels
 
 
-def audience_of(mail: Mail, identity: Identity) -> Audience | None:
+def audience_of(mail: Mail, identity: Identity, allowed: Sequence[Alias]) -> Audience | None:
     """The only place where recipients are chosen. No model has a say."""
     if mail.person is None:
         return None
     company = Company(identity)
     written_to = [party.address for party in (*mail.to, *mail.cc)]
-    aliases = [each for each in (*written_to, *mail.delivered_to) if each in identity.addresses]
+    # Gmail would replace any other sender, and leave the wrong signature below it.
+    own = {each.address: each for each in allowed or map(Alias, identity.addresses)}
+    wanted = (*written_to, *mail.delivered_to, *identity.addresses, *own)
+    alias = next(own[address] for address in wanted if address in own)
     others = [
         address
         for address in dict.fromkeys(written_to if mail.route is Route.DIRECT else [])
         if company.can_be_answered(address)
-        and address not in (mail.person.address, *mail.delivered_to)
+        and address not in (mail.person.address, *mail.delivered_to, *own)
     ]
-    return Audience(mail.person, tuple(others), alias=(aliases or identity.addresses)[0])
+    return Audience(mail.person, tuple(others), alias)

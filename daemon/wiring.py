@@ -1,18 +1,20 @@
 """Builds the parts from the config. Heavy libraries are imported only where they are needed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from draftd.daemon.config.load import read_text
-from draftd.daemon.config.schema import Config
-from draftd.daemon.config.secrets import secret
+from draftd.daemon.config.schema import Config, MailboxSettings
+from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, secret
 from draftd.daemon.parts import Engine, Meter, Parts
 from draftd.daemon.terminal import progress
-from draftd.errors import SetupError
 from draftd.providers.engines.prompted import Founder, PromptedEngine
 from draftd.providers.evidence.docs import Docs, DocsRoot, EmbeddingSearch, KeywordSearch
 from draftd.providers.mail.files import FilesMailbox
+from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.providers.mail.imap import Account, FolderChoice, ImapMailbox
 from draftd.providers.mail.mailbox import Mailbox
 from draftd.state.database import open_database
@@ -23,65 +25,75 @@ from draftd.state.store import open_store
 @contextmanager
 def assemble(config: Config, folder: Path, *, scratch: bool = False) -> Iterator[Parts]:
     """Open everything. `folder` holds the config. What can be checked at no cost is checked now."""
-    roots = [DocsRoot(entry.path, entry.url) for entry in config.knowledge.docs]
+    roots = docs_roots(config)
     for root in roots:
         root.check()
-    founder = _founder(config)
-    api_key = _api_key(folder) if config.model.engine == "claude" else ""
-    meter = Meter()
+    make_engine = engine_maker(config, folder, meter := Meter())
     with ExitStack() as stack:
         mailbox = stack.enter_context(closing(open_mailbox(config, folder)))
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
 
         def load_engine() -> Engine:
             index = open_database(config.state.dir / "index.db", "index")
-            docs = Docs(roots, DocsIndex(stack.enter_context(closing(index))), progress)
-            if config.model.engine == "local":
-                return _local_engine(docs, config)
-            return _claude_engine(docs, config, founder, api_key, meter)
+            return make_engine(
+                Docs(roots, DocsIndex(stack.enter_context(closing(index))), progress)
+            )
 
         yield Parts(config, mailbox, store, load_engine, meter)
 
 
+def docs_roots(config: Config) -> list[DocsRoot]:
+    private = config.owner.instructions
+    return [DocsRoot(entry.path, entry.url, private) for entry in config.knowledge.docs]
+
+
 def open_mailbox(config: Config, folder: Path) -> Mailbox:
     settings = config.mailbox
-    if settings.kind == "files":
-        assert settings.path
-        assert settings.drafts
-        return FilesMailbox(settings.path, settings.drafts, config.owner.addresses)
+    if settings.kind == "gmail":
+        return gmail_mailbox(settings, Token.load(config.state.dir / TOKEN_NAME))
+    if settings.kind == "imap":
+        account = imap_account(settings, config.user, secret(IMAP_PASSWORD, folder))
+        return ImapMailbox(account, _folders(settings))
+    assert settings.path
+    assert settings.drafts
+    return FilesMailbox(settings.path, settings.drafts, config.owner.addresses)
+
+
+def gmail_mailbox(settings: MailboxSettings, token: Token) -> Mailbox:
+    from draftd.providers.mail.gmail.mailbox import GmailMailbox
+    from draftd.providers.mail.gmail.quota import Quota
+
+    return GmailMailbox(token, settings.base_url, settings.folders, Quota())
+
+
+def imap_account(settings: MailboxSettings, user: str, password: str) -> Account:
     assert settings.host
-    account = Account(
-        settings.host,
-        settings.port or (993 if settings.security == "tls" else 143),
-        settings.security,
-        config.user,
-        secret("DRAFTD_IMAP_PASSWORD", folder),
-        settings.ca_file,
-    )
-    folders = FolderChoice(
+    port = settings.port or (993 if settings.security == "tls" else 143)
+    return Account(settings.host, port, settings.security, user, password, settings.ca_file)
+
+
+def _folders(settings: MailboxSettings) -> FolderChoice:
+    return FolderChoice(
         settings.folders,
         settings.drafts_folder,
         settings.sent_folder,
         settings.archive_folder,
         archives=bool(settings.archive),
     )
-    return ImapMailbox(account, folders)
 
 
-def _founder(config: Config) -> Founder:
+def engine_maker(config: Config, folder: Path, meter: Meter) -> Callable[[Docs], Engine]:
+    """Read the key and the instructions now, and leave the loading for later."""
     path = config.owner.instructions
     instructions = read_text(path, remedy="check owner.instructions") if path else ""
-    return Founder(config.owner.name, config.owner.business, instructions.strip())
+    if config.model.engine == "local":
+        return partial(_local_engine, config)
+    rules = re.sub(r"(?s)<!--.*?-->", "", instructions)
+    founder = Founder(config.owner.name, config.owner.business, rules.strip())
+    return partial(_claude_engine, config, founder, secret(API_KEY, folder), meter)
 
 
-def _api_key(folder: Path) -> str:
-    key = secret("ANTHROPIC_API_KEY", folder).strip()
-    if not key or not key.isascii():
-        raise SetupError("ANTHROPIC_API_KEY is not a key", remedy="paste it again")
-    return key
-
-
-def _claude_engine(docs: Docs, config: Config, founder: Founder, key: str, meter: Meter) -> Engine:
+def _claude_engine(config: Config, founder: Founder, key: str, meter: Meter, docs: Docs) -> Engine:
     from draftd.providers.engines.claude import Claude
 
     model = Claude(config.model.name, key, config.model.base_url, meter.add)
@@ -89,7 +101,7 @@ def _claude_engine(docs: Docs, config: Config, founder: Founder, key: str, meter
     return Engine(writer=engine, checker=engine, docs=KeywordSearch(docs))
 
 
-def _local_engine(docs: Docs, config: Config) -> Engine:
+def _local_engine(config: Config, docs: Docs) -> Engine:
     from draftd.providers.engines.local import Embedder, LocalWriter, VerbatimChecker
 
     embedder = Embedder()

@@ -27,7 +27,7 @@ def borrow_pip(folder: Path) -> str:
 
 
 def main(target: str) -> int:
-    print(f"Installing {UV} into {target}, and then draftd into .venv.", flush=True)
+    print(f"Fetching {UV}, and with it draftd's libraries.", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         pip = ["-m", "pip"] if find_spec("pip") else [borrow_pip(Path(folder))]
         install = ["install", "-qq", "--disable-pip-version-check", "--upgrade", "--target"]

@@ -47,6 +47,12 @@ def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
     return db
 
 
+def blank_database(schema: str) -> sqlite3.Connection:
+    db = _connect(":memory:")
+    _migrate(db, schema, Path())
+    return db
+
+
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")

@@ -39,6 +39,10 @@ class Drafts:
         row = [draft.message_id, draft.person, _JSON.dump_json(draft).decode()]
         self._db.execute("REPLACE INTO drafts (message_id, person, record) VALUES (?, ?, ?)", row)
 
+    def __contains__(self, message_id: str) -> bool:
+        found = self._db.execute("SELECT 1 FROM drafts WHERE message_id = ?", [message_id])
+        return found.fetchone() is not None
+
     def to(self, person: str) -> list[DraftRecord]:
         rows = self._db.execute("SELECT record FROM drafts WHERE person = ?", [person])
         drafts = (_JSON.validate_json(row["record"]) for row in rows)

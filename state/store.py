@@ -10,6 +10,7 @@ from pathlib import Path
 from draftd.state.database import open_database, scratch_copy, transaction, worded_faults
 from draftd.state.drafts import Drafts
 from draftd.state.handled import Handled
+from draftd.state.health import Health
 from draftd.state.journal import Journal
 from draftd.state.queue import Queue
 from draftd.state.receipts import Receipts
@@ -27,6 +28,7 @@ class Store:
         self.handled = Handled(db)
         self.drafts = Drafts(db)
         self.receipts = Receipts(db)
+        self.health = Health(db)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self._db)

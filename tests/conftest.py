@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import servers
+from tests.support.gmail.server import Gmail
 from tests.support.messages_api import MessagesApi
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
@@ -19,7 +20,7 @@ def _no_secrets_from_this_machine(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "DRAFTD_")):
             monkeypatch.delenv(name)
-    for name in ("CREDENTIALS_DIRECTORY", "STATE_DIRECTORY"):
+    for name in ("CREDENTIALS_DIRECTORY", "STATE_DIRECTORY", "NOTIFY_SOCKET", "WATCHDOG_USEC"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -43,6 +44,13 @@ def phone(pymap):
 @pytest.fixture
 def office(tmp_path, phone):
     return Office(tmp_path, phone)
+
+
+@pytest.fixture
+def gmail():
+    with Gmail() as server:
+        yield server
+    assert server.violations == []
 
 
 @pytest.fixture

@@ -5,27 +5,28 @@ from pathlib import Path
 
 import pytest
 
-from draftd.daemon.config.load import load_config
+from draftd.daemon.config.load import parse_config
 from draftd.daemon.config.schema import Config
+from scripts.write_reference import pages
 
 ROOT = Path(__file__).parents[1]
+EXAMPLE = ROOT / "docs" / "draftd.example.toml"
 
 
-def test_the_readmes_config_loads(tmp_path):
-    example = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
-    (tmp_path / "draftd.toml").write_text(example, "utf-8")
-    assert load_config(tmp_path / "draftd.toml").mailbox.security == "tls"
+def test_what_comes_from_the_schema_is_not_stale():
+    stale = [path.name for path, text in pages().items() if path.read_text("utf-8") != text]
+    assert stale == [], "run `make docs`"
 
 
-def test_the_reference_names_every_setting_and_no_other():
-    page = (ROOT / "docs" / "configuration.md").read_text("utf-8")
-    first_cells = " ".join(re.findall(r"(?m)^\|([^|]*)", page))
-    tables = Config.model_fields.items()
-    settings = {f"{name}.{key}" for name, table in tables for key in table.annotation.model_fields}
-    assert set(re.findall(r"`(\S+)`", first_cells)) == settings
+def test_the_example_loads_as_it_is_and_with_every_setting_in_force():
+    text = EXAMPLE.read_text("utf-8")
+    assert parse_config(text, EXAMPLE).mailbox.security == "tls"
+    config = parse_config(re.sub(r"(?m)^# (\w+ = )", r"\1", text), EXAMPLE)
+    for name, field in Config.model_fields.items():
+        assert getattr(config, name).model_fields_set == field.annotation.model_fields.keys()
 
 
 @pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=str)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

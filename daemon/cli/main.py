@@ -1,15 +1,17 @@
 """The command line. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from draftd.daemon.cli import setup
+from draftd.daemon.cli.context import as_caller, as_daemon
 from draftd.daemon.exits import run_to_exit
+from draftd.daemon.place import Place
 from draftd.daemon.terminal import log_events
-
-DEFAULT_CONFIG = Path("draftd.toml")
 
 app = typer.Typer(
     help="Sorts your mail and leaves verified replies in Drafts. It cannot send.",
@@ -17,6 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(setup.app)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
@@ -43,7 +46,13 @@ def _options(
             envvar="DRAFTD_CONFIG",
             metavar="FILE",
             help="The config file.",
-            show_default=str(DEFAULT_CONFIG),
+            show_default="draftd.toml",
+        ),
+    ] = None,
+    instance: Annotated[
+        str | None,
+        typer.Option(
+            envvar="DRAFTD_INSTANCE", metavar="NAME", help="On a server with several mailboxes."
         ),
     ] = None,
     _: Annotated[
@@ -51,7 +60,7 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    context.obj = config
+    context.obj = config, instance
 
 
 @app.command()
@@ -82,12 +91,19 @@ def run(
     triage_only: Annotated[
         bool, typer.Option("--triage-only", help="Sort and label, but write no drafts.")
     ] = False,
+    last: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**9, metavar="N", help="In a dry run, only the latest N mails."),
+    ] = None,
 ) -> None:
     """Watch the mailbox and draft replies."""
-    from draftd.daemon.cli.run import run_mailbox
+    from draftd.daemon.cli.run import run_daemon, run_once
 
-    path = context.obj or DEFAULT_CONFIG
-    run_to_exit(lambda: run_mailbox(path, once=once, dry_run=dry_run, triage_only=triage_only))
+    if last and not dry_run:
+        raise typer.BadParameter("it goes with --dry-run.", param_hint="--last")
+    if once or dry_run:
+        as_daemon(context, partial(run_once, triage_only=triage_only, dry_run=dry_run, last=last))
+    as_daemon(context, partial(run_daemon, triage_only=triage_only))
 
 
 @app.command()
@@ -101,7 +117,7 @@ def log(
     """List the receipts: what was done with each mail, and why."""
     from draftd.daemon.cli.receipts import list_receipts
 
-    run_to_exit(lambda: list_receipts(context.obj or DEFAULT_CONFIG, last, as_json=as_json))
+    as_daemon(context, lambda place: list_receipts(place.config, last, as_json=as_json))
 
 
 @app.command()
@@ -113,7 +129,7 @@ def why(
     """Show one receipt, with each sentence beside its source."""
     from draftd.daemon.cli.receipts import explain_receipt
 
-    run_to_exit(lambda: explain_receipt(context.obj or DEFAULT_CONFIG, receipt, as_json=as_json))
+    as_daemon(context, lambda place: explain_receipt(place.config, receipt, as_json=as_json))
 
 
 @app.command()
@@ -125,5 +141,8 @@ def inspect(
     """Show how saved mail is read. Uses the config if there is one, and no model."""
     from draftd.daemon.cli.inspect import inspect_files
 
-    path = context.obj or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
-    run_to_exit(lambda: inspect_files(files, path, as_json=as_json))
+    def show(place: Place) -> bool:
+        has_config = any(context.obj) or place.config.exists()
+        return inspect_files(files, place.config if has_config else None, as_json=as_json)
+
+    as_caller(context, show)

@@ -1,35 +1,37 @@
 """`draftd run`."""
 
 import logging
-from pathlib import Path
+from contextlib import nullcontext
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config, Drafts
+from draftd.daemon.place import Place
+from draftd.daemon.service.health import noting_faults
+from draftd.daemon.service.notify import last_words_as_status
 
 log = logging.getLogger(__name__)
 
 
-def run_mailbox(path: Path, *, once: bool, dry_run: bool, triage_only: bool) -> bool:
-    config, folder = load_config(path), path.absolute().parent
-    if triage_only:
-        config = config.model_copy(update={"drafts": Drafts(enabled=False)})
-    if once or dry_run:
-        return _run_once(config, folder, dry_run=dry_run)
-
+def run_daemon(place: Place, *, triage_only: bool) -> bool:
     from draftd.daemon.service.resident import serve
 
-    serve(config, folder)
+    with last_words_as_status():
+        serve(_config(place, triage_only), place.folder)
     return True
 
 
-def _run_once(config: Config, folder: Path, *, dry_run: bool) -> bool:
+def run_once(place: Place, *, triage_only: bool, dry_run: bool, last: int | None) -> bool:
     # The daemon must not load these: it stays in memory, and leaves the passes to a child.
     from draftd.daemon.cli.views import show_receipt
     from draftd.daemon.service.one_pass import run_pass
     from draftd.daemon.wiring import assemble
 
-    with assemble(config, folder, scratch=dry_run) as parts:
-        summary = run_pass(parts)
+    config = _config(place, triage_only)
+    with (
+        nullcontext() if dry_run else noting_faults(config.state.dir),
+        assemble(config, place.folder, scratch=dry_run) as parts,
+    ):
+        summary = run_pass(parts, last)
     if dry_run:
         for receipt in summary.receipts:
             if receipt.draft or receipt.questions:
@@ -38,3 +40,8 @@ def _run_once(config: Config, folder: Path, *, dry_run: bool) -> bool:
     if not summary.receipts and not summary.postponed:
         log.info("No new mail.")
     return summary.went_well
+
+
+def _config(place: Place, triage_only: bool) -> Config:
+    config = load_config(place.config)
+    return config.model_copy(update={"drafts": Drafts(enabled=False)}) if triage_only else config

@@ -12,10 +12,21 @@ from draftd.daemon.config.schema import Config, Table
 from draftd.errors import SetupError
 
 _MAX_BYTES = 256 * 1024
+_REMEDIES = {
+    "zoneinfo_str": 'give a name such as "Europe/Berlin"',
+    "tuple_type": 'give a list of one or more, such as ["a", "b"]',
+    "too_short": 'give a list of one or more, such as ["a", "b"]',
+    "string_too_short": "it may not be empty",
+    "path_type": "give a path, in quotes",
+}
 
 
 def load_config(path: Path) -> Config:
-    text = read_text(path, remedy="name your config with --config, or try `draftd demo`")
+    text = read_text(path, remedy="make one with `draftd init`, or name yours with --config")
+    return parse_config(text, path)
+
+
+def parse_config(text: str, path: Path) -> Config:
     try:
         return Config.model_validate(
             tomllib.loads(text), context={"folder": path.absolute().parent}
@@ -51,17 +62,16 @@ def _worded(path: Path, fault: ErrorDetails) -> SetupError:
             return SetupError(f"{path} has an unknown key, {key}", remedy=_instead_of(key))
         case "missing":
             return SetupError(f"{path} lacks {key}", remedy="add it")
-        case "zoneinfo_str":
-            remedy = 'give a name such as "Europe/Berlin"'
         case "model_type":
             remedy = f"write it as a table, under [{key}]"
-        case "tuple_type" | "too_short":
-            remedy = 'give a list of one or more, such as ["a", "b"]'
-        case "path_type":
-            remedy = "give a path, in quotes"
         case _:
-            remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            remedy = remedy_for(fault)
     return SetupError(f"In {path}, {key} is wrong", remedy=remedy)
+
+
+def remedy_for(fault: ErrorDetails) -> str:
+    said = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return _REMEDIES.get(fault["type"], said)
 
 
 def _instead_of(key: str) -> str:

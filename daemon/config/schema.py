@@ -1,80 +1,44 @@
-"""The schema of draftd.toml: each setting, its default and what it does."""
+"""The schema of draftd.toml. The reference page and the comments in a config come from it."""
 
-import ipaddress
 import os
-import re
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    model_validator,
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from draftd.daemon.config.values import (
+    Address,
+    ConfidentialUrl,
+    Host,
+    Line,
+    LocalPath,
+    Lowered,
+    OneOrMore,
+    Patterns,
+    Port,
+    WebAddress,
+    YearFirst,
 )
-
 from draftd.daemon.reading.types import Identity
+from draftd.providers.network import is_loopback
 
-_IMAP_FIRST_RUN_DAYS = 3
+_FIRST_RUN_DAYS = 3
+_NEEDED_BY_KIND = {"imap": ("host",), "gmail": (), "files": ("path", "drafts")}
 
-
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return folder / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on an unknown user)
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+Security = Annotated[Literal["tls", "starttls", "none"], Lowered]
+EngineName = Annotated[Literal["claude", "local"], Lowered]
+MailClass = Annotated[Literal["urgent", "prospect", "noise"], Lowered]
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str | dict) else value
-
-
-def _address(value: str) -> str:
-    if not re.fullmatch(r"[a-z0-9.!#$%&'*+/=?^_`{|}~-]+@[\w-]+(\.[\w-]+)*", value):
-        raise ValueError('give one bare address, such as "sam@acme.example"')
-    local, domain = value.split("@")
-    return f"{local}@{domain.encode('idna').decode()}"
-
-
-def _pattern(value: str) -> str:
-    if not re.fullmatch(r"[^@\s<>,;]+@[^@\s<>,;]+", value):
-        raise ValueError('give one address, or a pattern such as "*@bank.example"')
-    return value
-
-
-def _host(value: str) -> str:
-    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*", value):
-        raise ValueError('give the name alone, such as "imap.fastmail.com"')
-    return value
-
-
-def _web_address(value: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/@]+\S*", value):
-        raise ValueError("give an address that starts with https://")
-    return value
-
-
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
-Lowered = BeforeValidator(_lower)
-OneOrMore = BeforeValidator(_as_list)
-Address = Annotated[str, Lowered, AfterValidator(_address)]
-Patterns = Annotated[tuple[Annotated[str, Lowered, AfterValidator(_pattern)], ...], OneOrMore]
-LocalPath = Annotated[Path, AfterValidator(_beside_config)]
-WebAddress = Annotated[str, AfterValidator(_web_address)]
-Line = Annotated[str, Field(min_length=1), AfterValidator(lambda text: " ".join(text.split()))]
+def setting(
+    meaning: str, default: Any = ..., *, example: Any = None, kinds: str = "", **rules: Any
+) -> Any:
+    """`kinds` names the mailbox kinds that heed it, unless all do."""
+    examples = None if example is None else [example]
+    extra: dict[str, Any] = {"kinds": kinds}
+    return Field(default, description=meaning, examples=examples, json_schema_extra=extra, **rules)
 
 
 class Table(BaseModel):
@@ -82,72 +46,146 @@ class Table(BaseModel):
 
 
 class Owner(Table):
-    name: Line
-    addresses: Annotated[tuple[Address, ...], OneOrMore, Field(min_length=1)]
-    timezone: ZoneInfo = ZoneInfo("UTC")
-    business: Line
-    signature: str | None = None
-    booking_url: WebAddress | None = None
-    instructions: LocalPath | None = None
+    name: Line = setting("The name that drafts come from.", example="Robin Vale")
+    addresses: Annotated[tuple[Address, ...], OneOrMore] = setting(
+        "All your addresses. The first is used when a mail names none of them.",
+        example=["robin@kettle.example", "help@kettle.example"],
+        min_length=1,
+    )
+    business: Line = setting(
+        "One line on what you sell.", example="Kettle: shift planning for cafés and shops"
+    )
+    timezone: ZoneInfo = setting("For dates in drafts and receipts.", ZoneInfo("UTC"))
+    signature: str | None = setting(
+        "Plain text. If unset: the alias's signature on the Gmail API, or else your name.",
+        None,
+        example="Robin Vale\nFounder, Kettle",
+    )
+    booking_url: WebAddress | None = setting(
+        "A draft may offer it.", None, example="https://cal.example/robin"
+    )
+    instructions: LocalPath | None = setting(
+        "A file with your rules for sorting and tone. It is no evidence, and lifts no guard.",
+        None,
+        example="instructions.md",
+    )
 
 
 class MailboxSettings(Table):
-    kind: Annotated[Literal["imap", "files"], Lowered] = "imap"
-    host: Annotated[str, Lowered, AfterValidator(_host)] | None = None
-    port: int | None = Field(default=None, ge=1, le=65535)
-    security: Annotated[Literal["tls", "starttls", "none"], Lowered] = "tls"
-    ca_file: LocalPath | None = None
-    user: Line | None = None
-    folders: Annotated[tuple[Line, ...], OneOrMore] = Field(default=("INBOX",), min_length=1)
-    drafts_folder: str | None = None
-    sent_folder: str | None = None
-    archive_folder: str | None = None
-    path: LocalPath | None = None
-    drafts: LocalPath | None = None
-    relays: Patterns = ()
-    only_to: Patterns = ()
-    ignore: Patterns = ()
-    archive: Annotated[
-        tuple[Annotated[Literal["urgent", "prospect", "noise"], Lowered], ...], OneOrMore
-    ] = ()
-    first_run_days: int | None = Field(default=None, ge=0, le=100_000)
+    kind: Annotated[Literal["imap", "gmail", "files"], Lowered] = setting(
+        '"imap", which suits Gmail with an app password too; "gmail" for its API; or "files".',
+        "imap",
+    )
+    host: Host | None = setting(
+        "The server. Required.", None, example="imap.kettle.example", kinds="imap"
+    )
+    security: Security = setting(
+        '"tls", "starttls", or "none" for a server on this machine.', "tls", kinds="imap"
+    )
+    port: Port | None = setting(
+        'If unset: 993 with "tls", or else 143.', None, example=993, kinds="imap"
+    )
+    user: Line | None = setting(
+        "The account that is signed in to. If unset: your first address.",
+        None,
+        example="robin@kettle.example",
+        kinds="imap gmail",
+    )
+    ca_file: LocalPath | None = setting(
+        "A PEM file, for a self-signed server such as Proton Bridge.",
+        None,
+        example="bridge.pem",
+        kinds="imap",
+    )
+    base_url: ConfidentialUrl = setting(
+        "A gateway or an emulator: HTTPS, or HTTP on this machine.",
+        "https://gmail.googleapis.com",
+        kinds="gmail",
+    )
+    folders: Annotated[tuple[Line, ...], OneOrMore] = setting(
+        "The folders or Gmail labels to watch. All are polled, and IMAP's IDLE watches the first.",
+        ("INBOX",),
+        kinds="imap gmail",
+        min_length=1,
+    )
+    drafts_folder: str | None = setting(
+        "If unset: found by the server's mark, or by its usual name. None is ever created.",
+        None,
+        example="Drafts",
+        kinds="imap",
+    )
+    sent_folder: str | None = setting(
+        "If unset: found as the drafts folder is.", None, example="Sent", kinds="imap"
+    )
+    archive_folder: str | None = setting(
+        "If unset: found as the drafts folder is.", None, example="Archive", kinds="imap"
+    )
+    archive: Annotated[tuple[MailClass, ...], OneOrMore] = setting(
+        'The classes to archive: "noise", "prospect", "urgent".',
+        (),
+        example=["noise"],
+        kinds="imap gmail",
+    )
+    path: LocalPath | None = setting(
+        "An .eml file, an mbox, a Maildir, or a folder of those. Never changed. Required.",
+        None,
+        example="export.mbox",
+        kinds="files",
+    )
+    drafts: LocalPath | None = setting(
+        "A folder for the drafts, as .eml files. Required.", None, example="drafts", kinds="files"
+    )
+    relays: Patterns = setting(
+        "Contact forms and groups that pass on customers' mail.", (), example=["forms@site.example"]
+    )
+    only_to: Patterns = setting(
+        "Handle only mail to these addresses. If empty: all mail.",
+        (),
+        example=["help@kettle.example"],
+    )
+    ignore: Patterns = setting(
+        "Leave mail from these senders alone.", (), example=["*@bank.example"]
+    )
+    first_run_days: int | None = setting(
+        "Older mail gets no draft, label or receipt. The first real run fixes the date. "
+        f'If unset: {_FIRST_RUN_DAYS}, or all mail with "files".',
+        None,
+        example=_FIRST_RUN_DAYS,
+        ge=0,
+        le=100_000,
+    )
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
-        for key in ("host",) if self.kind == "imap" else ("path", "drafts"):
+        for key in _NEEDED_BY_KIND[self.kind]:
             if getattr(self, key) is None:
                 raise ValueError(f'add mailbox.{key}, which kind = "{self.kind}" needs')
         if self.kind == "files" and self.drafts == self.path:
             raise ValueError("give mailbox.drafts a folder of its own")
-        if self.kind == "imap" and self.security == "none" and not _is_loopback(self.host):
+        if self.kind == "imap" and self.security == "none" and not is_loopback(self.host):
             raise ValueError('use security = "tls", since "none" is for this machine only')
         return self
 
     @property
     def backlog_days(self) -> int | None:
         """How far back a first run looks. None is all the way: an export is old by nature."""
-        if self.first_run_days is None and self.kind == "imap":
-            return _IMAP_FIRST_RUN_DAYS
+        if self.first_run_days is None and self.kind != "files":
+            return _FIRST_RUN_DAYS
         return self.first_run_days
 
 
 class Schedule(Table):
-    poll_seconds: int = Field(default=60, ge=1, le=86_400)
+    poll_seconds: int = setting("How often to look for mail, besides IDLE.", 60, ge=1, le=86_400)
 
 
 class Model(Table):
-    engine: Annotated[Literal["claude", "local"], Lowered] = "claude"
-    name: Line = "claude-sonnet-5-5"
-    base_url: WebAddress = "https://api.anthropic.com"
-
-    @model_validator(mode="after")
-    def _keeps_the_key_secret(self) -> Self:
-        url = urlsplit(self.base_url)
-        if not re.fullmatch(r"(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?", url.netloc):
-            raise ValueError('give base_url as in "https://gateway.example:8443"')
-        if url.scheme != "https" and not _is_loopback(url.hostname):
-            raise ValueError("use https:// in base_url, since http:// is for this machine only")
-        return self
+    engine: EngineName = setting(
+        '"claude" sends mail to Anthropic; "local" sends none anywhere, and only quotes.', "claude"
+    )
+    name: Line = setting("The Claude model.", "claude-sonnet-5-5")
+    base_url: ConfidentialUrl = setting(
+        "A gateway: HTTPS, or HTTP on this machine.", "https://api.anthropic.com"
+    )
 
 
 class DocsEntry(Table):
@@ -163,16 +201,35 @@ class DocsEntry(Table):
 
 
 class Knowledge(Table):
-    docs: Annotated[tuple[DocsEntry, ...], OneOrMore] = ()
+    docs: Annotated[tuple[DocsEntry, ...], OneOrMore] = setting(
+        "Folders and files. Customers may be told anything in them. "
+        'An entry such as {path = "docs", url = "https://…"} gives drafts a link.',
+        (),
+        example=["docs"],
+    )
 
 
 class History(Table):
-    days: int = Field(default=30, ge=0, le=3650)
-    skip: Annotated[Literal["address", "answered"], Lowered] = "address"
+    days: int = setting(
+        "Someone you wrote to within this many days gets no draft for a new conversation.",
+        30,
+        ge=0,
+        le=3650,
+    )
+    skip: Annotated[Literal["address", "answered"], Lowered] = setting(
+        '"answered" narrows that to what your earlier mail already answers.', "address"
+    )
 
 
 class Drafts(Table):
-    enabled: bool = True
+    enabled: bool = setting(
+        "With false, mail is only sorted and labelled. Only Redraft drafts that mail later.", True
+    )
+    start: Annotated[date | None, YearFirst] = setting(
+        "Until this day, in your time zone, mail is only sorted and labelled.",
+        None,
+        example=date(2027, 1, 31),
+    )
 
 
 def _default_state_dir() -> Path:
@@ -182,7 +239,12 @@ def _default_state_dir() -> Path:
 
 
 class State(Table):
-    dir: LocalPath = Field(default_factory=_default_state_dir)
+    dir: LocalPath = setting(
+        "Each mailbox needs its own. If unset: $STATE_DIRECTORY under systemd, "
+        "or else $XDG_STATE_HOME/draftd or ~/.local/state/draftd.",
+        default_factory=_default_state_dir,
+        example="var",
+    )
 
 
 class Config(Table):
@@ -203,3 +265,7 @@ class Config(Table):
     def identity(self) -> Identity:
         mailbox = self.mailbox
         return Identity(self.owner.addresses, mailbox.relays, mailbox.only_to, mailbox.ignore)
+
+    def is_drafting(self, now: datetime) -> bool:
+        today = now.astimezone(self.owner.timezone).date()
+        return self.drafts.enabled and today >= (self.drafts.start or today)

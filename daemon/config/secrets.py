@@ -2,30 +2,58 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from dotenv import dotenv_values
+from dotenv import dotenv_values, set_key
 
 from draftd.daemon.config.load import read_text
+from draftd.daemon.config.save import worded_writes
 from draftd.errors import SetupError
+
+IMAP_PASSWORD = "DRAFTD_IMAP_PASSWORD"
+API_KEY = "ANTHROPIC_API_KEY"
+ENV_FILE = ".env"
 
 
 def secret(name: str, config_folder: Path) -> str:
     value = next(filter(None, _candidates(name, config_folder)), None)
     if value is None:
         raise SetupError(
-            f"{name} is not set", remedy=f"add the line {name}='…' to {config_folder / '.env'}"
+            f"{name} is not set", remedy=f"add the line {name}='…' to {config_folder / ENV_FILE}"
         )
+    return usable_secret(name, value)
+
+
+def usable_secret(name: str, value: str) -> str:
     if not value.isprintable():
         raise SetupError(f"{name} holds a line break or a control character", remedy="retype it")
+    if name == API_KEY and not ((value := value.strip()) and value.isascii()):
+        raise SetupError(f"{name} is not a key", remedy="paste it again")
     return value
 
 
+def stored_secret(name: str, config_folder: Path) -> str | None:
+    return _from_env_file(config_folder / ENV_FILE, name)
+
+
+def store_secrets(secrets: Mapping[str, str], config_folder: Path) -> None:
+    """Set these lines of `.env`, and leave the others."""
+    path = config_folder / ENV_FILE
+    with worded_writes(path):
+        path.touch(0o600)
+        path.chmod(0o600)
+        for name, value in secrets.items():
+            set_key(path, name, value, follow_symlinks=True)
+
+
 def _candidates(name: str, config_folder: Path) -> Iterator[str | None]:
+    credentials = os.environ.get("CREDENTIALS_DIRECTORY")
     yield os.environ.get(name)
-    yield _from_env_file(config_folder / ".env", name)
-    if credentials := os.environ.get("CREDENTIALS_DIRECTORY"):
+    # The service may not read root's `.env`: systemd hands it a copy.
+    if not credentials or os.access(config_folder / ENV_FILE, os.R_OK):
+        yield stored_secret(name, config_folder)
+    if credentials:
         yield _contents(Path(credentials, name)).strip()
         yield _from_env_file(Path(credentials, "env"), name)
 

@@ -31,12 +31,12 @@ def apply(plan: Plan, parts: Parts) -> Receipt | None:
         entry = journal.begin(_JSON.dump_json(plan, exclude={"draft": {"raw"}}).decode())
         if plan.draft:
             try:
-                parts.mailbox.save_draft(plan.draft.raw)
+                saved = parts.mailbox.save_draft(plan.draft.raw, under=plan.message.ref)
             except MessageFault:
                 journal.end(entry)  # a plain no, so it is known not to be there
                 raise
             # At once, so that after a crash it is known even if the owner has deleted it.
-            parts.store.drafts.put(plan.draft.record)
+            parts.store.drafts.put(replace(plan.draft.record, fingerprint=fingerprint(saved)))
         return _finish(entry, plan, parts)
 
 
@@ -56,7 +56,7 @@ def resume(parts: Parts) -> list[Receipt]:
 
 def record(plan: Plan, store: Store) -> Receipt:
     """Store a plan's result. A dry run does only this, to a copy of the state."""
-    if plan.draft:
+    if plan.draft and plan.draft.record.message_id not in store.drafts:
         store.drafts.put(plan.draft.record)
     store.handled.put(plan.message, needs_owner=Label.NEEDS_YOU in plan.receipt.labels)
     store.queue.remove(plan.message.ref)
@@ -81,13 +81,13 @@ def _finish(entry: int, plan: Plan, parts: Parts) -> Receipt:
             _withdraw_replaced(plan.draft, parts)
         if refused:
             plan = plan.needing_owner("the old draft could not be removed")
-    _mark(plan.message.ref, plan.marks, parts)
+    mark(plan.message.ref, plan.marks, parts)
     with parts.store.transaction():
         parts.store.journal.end(entry)
         return record(plan, parts.store)
 
 
-def _mark(ref: str, marks: Marks, parts: Parts) -> None:
+def mark(ref: str, marks: Marks, parts: Parts) -> None:
     if marks.add or marks.remove:
         with unless_refused("label a mail") as refused:
             parts.mailbox.label(ref, marks.add, marks.remove, star=marks.star)
@@ -119,7 +119,7 @@ def _is_stale(plan: Plan, draft: NewDraft, mailbox: Mailbox) -> bool:
 
 def _was_saved(plan: Plan, draft: NewDraft, parts: Parts) -> bool:
     """Look for the draft, which the owner may have edited or sent in the meantime."""
-    if draft.record in parts.store.drafts.to(draft.record.person):
+    if draft.record.message_id in parts.store.drafts:
         return True
     found = _correspondence(draft, parts.mailbox)
     newer = [

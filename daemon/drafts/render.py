@@ -13,6 +13,7 @@ from email.utils import format_datetime
 
 from draftd.daemon.config.schema import Config
 from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.drafts.signature import paragraph, sign_off
 from draftd.daemon.request import Request
 from draftd.daemon.verify.values import LINK
 from draftd.daemon.verify.verify import Block, VerifiedReply
@@ -40,6 +41,8 @@ class Rendered:
     subject: str
     text: str
     """The reply and its signature, without the quote."""
+    words: int
+    """Without the signature, which may carry a long legal notice."""
     fingerprint: str
     passages: dict[str, str]
 
@@ -54,34 +57,36 @@ def render(
     in_english: bool,
 ) -> Rendered:
     owner, person = config.owner, request.audience.to
-    sign_off = "\n".join(filter(None, [reply.closing, owner.signature or owner.name]))
-    text = "\n\n".join(filter(None, [reply.greeting, *map(_plain, reply.blocks), sign_off]))
-    markup = "".join([_paragraph(reply.greeting), *map(_html, reply.blocks), _paragraph(sign_off)])
+    signed = sign_off(reply.closing, owner, request.audience.alias)
+    body = "\n\n".join(filter(None, [reply.greeting, *map(_plain, reply.blocks)]))
+    text = f"{body}\n\n{signed.text}"
+    markup = "".join([paragraph(reply.greeting), *map(_html, reply.blocks), signed.markup])
 
     author = f"{person.name} <{person.address}>" if person.name else person.address
     attribution = f"{author} wrote:" if in_english else f"{author}:"
     quoted = "\n\n".join(message.text for message in answered)
     quoted_plain = "\n".join(f"> {line}".rstrip() for line in quoted.splitlines())
     quoted_markup = (
-        f'<blockquote type="cite" style="{_QUOTE_STYLE}">{_paragraph(quoted)}</blockquote>'
+        f'<blockquote type="cite" style="{_QUOTE_STYLE}">{paragraph(quoted)}</blockquote>'
     )
 
     draft = _with_headers(request, owner.name, now.astimezone(owner.timezone))
     if quoted:
         draft.set_content(f"{text}\n\n{attribution}\n{quoted_plain}\n")
-        markup += f'<div class="gmail_quote">{_paragraph(attribution)}{quoted_markup}</div>'
+        markup += f'<div class="gmail_quote">{paragraph(attribution)}{quoted_markup}</div>'
     else:
         draft.set_content(f"{text}\n")
     draft.add_alternative(f'<div dir="auto">{markup}</div>', subtype="html")
     raw = draft.as_bytes()
     cited = {q.passage.where: q.passage.version for line in reply.lines for q in line.quotes}
-    return Rendered(raw, draft["Message-ID"], draft["Subject"], text, fingerprint(raw), cited)
+    message_id, subject = draft["Message-ID"], draft["Subject"]
+    return Rendered(raw, message_id, subject, text, len(body.split()), fingerprint(raw), cited)
 
 
 def _with_headers(request: Request, owner_name: str, now: datetime) -> EmailMessage:
-    audience, parent = request.audience, request.message
+    audience, alias, parent = request.audience, request.audience.alias, request.message
     draft = EmailMessage(_POLICY)
-    draft["From"] = _address(owner_name, audience.alias)
+    draft["From"] = _address(alias.name or owner_name, alias.address)
     draft["To"] = _address(audience.to.name, audience.to.address)
     if audience.cc:
         draft["Cc"] = [_address("", address) for address in audience.cc]
@@ -89,7 +94,7 @@ def _with_headers(request: Request, owner_name: str, now: datetime) -> EmailMess
     # "=?" opens an encoded word, which could decode to a line break and a Bcc.
     draft["Subject"] = f"Re: {subject}".strip().replace("=?", "= ?")
     draft["Date"] = format_datetime(now)
-    draft.set_raw("Message-ID", f"<{uuid.uuid4().hex}@{audience.alias.rpartition('@')[2]}>")
+    draft.set_raw("Message-ID", f"<{uuid.uuid4().hex}@{alias.address.rpartition('@')[2]}>")
     if parent.message_id:
         draft.set_raw("In-Reply-To", parent.message_id)
     if thread := list(filter(None, [*parent.references, parent.message_id])):
@@ -116,10 +121,6 @@ def _html(block: Block) -> str:
         return f"<p>{_linked(block.text)}</p>"
     tag = "ol" if block.style == "steps" else "ul"
     return f"<{tag}>{''.join(f'<li>{_linked(line.text)}</li>' for line in block.lines)}</{tag}>"
-
-
-def _paragraph(text: str) -> str:
-    return f"<p>{'<br>'.join(map(html.escape, text.splitlines()))}</p>" if text else ""
 
 
 def _linked(text: str) -> str:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from draftd.daemon.config.schema import Config
 from draftd.daemon.parts import Parts
 from draftd.errors import SetupError
 from draftd.state.queue import Position
+from draftd.state.store import Store
 
 # When a server renumbers its mail, the rescan reaches this far back into what was already done.
 _RESCAN_OVERLAP = timedelta(days=3)
@@ -20,7 +22,8 @@ class News:
 
 
 def look(parts: Parts) -> News:
-    position, now = _position(parts), parts.now()
+    now = parts.now()
+    position = position_of(parts.config, parts.store, now)
     since = max(position.horizon, position.caught_up_at - _RESCAN_OVERLAP)
     changes = parts.mailbox.changes(position.cursor, since)
     queued = parts.store.queue.refs()
@@ -28,7 +31,7 @@ def look(parts: Parts) -> News:
     for ref in stuck.difference(changes.redraft):
         parts.store.queue.unmark_stuck(ref)
     # While drafts are off, Redraft stays on the mail until they are on again.
-    redraft = tuple(r for r in changes.redraft if parts.config.drafts.enabled and r not in stuck)
+    redraft = tuple(r for r in changes.redraft if parts.is_drafting and r not in stuck)
     mail = tuple(ref for ref in changes.arrived + redraft if ref not in queued)
     caught_up_at = position.caught_up_at if mail or queued else now
     moved = replace(position, cursor=changes.cursor, caught_up_at=caught_up_at)
@@ -37,17 +40,19 @@ def look(parts: Parts) -> News:
 
 def has_work(parts: Parts) -> bool:
     news, store = look(parts), parts.store
-    return bool(
-        news.mail or news.sent or store.queue.due(parts.now()) or store.journal.unfinished()
-    )
+    if news.mail or news.sent or store.queue.due(parts.now()) or store.journal.unfinished():
+        return True
+    # A cursor that stood still through a quiet week would expire.
+    if news.position.cursor != position_of(parts.config, store, parts.now()).cursor:
+        store.queue.advance(news.position, (), parts.now())
+    return False
 
 
-def _position(parts: Parts) -> Position:
-    config = parts.config
+def position_of(config: Config, store: Store, now: datetime) -> Position:
     mailbox = "files" if config.mailbox.kind == "files" else config.user.lower()
-    if (position := parts.store.queue.position()) is None:
+    if (position := store.queue.position()) is None:
         days = config.mailbox.backlog_days
-        horizon = _BEFORE_ALL_MAIL if days is None else parts.now() - timedelta(days=days)
+        horizon = _BEFORE_ALL_MAIL if days is None else now - timedelta(days=days)
         return Position(mailbox, horizon, cursor=None, caught_up_at=horizon)
     if position.mailbox != mailbox:
         raise SetupError(

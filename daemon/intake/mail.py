@@ -44,7 +44,7 @@ def admit(stored: Stored, parts: Parts) -> Arrival:
         # The headers alone still tell the receipt which mail it was.
         head = re.split(rb"\r?\n\r?\n", stored.raw[:_HEADER_BYTES], maxsplit=1)[0]
         mail, refusal = read(head, identity), str(fault)
-    audience = audience_of(mail, identity)
+    audience = audience_of(mail, identity, parts.aliases)
     # A sign-in code often stands in the subject.
     is_private = mail.screened and mail.screened.kind in (Screen.IGNORED, Screen.NOTICE)
     message = Message(
@@ -60,7 +60,7 @@ def admit(stored: Stored, parts: Parts) -> Arrival:
         attachments=() if mail.screened else mail.attachments,
         marked_answered=stored.answered,
     )
-    labels = stored.labels if parts.config.drafts.enabled else stored.labels - {Label.REDRAFT}
+    labels = stored.labels if parts.is_drafting else stored.labels - {Label.REDRAFT}
     return Arrival(mail, message, audience, labels, refusal)
 
 

@@ -4,7 +4,8 @@ import logging
 import re
 
 import webencodings  # type: ignore[import-untyped]
-from bs4 import UnicodeDammit
+
+from draftd.providers.decoding import UnicodeDammit
 
 # It warns of each byte that it replaces, which in mail is no news.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)

@@ -1,19 +1,21 @@
 """One pass over the mail: collect what is new, then take each mail to its receipt."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from draftd.daemon.drafts.apply import apply, record, resume
+from draftd.daemon.drafts.apply import apply, mark, record, resume, unless_refused
 from draftd.daemon.drafts.reconcile import settle_answered
 from draftd.daemon.intake.collect import look
 from draftd.daemon.intake.mail import Arrival, admit, take_in
+from draftd.daemon.intake.redraft import spare_redrafts
 from draftd.daemon.parts import Parts
 from draftd.daemon.path import decide
-from draftd.daemon.plan import Plan
+from draftd.daemon.plan import Marks, Plan
+from draftd.daemon.reading.types import Screen
 from draftd.daemon.request import Request
 from draftd.daemon.service.attempts import Attempts
 from draftd.daemon.terminal import progress
@@ -26,6 +28,8 @@ log = logging.getLogger(__name__)
 
 _PLANS_A_MAIL = 2
 _MAX_OLDER = 20
+# Read at a time. Under Gmail's quota, reading a whole backlog first could outlast every pass.
+_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,13 @@ class Summary:
         return not self.postponed and all(r.action is not Action.FAILED for r in self.receipts)
 
 
-def run_pass(parts: Parts) -> Summary:
-    """On a scratch store this is a dry run, which leaves the mailbox as it is too."""
+def run_pass(parts: Parts, last: int | None = None) -> Summary:
+    """On a scratch store this is a dry run, which leaves the mailbox as it is too.
+
+    With `last`, only that many of the newest mails are taken.
+    """
     with nullcontext() if parts.store.is_scratch else parts.store.lock("pass"):
-        return _Pass(parts).run()
+        return _Pass(parts).run(last)
 
 
 class _Pass:
@@ -51,16 +58,23 @@ class _Pass:
         self._receipts: list[Receipt] = []
         self._attempts = Attempts(parts, give_up=self._carry_out)
 
-    def run(self) -> Summary:
+    def run(self, last: int | None) -> Summary:
         horizon = self._collect()
+        due = self._store.queue.due(self._parts.now())[-last if last else 0 :]
+        for end in range(len(due), 0, -_BATCH):
+            self._work_off(due[max(0, end - _BATCH) : end], horizon)
+        self._store.health.note_good(self._parts.now())
+        return Summary(self._receipts, self._attempts.postponed)
+
+    def _work_off(self, batch: Sequence[Queued], horizon: datetime) -> None:
         arrivals = []
-        for entry in progress(self._store.queue.due(self._parts.now()), "Reading mail"):
+        for entry in progress(batch, "Reading mail"):
             if arrival := self._attempts.read(entry, partial(self._read, entry, horizon)):
                 arrivals.append((entry, arrival))
-        for entry, arrival, older in progress(_newest_first_by_person(arrivals), "Answering"):
+        ordered = _newest_first_by_person(self._one_redraft_each(arrivals, horizon))
+        for entry, arrival, older in progress(ordered, "Answering"):
             work = partial(self._handle, entry, arrival, older, horizon)
             self._attempts.handle(entry, arrival.message, work)
-        return Summary(self._receipts, self._attempts.postponed)
 
     def _collect(self) -> datetime:
         if not self._store.is_scratch:
@@ -68,6 +82,9 @@ class _Pass:
                 self._note(receipt)
         news = look(self._parts)
         if not self._store.is_scratch:
+            if self._store.health.good_at() is None:
+                with unless_refused("create the labels"):
+                    self._parts.mailbox.create_labels()
             settle_answered(news.sent, self._parts)
         self._store.queue.advance(news.position, news.mail, self._parts.now())
         return news.position.horizon
@@ -78,6 +95,23 @@ class _Pass:
             return admit(stored, self._parts)
         self._store.queue.remove(entry.ref)
         return None
+
+    def _one_redraft_each(
+        self, arrivals: Sequence[tuple[Queued, Arrival]], horizon: datetime
+    ) -> Iterator[tuple[Queued, Arrival]]:
+        """Spare labels come off first: after a crash, one left alone would be served."""
+        spare = spare_redrafts([arrival for _, arrival in arrivals])
+        for entry, arrival in arrivals:
+            if entry.ref not in spare:
+                yield entry, arrival
+                continue
+            if not self._store.is_scratch:
+                mark(entry.ref, Marks(remove=frozenset({Label.REDRAFT})), self._parts)
+            is_own = arrival.mail.screened and arrival.mail.screened.kind is Screen.OWN
+            if is_own or arrival.message.arrived < horizon:
+                self._store.queue.remove(entry.ref)
+            else:
+                yield entry, replace(arrival, labels=arrival.labels - {Label.REDRAFT})
 
     def _handle(
         self, entry: Queued, arrival: Arrival, older: Sequence[Arrival], horizon: datetime

@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import Path
 
@@ -14,6 +14,9 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.exits import BAD_SETUP
 from draftd.daemon.intake.collect import has_work
 from draftd.daemon.parts import Parts
+from draftd.daemon.server.mounts import HomeMounts
+from draftd.daemon.service.health import noting_faults
+from draftd.daemon.service.notify import Watchdog, notify, show_status
 from draftd.daemon.service.worker import Job, run_in_child
 from draftd.daemon.wiring import assemble, open_mailbox
 from draftd.errors import Outage, SetupError
@@ -23,44 +26,66 @@ from draftd.state.database import worded_faults
 log = logging.getLogger(__name__)
 
 PASS_SECONDS = 20 * 60
+_POLL_SECONDS = 10 * 60  # more than all of a poll's time-outs and retries together
 
 
 def serve(config: Config, folder: Path) -> None:
     """Run until a signal comes, or a fault that only the owner can mend."""
-    awake = threading.Event()
-    scheduler = BackgroundScheduler(timezone=UTC)
-    seconds = config.schedule.poll_seconds
-    # Without a grace time of None, a poll that falls due while the machine is busy is dropped.
-    scheduler.add_job(awake.set, "interval", seconds=seconds, misfire_grace_time=None)
-    with assemble(config, folder) as parts, suppress(KeyboardInterrupt):
-        scheduler.start()
-        try:
-            log.info("Watching the mailbox, and polling it every %d s.", seconds)
-            _work(parts, Job(config=config, folder=folder, warm_up=True))
-            # Only now, so that a wrong password is tried once.
-            watched = open_mailbox(config, folder)
-            threading.Thread(target=_watch, args=[watched, awake.set], daemon=True).start()
-            while awake.wait():
-                awake.clear()
-                _work(parts, Job(config=config, folder=folder, warm_up=False))
-        finally:
-            scheduler.shutdown(wait=False)
+    awake, watchdog, seconds = threading.Event(), Watchdog(), config.schedule.poll_seconds
+    mounts = HomeMounts()
+    with (
+        noting_faults(config.state.dir),
+        assemble(config, folder) as parts,
+        suppress(KeyboardInterrupt),
+        _repeating({awake.set: seconds, watchdog.ping: watchdog.ping_seconds}),
+    ):
+        notify("READY=1")
+        log.info("Watching the mailbox, and polling it every %d s.", seconds)
+        _work(parts, Job(config=config, folder=folder, warm_up=True), watchdog)
+        # Only now, so that a wrong password is tried once.
+        watched = open_mailbox(config, folder)
+        threading.Thread(target=_watch, args=[watched, awake.set], daemon=True).start()
+        while awake.wait():
+            awake.clear()
+            mounts.check()
+            _work(parts, Job(config=config, folder=folder, warm_up=False), watchdog)
+    show_status("Stopped.")
     log.info("Stopped.")
 
 
-def _work(parts: Parts, job: Job) -> None:
+@contextmanager
+def _repeating(intervals: dict[Callable[[], None], float]) -> Iterator[None]:
+    scheduler = BackgroundScheduler(timezone=UTC)
+    for job, seconds in intervals.items():
+        if seconds:
+            # Without a grace time of None, a job that falls due on a busy machine is dropped.
+            scheduler.add_job(job, "interval", seconds=seconds, misfire_grace_time=None)
+    scheduler.start()
     try:
-        with worded_faults(parts.config.state.dir):
-            if not has_work(parts) and not job.warm_up:
-                return
+        yield
+    finally:
+        scheduler.shutdown(wait=False)
+
+
+def _work(parts: Parts, job: Job, watchdog: Watchdog) -> None:
+    state, status = parts.config.state.dir, 0
+    try:
+        with noting_faults(state), worded_faults(state):
+            watchdog.allow(_POLL_SECONDS)
+            if has_work(parts) or job.warm_up:
+                watchdog.allow(PASS_SECONDS + _POLL_SECONDS)
+                status = run_in_child(job, PASS_SECONDS)
+            else:
+                parts.store.health.note_good(parts.now())
+            show_status(parts.store.health.fault() or "Watching the mailbox.")
     except Outage as outage:
         log.warning("%s", outage)
-        return
-    status = run_in_child(job, PASS_SECONDS)
+        show_status(str(outage))
     if status == BAD_SETUP:
         raise SystemExit(BAD_SETUP)  # the child has said why
     if status < 0:
         log.warning("The pass was killed by signal %d; its mail waits for the next.", -status)
+    watchdog.allow(parts.config.schedule.poll_seconds + _POLL_SECONDS)
 
 
 @retry(retry=retry_if_exception_type(Outage), wait=wait_exponential(max=60))

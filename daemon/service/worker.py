@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from draftd.daemon.config.schema import Config
 from draftd.daemon.exits import run_to_exit
+from draftd.daemon.service.health import noting_faults
 from draftd.daemon.terminal import log_events
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ def _main() -> bool:
 
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    with assemble(job.config, job.folder) as parts:
+    with noting_faults(job.config.state.dir), assemble(job.config, job.folder) as parts:
         summary = run_pass(parts)
         if job.warm_up:
             parts.engine.docs.search(Query(job.config.owner.business))

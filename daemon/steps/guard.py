@@ -14,7 +14,7 @@ MAX_WORDS = 500
 def guard(draft: Rendered, audience: Audience) -> Outcome | None:
     if len(audience.cc) > MAX_CC:
         rule = f"a reply may copy at most {MAX_CC} people, and this would copy {len(audience.cc)}"
-    elif len(draft.text.split()) > MAX_WORDS:
+    elif draft.words > MAX_WORDS:
         rule = f"a reply may have at most {MAX_WORDS} words"
     elif not _reaches_exactly(draft.raw, audience):
         rule = "a reply must read back with exactly the recipients that were chosen"
@@ -33,7 +33,7 @@ def _reaches_exactly(raw: bytes, audience: Audience) -> bool:
     return (
         HEADERS.issuperset(message.keys())
         and message.is_multipart()
-        and addresses("From") == [audience.alias]
+        and addresses("From") == [audience.alias.address]
         and addresses("To") == [audience.to.address]
         and addresses("Cc") == list(audience.cc)
     )

@@ -14,8 +14,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from draftd.errors import Outage, SetupError
+from draftd.findings import Finding
+from draftd.providers.mail.attachments import without_attachments
 from draftd.providers.mail.headers import addresses_in, headers_of
-from draftd.providers.mail.mailbox import Changes, Label, Stored
+from draftd.providers.mail.mailbox import Alias, Changes, Label, Stored
 
 _MAX_BYTES = 50 * 1024 * 1024  # of one message; the rest is not read
 _NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
@@ -62,7 +64,8 @@ class FilesMailbox:
             if (entry := index().get(ref)) is None:
                 break
             with _disk_faults(), suppress(FileNotFoundError):
-                return Stored(ref, entry.load(), entry.arrived, answered=entry.answered)
+                raw = without_attachments(entry.load())
+                return Stored(ref, raw, entry.arrived, answered=entry.answered)
         return None
 
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
@@ -78,17 +81,24 @@ class FilesMailbox:
             ]
         return [d for d in drafts if address.lower() in addresses_in(headers_of(d.raw), "To", "Cc")]
 
-    def save_draft(self, raw: bytes) -> None:
+    def aliases(self) -> list[Alias]:
+        return []
+
+    def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
         recipient = re.sub(r"[^\w@.-]", "_", min(addresses_in(headers_of(raw), "To")))[:100]
         with _disk_faults():
             self._drafts.mkdir(mode=0o700, parents=True, exist_ok=True)
             with NamedTemporaryFile(dir=self._drafts, suffix=".part", delete=False) as file:
                 file.write(b"X-Unsent: 1\r\n" + raw)  # mail programs then open it for editing
             Path(file.name).replace(self._drafts / f"{recipient}-{_digest(raw)[:8]}.eml")
+        return raw
 
     def remove_draft(self, ref: str) -> None:
         with _disk_faults():
             (self._drafts / ref).unlink(missing_ok=True)
+
+    def create_labels(self) -> None:
+        """There are none."""
 
     def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
         """Files stay as they are; the receipts keep the labels."""
@@ -98,6 +108,10 @@ class FilesMailbox:
 
     def watch(self) -> Iterator[None]:
         return iter(())
+
+    def examine(self) -> Iterator[Finding]:
+        text = f"{len(self._scan())} mails in {self._path}; drafts go to {self._drafts}"
+        yield Finding("folders", text)
 
     def close(self) -> None:
         while self._mboxes:

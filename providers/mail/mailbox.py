@@ -1,10 +1,14 @@
 """What draftd needs of a mailbox. Nothing here can send."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
+
+from draftd.findings import Finding
+
+LABEL_PARENT = "draftd"
 
 
 class Label(StrEnum):
@@ -17,6 +21,26 @@ class Label(StrEnum):
     NEEDS_YOU = "NeedsYou"
     OUTDATED = "Outdated"
     REDRAFT = "Redraft"
+
+    @property
+    def nested(self) -> str:
+        """Its name where labels nest, as on Gmail."""
+        return f"{LABEL_PARENT}/{self}"
+
+
+def nested_labels_finding(missing: Sequence[str]) -> Finding:
+    to_come = f"; draftd makes the {len(missing)} that are missing" if missing else ""
+    return Finding("labels", f"Gmail's own, under {LABEL_PARENT}/{to_come}")
+
+
+@dataclass(frozen=True)
+class Alias:
+    """An address that a draft can come from."""
+
+    address: str
+    name: str = ""
+    signature: str = ""
+    """HTML."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +76,10 @@ class Mailbox(Protocol):
     """
 
     def changes(self, cursor: str | None, since: datetime) -> Changes:
-        """List what came after `cursor`. If that is absent or void, list all from `since` on."""
+        """List what came after `cursor`. If that is absent or void, list all from `since` on.
+
+        A cursor or a ref from another kind of mailbox is void, so that the owner can switch.
+        """
 
     def fetch(self, ref: str) -> Stored | None:
         """Return a received or sent message, or None if it is no longer there."""
@@ -63,11 +90,20 @@ class Mailbox(Protocol):
     def drafts_to(self, address: str) -> list[Stored]:
         """Return the drafts now waiting for exactly this address, the owner's own too."""
 
-    def save_draft(self, raw: bytes) -> None:
-        """Store a draft. Never repeated here: after an `Outage` it may or may not be there."""
+    def aliases(self) -> list[Alias]:
+        """Return the senders that a draft may have, the default first. Empty if any will do."""
+
+    def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
+        """Store a draft in the thread of the mail `under`, and return it as the mailbox holds it.
+
+        Never repeated here: after an `Outage` it may or may not be there.
+        """
 
     def remove_draft(self, ref: str) -> None:
         """Remove this draft and nothing else. One that has gone is no fault."""
+
+    def create_labels(self) -> None:
+        """Make the labels ahead of their use, so that the owner can pick Redraft from a list."""
 
     def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
         """Change a message's labels, as far as the mailbox keeps any. It may have gone."""
@@ -77,5 +113,8 @@ class Mailbox(Protocol):
 
     def watch(self) -> Iterator[None]:
         """Yield whenever there may be changes. Ends at once if the mailbox can only be polled."""
+
+    def examine(self) -> Iterator[Finding]:
+        """Check the sign-in, the folders and the labels, and change nothing."""
 
     def close(self) -> None: ...

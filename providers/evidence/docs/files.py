@@ -31,6 +31,8 @@ class DocsRoot:
     """A folder or a single file."""
     url: str | None = None
     """Where that folder or file is published."""
+    private: Path | None = None
+    """A file that is no part of the docs, though it may stand in their folder."""
 
     def check(self) -> None:
         if not os.access(self.path, os.R_OK):
@@ -54,8 +56,14 @@ class DocsRoot:
             subfolders[:] = sorted(filter(is_published_name, subfolders))
             for name in sorted(filter(is_published_name, names)):
                 path = Path(folder, name)
-                if path.suffix.lower() in FORMATS and not _leads_astray(path, inside):
+                is_page = path.suffix.lower() in FORMATS and not _leads_astray(path, inside)
+                if is_page and not self._is_private(path):
                     yield DocsFile(self, path)
+
+    def _is_private(self, path: Path) -> bool:
+        if self.private is None or path.name != self.private.name:
+            return False
+        return os.path.realpath(path) == os.path.realpath(self.private)
 
 
 @dataclass(frozen=True)

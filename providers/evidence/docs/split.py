@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from bs4 import UnicodeDammit
-
+from draftd.providers.decoding import UnicodeDammit
 from draftd.providers.evidence.docs.blocks import Block, read_html
 from draftd.providers.evidence.docs.files import DocsFile
 from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html

@@ -24,6 +24,10 @@ _PASSING_REFUSAL = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]|too many
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # below that, it logs whole messages
 
 
+class WrongPassword(SetupError):
+    """The server is there, and says no."""
+
+
 @dataclass(frozen=True)
 class Account:
     host: str
@@ -96,9 +100,10 @@ def _worded(error: Exception, account: Account) -> SetupError | Outage:
         dropped = isinstance(error.__context__, IMAPClientAbortError)
         if dropped or _PASSING_REFUSAL.search(str(error)):
             return Outage(f"{account.server} takes no sign-in just now", remedy="try again later")
-        return SetupError(
+        return WrongPassword(
             f"{account.server} refused the password of {account.user}",
-            remedy="check mailbox.user and DRAFTD_IMAP_PASSWORD (most hosts need an app password)",
+            remedy="check mailbox.user, and set DRAFTD_IMAP_PASSWORD anew with `draftd auth` "
+            "(most hosts need an app password)",
         )
     return Outage(
         f"{account.server} cannot be reached ({getattr(error, 'strerror', None) or error})",

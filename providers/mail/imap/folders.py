@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from imapclient import IMAPClient
 
 from draftd.errors import SetupError
+from draftd.providers.mail.imap.labels import is_gmail
 
 _DRAFTS = (
     "drafts, draft, entwürfe, brouillons, borradores, bozze, rascunhos, concepten, utkast, "
@@ -56,11 +57,13 @@ def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
         for raw_flags, delimiter, name in client.list_folders()
         if b"\\noselect" not in (flags := frozenset(flag.lower() for flag in raw_flags))
     ]
+    # To archive on Gmail is to move to All Mail.
+    archive = choice.archive or (_all_mail(listed) if is_gmail(client) else None)
     return Folders(
         watched=[_named(listed, name, "folders") for name in choice.watched],
         drafts=_special(listed, "drafts", choice.drafts, _DRAFTS),
         sent=_special(listed, "sent", choice.sent, _SENT),
-        archive=_special(listed, "archive", choice.archive, _ARCHIVE) if choice.archives else [],
+        archive=_special(listed, "archive", archive, _ARCHIVE) if choice.archives else [],
     )
 
 
@@ -76,6 +79,10 @@ def _special(listed: list[_Listed], role: str, chosen: str | None, usual: str) -
             remedy=f"set mailbox.{role}_folder to one of {_names(listed)}",
         )
     return list(dict.fromkeys(flagged + named))
+
+
+def _all_mail(listed: list[_Listed]) -> str | None:
+    return next((folder.name for folder in listed if b"\\all" in folder.flags), None)
 
 
 def _named(listed: list[_Listed], name: str, setting: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.response_types import BodyData
 
+from draftd.providers.mail.attachments import is_text
 from draftd.providers.mail.headers import headers_of
 
 _TEXT_BYTES = 512 * 1024  # of one part
@@ -29,7 +30,7 @@ class TextOnlyCopy:
         head = self._section(f"{prefix}HEADER")
         if structure.is_multipart:
             return head + self._parts(structure, head, prefix)
-        return head + (self._section(f"{prefix}TEXT") if _is_text(head) else b"")
+        return head + (self._section(f"{prefix}TEXT") if is_text(headers_of(head)) else b"")
 
     def _parts(self, structure: Any, head: bytes, prefix: str) -> bytes:
         boundary = b"--" + headers_of(head).get_boundary("").encode(errors="replace")
@@ -47,7 +48,7 @@ class TextOnlyCopy:
             return head + self._parts(structure, head, f"{number}.")
         if (structure[0].lower(), structure[1].lower()) == (b"message", b"rfc822"):
             return head + self._message(BodyData.create(structure[8]), f"{number}.")
-        return head + (self._section(number) if _is_text(head) else b"")
+        return head + (self._section(number) if is_text(headers_of(head)) else b"")
 
     def _section(self, name: str) -> bytes:
         if (limit := min(_TEXT_BYTES, self._bytes_left)) <= 0:
@@ -56,9 +57,3 @@ class TextOnlyCopy:
         data = found.get(self._uid, {}).get(f"BODY[{name}]<0>".encode()) or b""
         self._bytes_left -= len(data)
         return data
-
-
-def _is_text(head: bytes) -> bool:
-    headers = headers_of(head)
-    is_attached = headers.get_content_disposition() == "attachment"
-    return headers.get_content_maintype() == "text" and not is_attached

@@ -12,10 +12,11 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPCli
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from draftd.errors import MessageFault, Outage
+from draftd.findings import Finding
 from draftd.providers.mail.imap.connection import Account, hang_up, sign_in
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
-from draftd.providers.mail.imap.session import Ref, Session, keyword
-from draftd.providers.mail.mailbox import Changes, Label, Stored
+from draftd.providers.mail.imap.session import Ref, Session
+from draftd.providers.mail.mailbox import Alias, Changes, Label, Stored
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
 _WHOLE_MAILBOX = re.compile(r"quota|\[(UNAVAILABLE|INUSE|LIMIT)\]", re.IGNORECASE)
@@ -43,11 +44,13 @@ class ImapMailbox:
         with self._connected() as session:
             for folder in session.folders.watched:
                 arrived += _advance(session, folder, positions, since)
-                if session.knows(keyword(Label.REDRAFT)):
-                    redraft += map(str, session.search("KEYWORD", keyword(Label.REDRAFT)))
+                redraft += map(str, session.labelled(Label.REDRAFT))
             for folder in session.folders.sent:
                 sent += _advance(session, folder, positions, since)
-        return Changes(json.dumps(positions), tuple(arrived), tuple(sent), tuple(redraft))
+                redraft += map(str, session.labelled(Label.REDRAFT))
+            followed = session.folders.watched + session.folders.sent
+        cursor = json.dumps({folder: positions[folder] for folder in followed})
+        return Changes(cursor, tuple(arrived), tuple(sent), tuple(redraft))
 
     @_repeatable
     def fetch(self, ref: str) -> Stored | None:
@@ -69,9 +72,13 @@ class ImapMailbox:
         with self._connected() as session:
             return _mail_to(address, session, session.folders.drafts, among=session.search)
 
-    def save_draft(self, raw: bytes) -> None:
+    def aliases(self) -> list[Alias]:
+        return []
+
+    def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
         with self._connected() as session, _about_one_message():
             session.client.append(session.folders.drafts[0], raw, flags=[b"\\Draft", b"\\Seen"])
+        return raw
 
     @_repeatable
     def remove_draft(self, ref: str) -> None:
@@ -81,15 +88,18 @@ class ImapMailbox:
                 session.erase(target.uid)
 
     @_repeatable
+    def create_labels(self) -> None:
+        with self._connected() as session, _about_one_message():
+            session.labels.create()
+
+    @_repeatable
     def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
         with self._connected() as session, _about_one_message():
             if not session.open_at(target := Ref.parse(ref), write=True):
                 return
-            added = [*filter(session.keeps, map(keyword, add)), *([b"\\Flagged"] if star else [])]
-            if added:
-                session.client.add_flags([target.uid], added, silent=True)
-            if removed := list(filter(session.knows, map(keyword, remove))):
-                session.client.remove_flags([target.uid], removed, silent=True)
+            if star:
+                session.client.add_flags([target.uid], [b"\\Flagged"], silent=True)
+            session.relabel(target.uid, add, remove)
 
     def archive(self, ref: str) -> None:
         with self._connected() as session, _about_one_message():
@@ -111,6 +121,16 @@ class ImapMailbox:
                 # imapclient's own idle_check fails on a line that is split across packets.
                 select.select([session.client.socket()], [], [], _IDLE_SECONDS)
                 session.client.idle_done()
+
+    def examine(self) -> Iterator[Finding]:
+        with self._connected() as session:
+            folders = session.folders
+            yield Finding("sign-in", f"{self._account.user} on {self._account.server}")
+            watched, sent = ", ".join(folders.watched), ", ".join(folders.sent)
+            text = f"watching {watched}; drafts go to {folders.drafts[0]}; sent mail is in {sent}"
+            yield Finding("folders", text)
+            session.open(folders.watched[0], write=True)
+            yield session.examine_labels()
 
     def close(self) -> None:
         if self._session is not None:

@@ -1,17 +1,20 @@
 """One signed-in connection, and the IMAP commands that draftd builds on."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, Self
 
 from imapclient import IMAPClient
 
+from draftd.findings import Finding
+from draftd.providers.mail.attachments import WHOLE_BYTES
 from draftd.providers.mail.headers import addresses_in, headers_of
 from draftd.providers.mail.imap.folders import Folders
+from draftd.providers.mail.imap.labels import GmailLabels, Keywords, is_gmail
 from draftd.providers.mail.imap.large import TextOnlyCopy
 from draftd.providers.mail.mailbox import Label, Stored
 
-_WHOLE_BYTES = 1024 * 1024  # a larger message comes without its attachments' content
 _UIDS_PER_COMMAND = 500  # servers limit a command's length
 
 
@@ -27,18 +30,16 @@ class Ref(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        validity, uid, folder = text.split(":", 2)
-        return cls(int(validity), int(uid), folder)
-
-
-def keyword(label: Label) -> bytes:
-    return f"draftd-{label.lower()}".encode()
+        """A ref from another kind of mailbox is in no folder."""
+        found = re.fullmatch(r"(\d+):(\d+):(.*)", text)
+        return cls(int(found[1]), int(found[2]), found[3]) if found else cls(0, 0, "")
 
 
 class Session:
     def __init__(self, client: IMAPClient, folders: Folders) -> None:
         self.client = client
         self.folders = folders
+        self.labels = GmailLabels(client) if is_gmail(client) else Keywords(client)
         self._selected: dict[bytes, Any] = {}
         self._folder = ""
         self._recipients: dict[Ref, frozenset[str]] = {}  # a stored message never changes
@@ -54,15 +55,6 @@ class Session:
         known = self.folders.watched + self.folders.drafts + self.folders.sent
         return ref.folder in known and self.open(ref.folder, write=write) == ref.validity
 
-    def keeps(self, flag: bytes) -> bool:
-        """Tell whether the folder, opened for writing, would remember this flag."""
-        permanent = {each.lower() for each in self._selected.get(b"PERMANENTFLAGS", [b"\\*"])}
-        return flag.lower() in permanent or b"\\*" in permanent
-
-    def knows(self, flag: bytes) -> bool:
-        """Tell whether the folder has such a keyword; some servers refuse a search for others."""
-        return flag.lower() in {each.lower() for each in self._selected.get(b"FLAGS", [])}
-
     def highest_uid(self) -> int:
         if b"UIDNEXT" in self._selected:
             return int(self._selected[b"UIDNEXT"]) - 1
@@ -72,6 +64,16 @@ class Session:
         validity = self._selected[b"UIDVALIDITY"]
         uids = self.client.search(["UNDELETED", *criteria])
         return [Ref(validity, uid, self._folder) for uid in sorted(uids)]
+
+    def labelled(self, label: Label) -> list[Ref]:
+        criteria = self.labels.criteria(label, self._selected)
+        return self.search(*criteria) if criteria else []
+
+    def relabel(self, uid: int, add: Set[Label], remove: Set[Label]) -> None:
+        self.labels.change(uid, add, remove, self._selected)
+
+    def examine_labels(self) -> Finding:
+        return self.labels.examine(self._selected)
 
     def arrived_since(self, since: datetime) -> list[Ref]:
         # SINCE knows only days, in a time zone of the server's choosing.
@@ -88,17 +90,18 @@ class Session:
         return [ref for ref in refs if address.lower() in self._recipients.get(ref, ())]
 
     def read(self, ref: Ref) -> Stored | None:
-        data = dict(self._fetch([ref], "FLAGS", "INTERNALDATE", "RFC822.SIZE")).get(ref)
+        items = {"FLAGS", "INTERNALDATE", "RFC822.SIZE", self.labels.fetch_item.decode()}
+        data = dict(self._fetch([ref], *sorted(items))).get(ref)
         flags = {flag.lower() for flag in data[b"FLAGS"]} if data else set()
         if data is None or b"\\deleted" in flags:
             return None
-        if data[b"RFC822.SIZE"] > _WHOLE_BYTES:
+        if data[b"RFC822.SIZE"] > WHOLE_BYTES:
             raw = TextOnlyCopy(self.client, ref.uid).fetch()
         else:
             raw = dict(self._fetch([ref], "BODY.PEEK[]")).get(ref, {}).get(b"BODY[]")
         if raw is None:
             return None
-        labels = frozenset(label for label in Label if keyword(label) in flags)
+        labels = self.labels.read(data)
         return Stored(str(ref), raw, _arrival(data), labels, answered=b"\\answered" in flags)
 
     def erase(self, uid: int) -> None:

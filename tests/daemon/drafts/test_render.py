@@ -15,6 +15,7 @@ from draftd.daemon.steps.guard import guard
 from draftd.daemon.verify.verify import verify
 from draftd.prompts.write import Paragraph
 from draftd.providers.engines.engine import Brief, Conversation
+from draftd.providers.mail.mailbox import Alias
 from draftd.state.handled import Message
 from tests.support.mails import CUSTOMER, OWNER, ago, parsed, plain_text
 from tests.support.scripted import PLANS, PRICE, Scripted, reply, sentence, triage
@@ -25,7 +26,7 @@ CONFIG = Config.model_validate(
         "mailbox": {"host": "imap.kettle.example"},
     }
 )
-AUDIENCE = Audience(Party(CUSTOMER, "Noor Haddad"), ("ada@bakery.example",), OWNER)
+AUDIENCE = Audience(Party(CUSTOMER, "Noor Haddad"), ("ada@bakery.example",), Alias(OWNER))
 LINK = "https://kettle.example/docs?a=1&b=2"
 LINE = st.text(st.characters(exclude_categories=["Cs", "Cc"]))
 

@@ -5,31 +5,20 @@ import signal
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.service.worker import Job, run_in_child
+from tests.support.daemon import daemon
 from tests.support.mails import mail, plain_text
 from tests.support.messages_api import fails
-from tests.support.office import DRAFTD, Office
+from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.relay import Relay
 from tests.support.scripted import PRICE
 from tests.support.servers import PASSWORD, wait_until
-
-
-@contextmanager
-def daemon(office):
-    with (office.folder / "log").open("w") as log:
-        process = subprocess.Popen([DRAFTD, "--config", office.config, "run"], stderr=log)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 def events(office):

@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.findings import Grade
 from draftd.providers.mail.mailbox import Label
 from tests.support.mails import CUSTOMER, ago, compose, from_owner, mail, parsed, plain_text
 
@@ -107,6 +109,27 @@ class MailboxContract:
         assert [plain_text(raw) for raw in phone.drafts()] == ["It costs 12 EUR.\n"]
         assert subjects(mailbox.drafts_to(CUSTOMER)) == ["Our call"]
         assert mailbox.changes(None, LAST_WEEK).arrived == ()
+        assert phone.everything_but_drafts() == before
+
+    def test_a_saved_draft_is_returned_as_it_will_be_found(self, mailbox, received):
+        saved = mailbox.save_draft(from_owner(In_Reply_To="<q@mail.example>"), under=received)
+        assert [fingerprint(each.raw) for each in mailbox.drafts_to(CUSTOMER)] == [
+            fingerprint(saved)
+        ]
+
+    def test_another_kinds_cursor_and_refs_are_void(self, mailbox, received):
+        for cursor in ('{"Posteingang": [1, 7]}', '{"history": "7", "redraft": []}'):
+            assert mailbox.changes(cursor, LAST_WEEK).arrived == (received,)
+        for ref in ("1:7:Posteingang", "19a5c0ffee000001"):
+            mailbox.label(ref, {Label.URGENT}, set())
+            mailbox.remove_draft(ref)
+            assert mailbox.fetch(ref) is None
+
+    def test_examining_changes_nothing(self, phone, mailbox, received):
+        before = phone.everything_but_drafts()
+        grades = {finding.grade for finding in mailbox.examine()}
+        assert Grade.OK in grades
+        assert Grade.FAILED not in grades
         assert phone.everything_but_drafts() == before
 
     def test_removing_a_draft_leaves_the_others(self, phone, mailbox):

@@ -1,0 +1,69 @@
+"""The kinds of value that settings take. Each one's error says what to give instead."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from draftd.providers.network import confidential_url
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path.cwd())
+    return folder / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _address(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9.!#$%&'*+/=?^_`{|}~-]+@[\w-]+(\.[\w-]+)*", value):
+        raise ValueError('give one bare address, such as "sam@acme.example"')
+    local, domain = value.split("@")
+    return f"{local}@{domain.encode('idna').decode()}"
+
+
+def _pattern(value: str) -> str:
+    if not re.fullmatch(r"[^@\s<>,;]+@[^@\s<>,;]+", value):
+        raise ValueError('give one address, or a pattern such as "*@bank.example"')
+    return value
+
+
+def _host(value: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*", value):
+        raise ValueError('give the name alone, such as "imap.fastmail.com"')
+    return value
+
+
+def _web_address(value: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@]+\S*", value):
+        raise ValueError("give an address that starts with https://")
+    return value
+
+
+def _year_first(value: object) -> object:
+    """pydantic would read a bare number as seconds, and 01/02 could be either month."""
+    found = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(value).strip())
+    if value is not None and not found:
+        raise ValueError("give the year first, as in 2027-01-31")
+    return found and f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
+
+
+Lowered = BeforeValidator(_lower)
+OneOrMore = BeforeValidator(_as_list)
+YearFirst = BeforeValidator(_year_first)
+Address = Annotated[str, Lowered, AfterValidator(_address)]
+Patterns = Annotated[tuple[Annotated[str, Lowered, AfterValidator(_pattern)], ...], OneOrMore]
+Host = Annotated[str, Lowered, AfterValidator(_host)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+LocalPath = Annotated[Path, AfterValidator(_beside_config)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+ConfidentialUrl = Annotated[str, AfterValidator(confidential_url)]
+Line = Annotated[str, Field(min_length=1), AfterValidator(lambda text: " ".join(text.split()))]

@@ -1,0 +1,33 @@
+"""Where a config is, and how commands are run for it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+COMMAND = (sys.executable, "-P", "-m", "draftd")
+
+
+class Place:
+    """A config in any folder, used by whoever runs draftd. A server's is an `Instance`."""
+
+    is_service = False
+    state_dir = "var"
+    """What `init` sets, so that two mailboxes never share the default."""
+
+    def __init__(self, config: Path) -> None:
+        self.config = config
+        self.folder = config.absolute().parent
+
+    @property
+    def how_to_start(self) -> str:
+        return "draftd run"
+
+    def make_writable(self) -> None:
+        """Gain the right to write the config and the sign-in."""
+
+    def run(self, *arguments: str) -> int:
+        return subprocess.call([*COMMAND, f"--config={self.config}", *arguments])
+
+    def start(self, *, only_if_enabled: bool = False) -> bool:
+        """Start or restart the service, and tell whether that was done."""
+        return False

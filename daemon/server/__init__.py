@@ -1,0 +1,1 @@
+"""draftd as the installer leaves it: instances of one systemd template."""

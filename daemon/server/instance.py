@@ -1,0 +1,125 @@
+"""One mailbox on a server. Its commands run as its service does, whoever types them."""
+
+import os
+import pwd
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from draftd.daemon.config.save import save_text, worded_writes
+from draftd.daemon.place import COMMAND, Place
+from draftd.daemon.server.systemd import drop_in_showing, one_off, systemctl
+from draftd.errors import SetupError
+
+# As in deploy/draftd@.service and deploy/install.sh.
+_PROGRAM = Path("/opt/draftd")
+_CONFIGS = Path("/etc/draftd")
+_STATES = Path("/var/lib/draftd")
+_USER = "draftd"
+_CONFIG_NAME = Path("draftd.toml")
+_FIRST_NAME = "main"
+_PASSED_ON = ("DRAFTD_CONFIG", "DRAFTD_INSTANCE", "DRAFTD_IMAP_PASSWORD", "ANTHROPIC_API_KEY")
+
+
+def find_place(config: Path | None, instance: str | None) -> Place:
+    if config is None and instance is None and _CONFIG_NAME.exists():
+        config = _CONFIG_NAME
+    if not Path(sys.prefix).is_relative_to(_PROGRAM):
+        if instance:
+            raise SetupError(
+                "Only a server has instances", remedy="use --config, or run deploy/install.sh"
+            )
+        return Place(config or _CONFIG_NAME)
+    if config is None:
+        return Instance(instance or _only_instance())
+    folder = config.resolve().parent
+    is_instances = config.resolve() == _CONFIGS / folder.name / _CONFIG_NAME
+    return Instance(folder.name) if is_instances else Place(config)
+
+
+def _only_instance() -> str:
+    names = sorted(config.parent.name for config in _CONFIGS.glob(f"*/{_CONFIG_NAME}"))
+    if len(names) > 1:
+        raise SetupError(
+            f"This server has several mailboxes ({', '.join(names)})",
+            remedy=f"name one, as in `draftd --instance {names[0]} log`",
+        )
+    return names[0] if names else _FIRST_NAME
+
+
+class Instance(Place):
+    is_service = True
+
+    def __init__(self, name: str) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", name):
+            raise SetupError(
+                f'"{name}" cannot name an instance', remedy="use up to 40 letters, digits, - and _"
+            )
+        super().__init__(_CONFIGS / name / _CONFIG_NAME)
+        self.state_dir = str(_STATES / name)
+        self._name = name
+        self._unit = f"draftd@{name}.service"
+
+    @property
+    def how_to_start(self) -> str:
+        return f"sudo systemctl enable --now draftd@{self._name}"
+
+    @property
+    def is_entered(self) -> bool:
+        """This process is the service, or a command that was handed to it."""
+        return os.environ.get("STATE_DIRECTORY") == self.state_dir and os.geteuid() != 0
+
+    def make_writable(self) -> None:
+        _become_root()
+        os.umask(0o022)
+        os.environ["STATE_DIRECTORY"] = self.state_dir
+        with suppress(KeyError):  # so that "~" in an answer is still the owner's home
+            os.environ["HOME"] = pwd.getpwnam(os.environ["SUDO_USER"]).pw_dir
+        with worded_writes(state := Path(self.state_dir)):
+            state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.chown(state, _USER, _USER)
+
+    def run(self, *arguments: str) -> int:
+        if not self.config.exists():
+            raise SetupError(f'No mailbox is set up as "{self._name}"', remedy="run `draftd init`")
+        _become_root()
+        self._show_its_paths()
+        return subprocess.call(
+            one_off(systemctl("cat", self._unit), self._name, [*COMMAND, *arguments])
+        )
+
+    def start(self, *, only_if_enabled: bool = False) -> bool:
+        state = systemctl("show", "--value", "--property=UnitFileState", self._unit)
+        if only_if_enabled and state.strip() != "enabled":
+            return False
+        self._show_its_paths()
+        systemctl("enable", self._unit)
+        systemctl("restart", self._unit)
+        return True
+
+    def _show_its_paths(self) -> None:
+        from draftd.daemon.config.load import load_config
+
+        try:
+            config = load_config(self.config)
+        except SetupError:
+            return  # the command is about to say what is wrong with it
+        paths = [config.owner.instructions, config.mailbox.ca_file, config.mailbox.path]
+        text = drop_in_showing(filter(None, paths + [each.path for each in config.knowledge.docs]))
+        drop_in = Path("/etc/systemd/system", f"{self._unit}.d", "paths.conf")
+        if not drop_in.exists() or drop_in.read_text("utf-8") != text:
+            save_text(drop_in, text)
+            systemctl("daemon-reload")
+
+
+def _become_root() -> None:
+    """Start this very command again under sudo."""
+    if os.geteuid() == 0:
+        return
+    if (sudo := shutil.which("sudo")) is None:
+        raise SetupError("This mailbox belongs to a service", remedy="run the command as root")
+    kept = [f"--preserve-env={name}" for name in _PASSED_ON if name in os.environ]
+    os.execv(sudo, [sudo, *kept, "--", *COMMAND, *sys.argv[1:]])

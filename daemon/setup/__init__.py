@@ -1,0 +1,1 @@
+"""From nothing to a working set-up: `init`, `auth` and `doctor`."""

@@ -1,0 +1,46 @@
+"""`draftd auth`: a new sign-in for a mailbox that is set up. The old one stays until it works."""
+
+from contextlib import suppress
+
+from draftd.daemon.config.load import load_config
+from draftd.daemon.config.save import save_text
+from draftd.daemon.config.schema import Config
+from draftd.daemon.config.secrets import IMAP_PASSWORD, store_secrets
+from draftd.daemon.parts import utc_now
+from draftd.daemon.place import Place
+from draftd.daemon.setup.answers import ask_for_secret
+from draftd.daemon.setup.gmail_sign_in import own_aliases, sign_in_to_gmail
+from draftd.daemon.setup.imap_sign_in import try_password
+from draftd.daemon.setup.interview import Interview, say
+from draftd.errors import SetupError
+from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+
+
+def sign_in_again(place: Place, interview: Interview) -> bool:
+    place.make_writable()
+    config = load_config(place.config)
+    if config.mailbox.kind == "files":
+        say("A mailbox of files needs no sign-in.")
+        return True
+    if config.mailbox.kind == "gmail":
+        _renew_token(config, interview)
+    else:
+        question = f"Password of {config.user}"
+        password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", question, None)
+        try_password(config.mailbox, config.user, password)
+        store_secrets({IMAP_PASSWORD: password}, place.folder)
+    say(f"Signed in as {config.user}.")
+    is_started = place.start(only_if_enabled=True)
+    say("The service is running again." if is_started else f"Next: {place.how_to_start}")
+    return True
+
+
+def _renew_token(config: Config, interview: Interview) -> None:
+    path, old = config.state.dir / TOKEN_NAME, None
+    with suppress(SetupError):
+        old = Token.load(path)
+    token = sign_in_to_gmail(interview, config.user, known=old)
+    own_aliases(config.mailbox, token, {config.user.lower(), *config.owner.addresses})
+    save_text(path, token.dump(), private=True)
+    if warning := token.warning(utc_now()):
+        say(warning.text)

@@ -1,0 +1,134 @@
+"""Checks each thing that draftd depends on. One failure hides no other, and nothing is changed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
+
+from draftd.daemon.config.load import load_config
+from draftd.daemon.config.schema import Config
+from draftd.daemon.config.secrets import ENV_FILE
+from draftd.daemon.intake.collect import position_of
+from draftd.daemon.parts import Meter
+from draftd.daemon.place import Place
+from draftd.daemon.setup.gmail_sign_in import require_own
+from draftd.daemon.terminal import progress
+from draftd.daemon.wiring import docs_roots, engine_maker, open_mailbox
+from draftd.errors import DraftdError, SetupError
+from draftd.findings import Finding, Grade
+from draftd.providers.engines.engine import Conversation, Turn
+from draftd.providers.evidence.docs import Docs, DocsRoot
+from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.state.database import blank_database
+from draftd.state.index import DocsIndex
+from draftd.state.store import open_store
+
+_SAMPLE = Conversation("Noor", (Turn("Prices", "Hello, what does your smallest plan cost?"),))
+_LONGEST_PASS = timedelta(minutes=30)
+
+
+class Doctor:
+    def __init__(self, place: Place, now: datetime) -> None:
+        self._place = place
+        self._now = now
+        self.faults: list[DraftdError] = []
+
+    def findings(self) -> Iterator[Finding]:
+        try:
+            config = load_config(self._place.config)
+        except SetupError as fault:
+            yield self._failed("config", fault)
+            return
+        yield from self._config(config)
+        yield from self._checking("mailbox", self._mailbox(config))
+        yield from self._checking("engine", self._engine(config))
+        for root in docs_roots(config):
+            yield from self._checking("docs", _docs(root))
+        if not config.knowledge.docs:
+            text = "There are none, so no question gets an answer; set knowledge.docs."
+            yield Finding("docs", text, Grade.WARNING)
+        yield from self._checking("last pass", self._last_pass(config))
+
+    def _checking(self, topic: str, check: Iterator[Finding]) -> Iterator[Finding]:
+        try:
+            yield from check
+        except DraftdError as fault:
+            yield self._failed(topic, fault)
+
+    def _failed(self, topic: str, fault: DraftdError) -> Finding:
+        self.faults.append(fault)
+        return Finding(topic, str(fault), Grade.FAILED)
+
+    def _config(self, config: Config) -> Iterator[Finding]:
+        until = f" until {config.drafts.start}" if config.drafts.enabled else ""
+        mode = "" if config.is_drafting(self._now) else f"; triage only{until}"
+        yield Finding("config", f"{self._place.config}{mode}")
+        for file in (self._place.folder / ENV_FILE, config.state.dir / TOKEN_NAME):
+            if os.access(file, os.F_OK) and file.stat().st_mode & 0o044:
+                text = f"Others on this machine can read {file}; run `chmod 600` on it."
+                yield Finding("secrets", text, Grade.WARNING)
+
+    def _mailbox(self, config: Config) -> Iterator[Finding]:
+        with closing(open_mailbox(config, self._place.folder)) as mailbox:
+            yield from mailbox.examine()
+            aliases = mailbox.aliases()
+        require_own(aliases, {config.user.lower(), *config.owner.addresses})
+        allowed = [alias.address for alias in aliases]
+        if aliases and (lacking := [a for a in config.owner.addresses if a not in allowed]):
+            text = f"Drafts cannot come from {', '.join(lacking)}; add it under Send mail as."
+            yield Finding("aliases", text, Grade.WARNING)
+        if config.mailbox.kind == "gmail":
+            yield from filter(None, [Token.load(config.state.dir / TOKEN_NAME).warning(self._now)])
+
+    def _engine(self, config: Config) -> Iterator[Finding]:
+        """Only a real call shows that the key, the credit and the model all work."""
+        with _unsaved([]) as no_docs:
+            engine_maker(config, self._place.folder, Meter())(no_docs).writer.triage(_SAMPLE)
+        name = "local" if config.model.engine == "local" else config.model.name
+        yield Finding("engine", f"{name} sorted a sample mail")
+
+    def _last_pass(self, config: Config) -> Iterator[Finding]:
+        folder, start = config.state.dir, f"start it with `{self._place.how_to_start}`"
+        nearest = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
+        if not os.access(nearest, os.W_OK | os.X_OK) or not nearest.is_dir():
+            raise SetupError(f"{folder} cannot be written", remedy="check state.dir and its owner")
+        with open_store(folder, scratch=True) as store:
+            position_of(config, store, self._now)
+            good_at, fault = store.health.good_at(), store.health.fault()
+            waiting = store.queue.refs()
+        if fault:
+            yield Finding("last fault", fault, Grade.WARNING)
+        if good_at is None:
+            yield Finding("last pass", "none yet")
+            return
+        age = self._now - good_at
+        if age > _LONGEST_PASS + 2 * timedelta(seconds=config.schedule.poll_seconds):
+            raise DraftdError(
+                f"The last good pass was {_ago(age)}",
+                remedy=f"mend any fault above, and if draftd is not running, {start}",
+            )
+        yield Finding("last pass", f"{_ago(age)}; {len(waiting)} waiting")
+
+
+def _docs(root: DocsRoot) -> Iterator[Finding]:
+    with _unsaved([root]) as docs:
+        pages = len(docs.index().page_titles())
+    if not pages:
+        raise SetupError(
+            f"No page could be read in {root.path}",
+            remedy="check knowledge.docs, and that all users may read the files (chmod -R a+rX)",
+        )
+    yield Finding("docs", f"{pages} {'page' if pages == 1 else 'pages'} in {root.path}")
+
+
+@contextmanager
+def _unsaved(roots: list[DocsRoot]) -> Iterator[Docs]:
+    with closing(blank_database("index")) as index:
+        yield Docs(roots, DocsIndex(index), progress)
+
+
+def _ago(age: timedelta) -> str:
+    minutes = max(0, age // timedelta(minutes=1))
+    if minutes >= 48 * 60:
+        return f"{age.days} days ago"
+    return f"{minutes // 60} hours ago" if minutes >= 120 else f"{minutes} min ago"

@@ -1,0 +1,115 @@
+"""Asks questions. A flag answers one in advance, and without input the default does."""
+
+import getpass
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from draftd.daemon.config.load import read_text, remedy_for
+from draftd.daemon.terminal import printable
+from draftd.errors import SetupError
+
+T = TypeVar("T")
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def as_a(kind: Any) -> Callable[[str], Any]:
+    """Return a reader for one of the config's kinds of value."""
+
+    def read(text: str) -> Any:
+        try:
+            return TypeAdapter(kind).validate_python(text)
+        except ValidationError as error:
+            remedy = remedy_for(error.errors()[0])
+            raise SetupError(f'"{text}" will not do', remedy=remedy) from None
+
+    return read
+
+
+class Interview:
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        self.flags = flags
+        self.is_attended = sys.stdin.isatty()
+
+    def ask(
+        self,
+        flag: str | None,
+        question: str,
+        read: Callable[[str], T],
+        default: str | None = None,
+        *,
+        hidden: bool = False,
+    ) -> T:
+        """`read` raises a SetupError for a wrong answer, and a person is then asked again.
+
+        Only the question's last line is the prompt. The lines above it explain.
+        """
+        if flag and (given := self.flags.get(flag)) is not None:
+            return read(str(given))
+        *explanation, question = question.split("\n")
+        if explanation and self.is_attended:
+            say("\n".join(explanation))
+        prompt = f"{question} [{default}]: " if default else f"{question}: "
+        while True:
+            try:
+                typed = self._input(printable(prompt), hidden=hidden)
+            except EOFError:
+                if self.is_attended:
+                    raise KeyboardInterrupt from None
+                if default is None:
+                    remedy = f"give --{flag.replace('_', '-')}" if flag else "use a terminal"
+                    raise SetupError(f'"{question}" has no answer', remedy=remedy) from None
+                typed = ""
+            try:
+                return read((typed if hidden else typed.strip()) or default or "")
+            except SetupError as error:
+                if not self.is_attended:
+                    raise
+                say(str(error))
+
+    def confirm(self, flag: str | None, question: str, *, default: bool) -> bool:
+        return bool(self.ask(flag, f"{question} (y/n)", _yes_or_no, "y" if default else "n"))
+
+    def choose(self, flag: str, question: str, choices: Mapping[str, str]) -> str:
+        """The first choice is the default. A choice is picked by its name or its number."""
+        names = {str(n): name for n, name in enumerate(choices, 1)}
+
+        def read(text: str) -> str:
+            if (name := names.get(text, text.lower())) not in choices:
+                raise SetupError(f'"{text}" is no choice', remedy=f"give {' or '.join(choices)}")
+            return name
+
+        listed = [f"  {number}. {name}: {choices[name]}" for number, name in names.items()]
+        return self.ask(flag, "\n".join(["", *listed, question]), read, names["1"])
+
+    def ask_secret(self, flag: str, question: str, read: Callable[[str], T]) -> T:
+        """Its flag names a file, because anyone on the machine can see a command's arguments."""
+        if file := self.flags.get(flag):
+            return read(read_text(Path(file), remedy="check the path").strip("\r\n"))
+        return self.ask(flag, f"{question} (not shown)", read, hidden=True)
+
+    def require_leave(self, what: str) -> None:
+        if not self.confirm("overwrite", f"{what} exists.\nReplace it?", default=False):
+            raise SetupError(
+                f"{what} exists, and nothing was changed", remedy="give --overwrite to replace it"
+            )
+
+    def _input(self, prompt: str, *, hidden: bool) -> str:
+        if self.is_attended:
+            import readline  # noqa: F401 (importing it gives `input` its line editing)
+
+            return getpass.getpass(prompt) if hidden else input(prompt)
+        return input()
+
+
+def _yes_or_no(text: str) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(text)
+    except ValidationError:
+        raise SetupError(f'"{text}" is no answer', remedy="type y or n") from None

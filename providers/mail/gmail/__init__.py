@@ -1,0 +1,1 @@
+"""A mailbox behind the Gmail API."""

@@ -1,0 +1,129 @@
+"""Calls the Gmail API: within the quota, with retries where they are safe, and typed."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, TypeVar
+
+from google.auth.exceptions import RefreshError, TransportError
+from googleapiclient.discovery import build
+from googleapiclient.errors import HttpError
+from pydantic import ValidationError
+from requests import RequestException
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential_jitter,
+)
+
+from draftd.errors import Outage
+from draftd.providers.mail.gmail import faults
+from draftd.providers.mail.gmail.quota import Quota
+from draftd.providers.mail.gmail.resources import Message, Page, Resource
+from draftd.providers.mail.gmail.token import Token
+from draftd.providers.mail.gmail.transport import ALLOWED, Transport
+
+R = TypeVar("R", bound=Resource)
+
+_ATTEMPTS = 5
+_LONGEST_WAIT_SECONDS = 64
+_RAW_UNITS = 60
+_PAGE_SIZE = 500
+# A second create could be a second draft, and a later delete could hit a reply sent meanwhile.
+_REPEATED_AFTER = {"drafts.create": (faults.Throttled,), "drafts.delete": ()}
+
+
+class GmailApi:
+    def __init__(self, token: Token, base_url: str, quota: Quota) -> None:
+        self.quota = quota
+        self._transport = Transport(token.credentials(), base_url)
+        self._paused_until = quota.clock()
+        self._resource = cache(self._build)
+
+    def call(self, method: str, answer: type[R], **parameters: Any) -> R:
+        if self.quota.clock() < self._paused_until:
+            raise Outage("Gmail has asked for a long pause", remedy="the mail waits")
+        repeatable = _REPEATED_AFTER.get(method, (faults.Passing,))
+        retrying = Retrying(
+            retry=retry_if_exception(
+                lambda fault: (
+                    isinstance(fault, repeatable) and _asked(fault) <= _LONGEST_WAIT_SECONDS
+                )
+            ),
+            wait=_pause,
+            stop=stop_after_attempt(_ATTEMPTS),
+            sleep=self.quota.sleep,
+            reraise=True,
+        )
+        try:
+            return answer.model_validate_json(retrying(self._execute, method, parameters) or "{}")
+        except ValidationError:
+            raise faults.not_gmail() from None
+        except faults.Passing as fault:
+            self._paused_until = self.quota.clock() + fault.retry_after
+            raise
+
+    def pages(self, method: str, **parameters: Any) -> Iterator[Page]:
+        page = Page()
+        while True:
+            page = self.call(
+                method, Page, maxResults=_PAGE_SIZE, pageToken=page.next_page_token, **parameters
+            )
+            yield page
+            if not page.next_page_token:
+                return
+
+    def message_ids(self, label_id: str, query: str | None = None) -> Iterator[str]:
+        """Yield the newest first."""
+        for page in self.pages("messages.list", labelIds=[label_id], q=query):
+            yield from (message.id for message in page.messages)
+
+    def message(self, message_id: str, form: str, **parameters: Any) -> Message | None:
+        try:
+            return self.call("messages.get", Message, id=message_id, format=form, **parameters)
+        except faults.Gone:
+            return None
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _execute(self, method: str, parameters: dict[str, Any]) -> bytes:
+        resource, _, name = method.rpartition(".")
+        request = getattr(self._resource(resource), name)(userId="me", **parameters)
+        request.postproc = lambda _, content: content  # parsing twice triples a large mail
+        self.quota.spend(_RAW_UNITS if parameters.get("format") == "raw" else ALLOWED[method].units)
+        try:
+            content: bytes = request.execute()
+        except HttpError as error:
+            raise faults.worded_answer(error) from None
+        except RefreshError as error:
+            raise faults.worded_refresh(error) from None
+        except (RequestException, TransportError) as error:
+            raise faults.Passing(
+                f"Gmail cannot be reached ({type(error).__name__})",
+                remedy="the mail waits, but if this lasts, check the network",
+            ) from None
+        return content
+
+    def _build(self, path: str) -> Any:
+        if path:
+            parent, _, name = path.rpartition(".")
+            return getattr(self._resource(parent), name)()
+        return build(
+            "gmail",
+            "v1",
+            http=self._transport,
+            static_discovery=True,
+            cache_discovery=False,
+            client_options={"api_endpoint": self._transport.endpoint},
+        ).users()
+
+
+def _asked(fault: BaseException | None) -> int:
+    return fault.retry_after if isinstance(fault, faults.Passing) else 0
+
+
+def _pause(state: RetryCallState) -> float:
+    fault = state.outcome.exception() if state.outcome else None
+    return max(wait_exponential_jitter()(state), _asked(fault))

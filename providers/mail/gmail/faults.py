@@ -1,0 +1,95 @@
+"""Words what Google answers when it says no, and tells what may pass."""
+
+from google.auth.exceptions import RefreshError
+from googleapiclient.errors import HttpError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from draftd.errors import Outage, SetupError
+
+_THROTTLED = {"rateLimitExceeded", "userRateLimitExceeded", "dailyLimitExceeded"}
+_FOR_THE_OWNER = {
+    "insufficientPermissions": (
+        "The Gmail sign-in lacks a permission that draftd needs",
+        "run `draftd auth --broad-scope`, and tick every box",
+    ),
+    "accessNotConfigured": (
+        "The Gmail API is switched off in your Cloud project",
+        "enable it at https://console.cloud.google.com/apis/library/gmail.googleapis.com",
+    ),
+    "domainPolicy": (
+        "Your Workspace forbids this app to use Gmail",
+        "ask its admin to trust the OAuth client, under Security > API controls",
+    ),
+}
+
+
+class Passing(Outage):
+    """Worth another try, though the request may have been carried out."""
+
+    def __init__(self, problem: str, *, remedy: str, retry_after: int = 0) -> None:
+        super().__init__(problem, remedy=remedy)
+        self.retry_after = retry_after
+
+
+class Throttled(Passing):
+    """Turned away at the door, so it is known not to have been carried out."""
+
+
+class Rejected(Outage):
+    """The request itself is refused. A caller that asked about one message knows better."""
+
+
+class Gone(Rejected):
+    """No such message, draft or history."""
+
+
+class _Error(BaseModel):
+    reason: str = Field("", validation_alias=AliasPath("error", "errors", 0, "reason"))
+
+
+def worded_answer(error: HttpError) -> Outage | SetupError:
+    """Google's own words are left out: they can echo an address or a subject."""
+    status, asked = error.status_code, error.resp.get("retry-after", "")
+    wait = int(asked) if asked.isdecimal() else 0
+    try:
+        reason = _Error.model_validate_json(error.content).reason
+    except ValidationError:
+        reason = None  # a gateway's or a firewall's page, whose 404 says nothing of any mail
+    if status == 429 or reason in _THROTTLED:
+        return Throttled("Gmail asks for a pause", remedy="the mail waits", retry_after=wait)
+    if status >= 500 or status == 408:
+        return Passing(f"Gmail failed ({status})", remedy="the mail waits", retry_after=wait)
+    if reason is None:
+        return not_gmail()
+    if reason == "failedPrecondition":
+        remedy = "the mail waits, but if this lasts, check that the account has Gmail"
+        return Passing("Gmail will not serve this account", remedy=remedy)
+    if reason in _FOR_THE_OWNER:
+        problem, remedy = _FOR_THE_OWNER[reason]
+        return SetupError(problem, remedy=remedy)
+    if status == 401:
+        return SetupError("Gmail does not accept the sign-in", remedy="run `draftd auth`")
+    kind = {400: Rejected, 404: Gone, 409: Rejected}.get(status, Outage)
+    return kind(f"Gmail refused a request ({status} {reason})", remedy="run `draftd doctor`")
+
+
+def worded_refresh(error: RefreshError) -> Outage | SetupError:
+    answer = error.args[-1]
+    code = answer.get("error") if isinstance(answer, dict) else None
+    if error.retryable or not isinstance(code, str):
+        return Passing("Google's sign-in is unavailable", remedy="the mail waits")
+    if code == "invalid_grant":
+        return SetupError(
+            "The Gmail sign-in was revoked or has expired",
+            remedy="run `draftd auth` (an OAuth app left in Testing loses it every seven days)",
+        )
+    return SetupError(
+        f"Google no longer accepts your OAuth client ({code})",
+        remedy="make a new one, and run `draftd auth --client FILE`",
+    )
+
+
+def not_gmail() -> Outage:
+    return Outage(
+        "The answer did not come from Gmail", remedy="check mailbox.base_url and the network"
+    )

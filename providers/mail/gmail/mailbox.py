@@ -1,0 +1,155 @@
+"""The `Mailbox` protocol over the Gmail API. A ref is a message id, also for a draft."""
+
+import base64
+import re
+from collections.abc import Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import islice
+
+from draftd.errors import MessageFault
+from draftd.findings import Finding
+from draftd.providers.mail.attachments import without_attachments
+from draftd.providers.mail.gmail.api import GmailApi
+from draftd.providers.mail.gmail.faults import Gone, Passing, Rejected, Throttled
+from draftd.providers.mail.gmail.labels import Labels
+from draftd.providers.mail.gmail.quota import Quota
+from draftd.providers.mail.gmail.resources import Draft, Message, Page, Resource
+from draftd.providers.mail.gmail.search import Search
+from draftd.providers.mail.gmail.sync import Sync
+from draftd.providers.mail.gmail.token import Token
+from draftd.providers.mail.gmail.transport import ALLOWED
+from draftd.providers.mail.headers import headers_of
+from draftd.providers.mail.mailbox import Alias, Changes, Label, Stored, nested_labels_finding
+
+_REF = re.compile(r"[\w-]+", re.ASCII)  # the state may still hold refs from IMAP
+
+
+class GmailMailbox:
+    def __init__(self, token: Token, base_url: str, watched: Sequence[str], quota: Quota) -> None:
+        self._api = GmailApi(token, base_url, quota)
+        self._watched = watched
+        self._labels = Labels(self._api)
+        self._sync = Sync(self._api, self._labels, watched)
+        self._search = Search(self._api, self._read)
+
+    def changes(self, cursor: str | None, since: datetime) -> Changes:
+        return self._sync.changes(cursor, since)
+
+    def fetch(self, ref: str) -> Stored | None:
+        with _about_one_message():
+            message = self._read(ref) if _REF.fullmatch(ref) else None
+        if message is None or not message.is_mail:
+            return None
+        stored = self._stored(message)
+        is_archived = message.label_ids.isdisjoint(["SENT", *self._labels.watched(self._watched)])
+        return None if is_archived and Label.REDRAFT not in stored.labels else stored
+
+    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+        with _about_one_message():
+            return [self._stored(message) for message in self._search.sent_to(address, since)]
+
+    def drafts_to(self, address: str) -> list[Stored]:
+        with _about_one_message():
+            return [self._stored(message) for message in self._search.drafts_to(address)]
+
+    def aliases(self) -> list[Alias]:
+        send_as = self._api.call("settings.sendAs.list", Page).send_as
+        return [
+            Alias(each.send_as_email.lower(), each.display_name, each.signature)
+            for each in sorted(send_as, key=lambda each: not each.is_default)
+            if each.verification_status != "pending"
+        ]
+
+    def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
+        message = {"raw": base64.urlsafe_b64encode(raw).decode()}
+        with _about_one_message():
+            # In a thread whose headers it does not share, a draft can be invisible.
+            is_reply = "In-Reply-To" in headers_of(raw)
+            if under and is_reply and (parent := self._api.message(under, "minimal")):
+                message["threadId"] = parent.thread_id
+            draft = self._api.call("drafts.create", Draft, body={"message": message})
+        saved = self._api.message(draft.message.id, "raw")
+        return saved.raw if saved else raw
+
+    def remove_draft(self, ref: str) -> None:
+        with _about_one_message(), suppress(Gone):
+            drafts = (draft for page in self._api.pages("drafts.list") for draft in page.drafts)
+            if (listed := next((each for each in drafts if each.message.id == ref), None)) is None:
+                return
+            # A draft's id outlives an edit and a send, and deleting it then destroys the owner's
+            # reply. No delete is conditional, so nothing may come between this look and it.
+            self._api.quota.wait_for(ALLOWED["drafts.get"].units + ALLOWED["drafts.delete"].units)
+            now = self._api.call("drafts.get", Draft, id=listed.id, format="minimal").message
+            if now.id == ref and now.is_waiting_draft:
+                self._api.call("drafts.delete", Resource, id=listed.id)
+
+    def create_labels(self) -> None:
+        self._labels.create()
+
+    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+        def relabel() -> None:
+            self._labels.create()
+            added = self._labels.ids(label.nested for label in add) + (["STARRED"] if star else [])
+            self._modify(ref, added, self._labels.ids(label.nested for label in remove))
+
+        with _about_one_message():
+            try:
+                relabel()
+            except Rejected:  # as when the owner has deleted a label since it was listed
+                self._labels.refresh()
+                relabel()
+
+    def archive(self, ref: str) -> None:
+        with _about_one_message():
+            self._modify(ref, add=[], remove=["INBOX"])
+
+    def watch(self) -> Iterator[None]:
+        return iter(())  # Gmail's push needs Cloud Pub/Sub
+
+    def examine(self) -> Iterator[Finding]:
+        addresses = ", ".join(alias.address for alias in self.aliases())
+        yield Finding("sign-in", f"the Gmail API, as {addresses}")
+        self._labels.watched(self._watched)
+        yield Finding("folders", f"watching {', '.join(self._watched)}")
+        yield nested_labels_finding(self._labels.missing())
+
+    def close(self) -> None:
+        self._api.close()
+
+    def _read(self, ref: str) -> Message | None:
+        try:
+            message = self._api.message(ref, "raw")
+        except Passing as fault:
+            if isinstance(fault, Throttled) or not self._serves_another_than(ref):
+                raise
+            raise MessageFault(
+                "Gmail hands over other mail, but not this one", remedy="look at it in Gmail"
+            ) from fault
+        return message and message.model_copy(update={"raw": without_attachments(message.raw)})
+
+    def _serves_another_than(self, ref: str) -> bool:
+        others = [each for each in islice(self._api.message_ids("INBOX"), 2) if each != ref]
+        return bool(others and self._api.message(others[0], "raw"))
+
+    def _stored(self, message: Message) -> Stored:
+        labels = self._labels.ours(message.label_ids)
+        return Stored(message.id, message.raw, message.arrived, labels)
+
+    def _modify(self, ref: str, add: list[str], remove: list[str]) -> None:
+        # By message, not by thread: Gmail merges the form mails of different customers.
+        if (add or remove) and _REF.fullmatch(ref):
+            body = {"addLabelIds": add, "removeLabelIds": remove}
+            with suppress(Gone):
+                self._api.call("messages.modify", Resource, id=ref, body=body)
+
+
+@contextmanager
+def _about_one_message() -> Iterator[None]:
+    """Keep Gmail's "no" to one message from holding up all the others as an outage."""
+    try:
+        yield
+    except Rejected as fault:
+        raise MessageFault(
+            "Gmail refused a request about this message", remedy="look at it in Gmail"
+        ) from fault

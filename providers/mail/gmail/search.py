@@ -1,0 +1,64 @@
+"""Finds the mail to one address. Gmail's search is loose and lags, so it only proposes."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
+
+from draftd.providers.mail.gmail.api import GmailApi
+from draftd.providers.mail.gmail.resources import Message
+from draftd.providers.mail.headers import addresses_in, headers_of
+
+# This many of the newest are looked at one by one, whatever the search says.
+LATEST_MAIL = 20
+_LATEST_DRAFTS = 50
+_CACHED_ENVELOPES = 2_000
+_CACHED_MAILS = 100
+
+
+def after(moment: datetime) -> str:
+    return f"after:{max(1, int(moment.timestamp()) - 1)}"
+
+
+class Search:
+    def __init__(self, api: GmailApi, read: Callable[[str], Message | None]) -> None:
+        self._api = api
+        self._read = read
+        # What stands under a message id never changes: an edited draft gets a new one.
+        self._read_sent = lru_cache(_CACHED_MAILS)(read)
+        self._recipients = lru_cache(_CACHED_ENVELOPES)(self._fetch_recipients)
+
+    def sent_to(self, address: str, since: datetime) -> list[Message]:
+        def listed(query: str | None) -> Iterator[str]:
+            return self._api.message_ids("SENT", query and f"{query} {after(since)}")
+
+        found = self._to(address, listed, LATEST_MAIL, self._read_sent)
+        return [message for message in found if message.arrived >= since]
+
+    def drafts_to(self, address: str) -> list[Message]:
+        def listed(query: str | None) -> Iterator[str]:
+            for page in self._api.pages("drafts.list", q=query):
+                yield from (draft.message.id for draft in page.drafts)
+
+        found = self._to(address, listed, _LATEST_DRAFTS, self._read)
+        return [message for message in found if message.is_waiting_draft]
+
+    def _to(
+        self,
+        address: str,
+        listed: Callable[[str | None], Iterator[str]],
+        latest: int,
+        read: Callable[[str], Message | None],
+    ) -> list[Message]:
+        address = address.lower()
+        refs = list(islice(listed(None), latest))
+        if len(refs) == latest and (words := re.sub(r'[\s"\\{}()]+', " ", address).strip()):
+            refs += listed(f'{{to:"{words}" cc:"{words}"}}')
+        likely = (read(ref) for ref in dict.fromkeys(refs) if address in self._recipients(ref))
+        exact = [m for m in likely if m and address in addresses_in(headers_of(m.raw), "To", "Cc")]
+        return sorted(exact, key=lambda message: message.arrived)
+
+    def _fetch_recipients(self, ref: str) -> str:
+        message = self._api.message(ref, "metadata", metadataHeaders=["To", "Cc"])
+        return " ".join(each.value for each in message.payload.headers).lower() if message else ""

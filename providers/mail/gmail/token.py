@@ -1,0 +1,84 @@
+"""The saved sign-in, in Google's authorized-user JSON."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
+
+from draftd.errors import SetupError
+from draftd.findings import Finding, Grade
+from draftd.providers.network import confidential_url
+
+if TYPE_CHECKING:
+    from google.oauth2.credentials import Credentials
+
+TOKEN_NAME = "gmail-token.json"
+_LIFE_IN_TESTING = timedelta(days=7)
+_PUBLISH = (
+    "publish the app or make it Internal at https://console.cloud.google.com/auth/audience, "
+    "then run `draftd auth`"
+)
+
+
+class Client(BaseModel):
+    """The owner's own OAuth client."""
+
+    client_id: str = Field(min_length=1)
+    client_secret: str = Field(repr=False)
+    token_uri: Annotated[str, AfterValidator(confidential_url)] = (
+        "https://oauth2.googleapis.com/token"
+    )
+    auth_uri: Annotated[str, AfterValidator(confidential_url)] = (
+        "https://accounts.google.com/o/oauth2/auth"
+    )
+
+
+class Token(Client):
+    type: Literal["authorized_user"] = "authorized_user"
+    refresh_token: str = Field(min_length=1, repr=False)
+    token: str | None = Field(default=None, repr=False)
+    """An access token. Once Gmail turns it down, a new one is fetched and kept in memory."""
+    scopes: list[str] | str | None = None
+    signed_in_at: AwareDatetime | None = None
+    refresh_token_expiry: AwareDatetime | None = None
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            token = cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+            modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        except FileNotFoundError:
+            problem = f"There is no Gmail sign-in at {path}"
+        except OSError as error:
+            problem = f"{path} cannot be read ({error.strerror})"
+        except (ValidationError, UnicodeDecodeError):
+            problem = f"{path} is not Google's authorized-user JSON with an HTTPS token_uri"
+        else:
+            return token.model_copy(update={"signed_in_at": token.signed_in_at or modified})
+        raise SetupError(problem, remedy="run `draftd auth`")
+
+    def dump(self) -> str:
+        return self.model_dump_json(indent=2, exclude_none=True)
+
+    def credentials(self) -> "Credentials":
+        from google.oauth2.credentials import Credentials
+
+        # Not `from_authorized_user_info`, which ignores the token_uri of a gateway.
+        return Credentials(
+            self.token,
+            refresh_token=self.refresh_token,
+            token_uri=self.token_uri,
+            client_id=self.client_id,
+            client_secret=self.client_secret,
+        )
+
+    def warning(self, now: datetime) -> Finding | None:
+        """Only outliving its first week proves that a token is not from an app in Testing."""
+        if end := self.refresh_token_expiry:
+            text = f"Google ends it on {end:%Y-%m-%d}, as it does after seven days in Testing"
+        elif self.signed_in_at and now < (end := self.signed_in_at + _LIFE_IN_TESTING):
+            text = f"If your OAuth app is still in Testing, it ends in seven days ({end:%Y-%m-%d})"
+        else:
+            return None
+        return Finding("sign-in", f"{text}; {_PUBLISH}.", Grade.WARNING)

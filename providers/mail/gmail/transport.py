@@ -1,0 +1,85 @@
+"""The only way out to Gmail. A token that can save drafts can also send them; this cannot."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+import httplib2
+from google.auth.transport.requests import AuthorizedSession
+from google.oauth2.credentials import Credentials
+
+_TIMEOUT_SECONDS = (15, 60)  # to connect, and to read
+_JSON = "application/json"  # a batch or an upload has another type
+_ID = "[A-Za-z0-9_-]+"
+
+
+class Method(NamedTuple):
+    verb: str
+    path: str
+    units: int
+    """What it takes of the quota."""
+
+
+ALLOWED = {
+    "getProfile": Method("GET", "profile", 1),
+    "history.list": Method("GET", "history", 2),
+    "labels.list": Method("GET", "labels", 1),
+    "labels.create": Method("POST", "labels", 5),
+    "messages.list": Method("GET", "messages", 5),
+    "messages.get": Method("GET", f"messages/{_ID}", 20),
+    "messages.modify": Method("POST", f"messages/{_ID}/modify", 5),
+    "drafts.list": Method("GET", "drafts", 5),
+    "drafts.get": Method("GET", f"drafts/{_ID}", 20),
+    "drafts.create": Method("POST", "drafts", 10),
+    "drafts.delete": Method("DELETE", f"drafts/{_ID}", 10),
+    "settings.sendAs.list": Method("GET", "settings/sendAs", 1),
+}
+# Listed too, because a header or a parameter can override the verb or start an upload.
+_HEADERS = frozenset(
+    {"accept", "accept-encoding", "content-length", "content-type"}
+    | {"user-agent", "x-goog-api-client"}
+)
+_PARAMETERS = frozenset(
+    {"alt", "format", "metadataHeaders", "maxResults", "pageToken"}
+    | {"q", "labelIds", "startHistoryId", "historyTypes"}
+)
+
+
+class NotAllowed(Exception):
+    """A request that is not on the list. Only a fault in draftd can ask for one."""
+
+
+class Transport:
+    """Stands in for httplib2, which repeats a POST whose answer was lost: a second draft."""
+
+    def __init__(self, credentials: Credentials, base_url: str) -> None:
+        self._session = AuthorizedSession(credentials)
+        self.endpoint = f"{base_url.rstrip('/')}/"
+
+    def request(
+        self,
+        uri: str,
+        method: str = "GET",
+        body: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> tuple[httplib2.Response, bytes]:
+        if not self._is_allowed(uri, method, headers or {}):
+            raise NotAllowed(f"{method} {uri.partition('?')[0]}")
+        answer = self._session.request(
+            method, uri, body, headers, timeout=_TIMEOUT_SECONDS, allow_redirects=False
+        )
+        return httplib2.Response({**answer.headers, "status": answer.status_code}), answer.content
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _is_allowed(self, uri: str, verb: str, headers: Mapping[str, str]) -> bool:
+        path, _, query = uri.partition("?")
+        root = re.escape(f"{self.endpoint}gmail/v1/users/me/")
+        return (
+            any(verb == m.verb and re.fullmatch(root + m.path, path) for m in ALLOWED.values())
+            and _HEADERS.issuperset(map(str.lower, headers))
+            and all(v == _JSON for name, v in headers.items() if name.lower() == "content-type")
+            and _PARAMETERS.issuperset(parse_qs(query, keep_blank_values=True))
+        )

@@ -1,0 +1,3 @@
+from draftd.daemon.cli.main import main
+
+main()

@@ -1,0 +1,112 @@
+"""The installer and the unit, under a real systemd."""
+
+import json
+
+import pytest
+
+from tests.support.container import fresh_server
+from tests.support.gmail.phone import GmailPhone
+from tests.support.mails import CUSTOMER, OWNER, mail, plain_text
+from tests.support.scripted import PLANS, PRICE
+from tests.support.servers import PASSWORD, wait_until
+
+pytestmark = pytest.mark.server
+
+INSTALL = "sudo draftd/deploy/install.sh"
+DOCS = 'the "100%" docs: $HOME'
+ANSWERS = [f"--address={OWNER}", "--name=Robin", "--business=Kettle", "--engine=local", "--start"]
+
+
+@pytest.fixture(scope="module")
+def machine():
+    with fresh_server() as machine:
+        yield machine
+
+
+@pytest.fixture
+def server(machine):
+    machine.run(f"command -v draftd || {INSTALL}")
+    write_docs(machine, PLANS.text)
+    (machine.home / "password").write_text(PASSWORD)
+    yield machine
+    print(machine.run("journalctl --no-pager -u 'draftd@*'", "root").stdout)
+    machine.run("systemctl stop 'draftd@*'; systemctl reset-failed", "root")
+    machine.run("rm -rf /etc/draftd/* /var/lib/draftd/* /etc/systemd/system/*/draftd@*", "root")
+
+
+def write_docs(server, text):
+    (folder := server.home / DOCS).mkdir(exist_ok=True)
+    (folder / "plans.md").write_text(f"# Plans and prices\n\n{text}\n")
+
+
+def init_imap(server, phone):
+    flags = ["--host=127.0.0.1", f"--port={phone.account.port}", f"--user={phone.account.user}"]
+    flags += ["--security=none", "--password-file=password", f"--docs=~/{DOCS}"]
+    return server.draftd("init", *ANSWERS, *flags)
+
+
+def test_the_service_drafts_and_its_commands_need_no_path_or_account(server, phone):
+    init_imap(server, phone)
+    phone.receive(mail())
+    assert PRICE in plain_text(*wait_until(phone.drafts, seconds=120))
+    wait_until(lambda: server.show("main", "StatusText") == "Watching the mailbox.")
+    assert json.loads(server.draftd("log", "--json").stdout)["person"] == CUSTOMER
+    assert PRICE in server.draftd("why", 1).stdout
+    assert "0 min ago" in server.draftd("doctor", user="root").stdout
+    assert server.draftd("why", 7, check=False).returncode == 1
+    assert server.run("stat -c '%U %a' /etc/draftd/main/.env").stdout == "root 600\n"
+    assert server.run("find /var/lib/draftd/main ! -user draftd", "root").stdout == ""
+    assert server.show("main", "UnitFileState") == "enabled"
+
+
+def test_docs_that_were_replaced_are_not_answered_from(server, phone):
+    init_imap(server, phone)
+    wait_until(lambda: server.show("main", "StatusText") == "Watching the mailbox.")
+    (server.home / DOCS).rename(server.home / "old docs")
+    write_docs(server, PLANS.text.replace("29", "35"))
+    phone.receive(mail())
+    assert "35 EUR" in plain_text(*wait_until(phone.drafts, seconds=120))
+
+
+def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
+    init_imap(server, phone)
+    server.run("install -d -o draftd -m 700 /var/lib/draftd/shop", "root")
+    token = server.root / "var/lib/draftd/shop/gmail-token.json"
+    token.write_text(json.dumps(gmail.oauth.authorized_user()))
+    flags = ["--gmail=api", f"--gmail-url={gmail.url}", f"--docs={DOCS}"]
+    server.draftd("--instance=shop", "init", *ANSWERS, *flags)
+    (on_gmail := GmailPhone(gmail)).receive(mail())
+    assert wait_until(on_gmail.drafts, seconds=120)
+
+    gmail.oauth.revoke()
+    wait_until(lambda: server.show("shop", "ActiveState") == "failed", seconds=120)
+    assert (server.show("shop", "NRestarts"), server.show("main", "ActiveState")) == ("0", "active")
+    status = server.run("systemctl status --full draftd@shop", check=False).stdout
+    assert 'Status: "The Gmail sign-in was revoked' in status
+    assert "was revoked" in server.draftd("--instance=shop", "doctor", check=False).stdout
+    assert "several mailboxes (main, shop)" in server.draftd("log", check=False).stdout
+
+
+def test_upgrading_and_uninstalling_keep_what_was_stored(server, phone):
+    init_imap(server, phone)
+    phone.receive(mail())
+    receipt = wait_until(lambda: server.draftd("log", "--json").stdout, seconds=120)
+
+    server.run("echo 'broken' >> draftd/uv.lock")
+    assert server.run(INSTALL, check=False).returncode
+    assert server.show("main", "ActiveState") == "active"
+
+    server.run(
+        "sed -i '$d' draftd/uv.lock && echo 'print(\"new\")' >> draftd/src/draftd/__main__.py"
+    )
+    assert "Restarted draftd@main" in server.run(INSTALL).stdout
+    assert "new" in (next(server.root.glob("opt/draftd/**/draftd/__main__.py"))).read_text()
+    assert len(list(server.root.glob("opt/draftd/releases/*"))) == 1
+    assert server.draftd("log", "--json").stdout == receipt
+
+    server.run(f"{INSTALL} --uninstall && {INSTALL} --uninstall")
+    assert server.show("main", "ActiveState") == "inactive"
+    assert server.draftd("log", check=False).returncode == 127
+    server.run(INSTALL)
+    assert server.draftd("log", "--json").stdout == receipt
+    assert len(phone.drafts()) == 1
