@@ -2,12 +2,13 @@
 
 import json
 import re
+from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
-from tests.support.mails import CUSTOMER, compose, mail, parsed, plain_text
+from tests.support.mails import CUSTOMER, ago, compose, mail, parsed, plain_text
 from tests.support.messages_api import KEY, fails, says
 from tests.support.office import draftd
 from tests.support.scripted import PLANS, PRICE, reply, sentence, triage, verdicts
@@ -168,3 +169,21 @@ def test_inspect_reads_each_file_by_itself_without_a_config(tmp_path):
     assert machine["machine"]
     assert result.returncode == 1
     assert "How much?" in draftd("inspect", "a.eml", cwd=tmp_path).stdout
+
+
+def test_a_dry_run_can_be_kept_to_the_latest_mail(office, phone):
+    phone.receive(mail())
+    phone.receive(mail(From="ada@shop.example"))
+    (event, _) = office.command("run", "--dry-run", "--last", 1).stderr.splitlines()
+    assert "ada@shop.example" in event
+    assert office.command("run", "--once", "--last", 1).returncode == 2
+
+
+def test_drafts_begin_by_themselves_after_a_week_of_triage(office, phone):
+    office.set("drafts", start=str(ago(days=-7).date()))
+    phone.receive(mail())
+    office.run()
+    office.ahead = timedelta(days=7)
+    phone.receive(mail(From="ada@shop.example"))
+    office.run()
+    assert parsed(*phone.drafts())["To"] == "ada@shop.example"

@@ -1,7 +1,12 @@
+import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from draftd.daemon.config.describe import commented
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import secret
@@ -74,6 +79,8 @@ def test_the_state_goes_to_systemds_folder_or_else_the_xdg_one(load, monkeypatch
         (MINIMAL + 'kind = "files"', r"add mailbox\.path"),
         (MINIMAL + 'kind = "files"\npath = "a"\ndrafts = "a"', "a folder of its own"),
         (MINIMAL + '[model]\nbase_url = "http://127.0.0.1:8o8o"', r"model\.base_url.*such as"),
+        (MINIMAL + 'base_url = "http://gateway.example"', r"mailbox\.base_url.*use https"),
+        (MINIMAL + '[drafts]\nstart = "01/02/2027"', "the year first"),
         (MINIMAL + "port = 0", r"mailbox\.port"),
         (MINIMAL + 'ignore = ["bank.example"]', r"\*@bank\.example"),
         (MINIMAL + '[model]\nbase_url = "http://gateway.example"', "use https"),
@@ -110,3 +117,18 @@ def test_secrets_come_from_the_environment_then_dotenv_then_systemd(tmp_path, mo
     assert secret(name, tmp_path) == "a${HOME} #b"
     monkeypatch.setenv(name, "environment")
     assert secret(name, tmp_path) == "environment"
+
+
+@pytest.mark.parametrize("day", ["2027-01-07", '"2027-01-07"', '"2027/1/7"'])
+def test_drafts_start_at_the_owners_midnight(load, day):
+    typed = MINIMAL.replace("business", 'timezone = "Asia/Tokyo"\nbusiness')
+    config = load(f"{typed}[drafts]\nstart = {day}")
+    assert Config.model_validate_json(config.model_dump_json()) == config
+    moments = [datetime(2027, 1, 6, hour, tzinfo=UTC) for hour in (14, 15)]
+    assert list(map(config.is_drafting, moments)) == [False, True]
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"])).filter(str.strip))
+def test_any_text_in_a_written_config_stays_text(text):
+    written = commented({"owner": {"signature": text}, "mailbox": {}})
+    assert tomllib.loads(written)["owner"] == {"signature": text}

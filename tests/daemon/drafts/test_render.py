@@ -127,3 +127,23 @@ def test_any_edit_changes_the_fingerprint(edit):
     assert fingerprint(message.as_bytes(policy=policy.SMTP)) == draft.fingerprint
     edit(message)
     assert fingerprint(message.as_bytes(policy=policy.SMTP)) != draft.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("signature", "ending"),
+    [
+        ("", "Best,\nRobin Vale"),
+        ('<img src="https://kettle.example/logo.png">', "Best,\nRobin Vale"),
+        ("<div>Robin</div><div><br></div><div>Best Teas Ltd</div>", "Best,\nRobin\nBest Teas Ltd"),
+        ("Kind regards<br>Robin", "Kind regards\nRobin"),
+        ("<p>Bis bald,</p><p>Robin</p>", "Bis bald,\nRobin"),
+    ],
+)
+def test_a_draft_is_signed_once(signature, ending):
+    draft = rendered(audience=replace(AUDIENCE, alias=Alias(OWNER, signature=signature)))
+    assert draft.text.endswith(f"{PRICE}\n\n{ending}")
+
+
+def test_a_long_legal_notice_in_the_signature_holds_no_draft():
+    audience = replace(AUDIENCE, alias=Alias(OWNER, signature="Robin. " + "Legal words. " * 300))
+    assert guard(rendered(audience=audience), audience) is None

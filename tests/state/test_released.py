@@ -1,0 +1,34 @@
+"""What an earlier release stored opens, whole."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from draftd.daemon.config.load import load_config
+from draftd.daemon.drafts.apply import resume
+from draftd.daemon.parts import Parts
+from draftd.state.store import DATABASE_NAME, open_store
+from tests.support.mails import CUSTOMER
+from tests.support.scripted import PRICE
+
+
+def rows(path):
+    with closing(sqlite3.connect(path)) as db:
+        return {line for line in db.iterdump() if line.startswith("INSERT")}
+
+
+@pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("released/*.sql")), ids=str)
+def test_every_row_survives_and_an_interrupted_plan_is_finished(office, phone, tmp_path, dump):
+    with closing(sqlite3.connect(path := tmp_path / DATABASE_NAME)) as db:
+        db.executescript(dump.read_text())
+    before = rows(path)
+    with open_store(tmp_path) as store, closing(phone.mailbox()) as mailbox:
+        assert rows(path) >= before
+        assert store.health.good_at() is None
+        assert len(store.drafts.to(CUSTOMER)) == len(store.handled.written_by(CUSTOMER)) == 1
+        resume(Parts(load_config(office.config), mailbox, store, load_engine=None))
+        receipts = list(store.receipts.latest())
+    assert [each.person for each in receipts] == [CUSTOMER, "ada@shop.example"]
+    assert all(PRICE in each.draft for each in receipts)
