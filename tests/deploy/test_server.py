@@ -52,7 +52,9 @@ def test_the_service_drafts_and_its_commands_need_no_path_or_account(server, pho
     wait_until(lambda: server.show("main", "StatusText") == "Watching the mailbox.")
     assert json.loads(server.draftd("log", "--json").stdout)["person"] == CUSTOMER
     assert PRICE in server.draftd("why", 1).stdout
-    assert "0 min ago" in server.draftd("doctor", user="root").stdout
+    findings = server.draftd("doctor", user="root").stdout.splitlines()
+    assert all(line.startswith("ok ") for line in findings), findings
+    assert "0 min ago" in findings[-1]
     assert server.draftd("why", 7, check=False).returncode == 1
     assert server.run("stat -c '%U %a' /etc/draftd/main/.env").stdout == "root 600\n"
     assert server.run("find /var/lib/draftd/main ! -user draftd", "root").stdout == ""
