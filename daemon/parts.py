@@ -1,11 +1,12 @@
 """All that the path works with. It is passed in, so the path reaches for nothing itself."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 from draftd.daemon.config.schema import Config
+from draftd.daemon.reading.types import Identity
 from draftd.providers.engines.engine import Checker, Usage, Writer
 from draftd.providers.evidence.source import Source
 from draftd.providers.mail.mailbox import Alias, Mailbox
@@ -53,6 +54,10 @@ class Parts:
     @cached_property
     def aliases(self) -> list[Alias]:
         return self.mailbox.aliases()
+
+    @property
+    def identity(self) -> Identity:
+        return replace(self.config.identity, aliases=tuple(each.address for each in self.aliases))
 
     @property
     def is_drafting(self) -> bool:

@@ -1,10 +1,12 @@
 """Where a config is, and how commands are run for it."""
 
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 COMMAND = (sys.executable, "-P", "-m", "draftd")
+CONFIG_NAME = Path("draftd.toml")
 
 
 class Place:
@@ -19,8 +21,18 @@ class Place:
         self.folder = config.absolute().parent
 
     @property
+    def command(self) -> str:
+        """What the owner types before a command, for it to mean this config."""
+        named = [] if self.config == CONFIG_NAME else ["--config", str(self.config)]
+        return shlex.join(["draftd", *named])
+
+    @property
     def how_to_start(self) -> str:
-        return "draftd run"
+        return f"{self.command} run"
+
+    def is_stopped(self) -> bool:
+        """Tell whether there is a service, and it does not run."""
+        return False
 
     def make_writable(self) -> None:
         """Gain the right to write the config and the sign-in."""

@@ -50,6 +50,6 @@ def audience_of(mail: Mail, identity: Identity, allowed: Sequence[Alias]) -> Aud
         address
         for address in dict.fromkeys(written_to if mail.route is Route.DIRECT else [])
         if company.can_be_answered(address)
-        and address not in (mail.person.address, *mail.delivered_to, *own)
+        and address not in (mail.person.address, *mail.delivered_to)
     ]
     return Audience(mail.person, tuple(others), alias)

@@ -27,14 +27,15 @@ build() {
   export PATH=/usr/local/bin:/usr/bin:/bin UV_PYTHON_INSTALL_DIR=$program/python
   command -v python3 >/dev/null || fail "Python is missing; install the package python3."
   python3 "$checkout/scripts/install_uv.py" "$release/uv"
+  # The locked onnxruntime has no wheel for a newer Python.
   UV_PROJECT_ENVIRONMENT=$release/env "$release/uv/bin/uv" sync --project "$checkout" \
-    --python '>=3.11' --python-preference system --frozen --no-dev --no-editable --no-cache --quiet
+    --python '>=3.11,<3.15' --python-preference system --frozen --no-dev --no-editable --no-cache --quiet
   rm -rf "$release/uv"
   "$release/env/bin/draftd" --version
 }
 
 install_or_upgrade() {
-  local running failed=
+  local running configs failed=
   mkdir -p $program/releases /etc/draftd
   release=$(mktemp -d $program/releases/XXXXXXXX)
   trap 'rm -rf "$release"' EXIT
@@ -57,14 +58,22 @@ install_or_upgrade() {
   done
 
   [ -z "$failed" ] || fail "Not every mailbox started again; \`draftd doctor\` says why."
-  compgen -G '/etc/draftd/*/draftd.toml' >/dev/null || echo "Next: draftd init"
+  mapfile -t configs < <(compgen -G '/etc/draftd/*/draftd.toml')
+  [ ${#configs[@]} != 0 ] || echo "Next: draftd init"
+  for config in "${configs[@]}"; do
+    instance=draftd@$(basename "$(dirname "$config")")
+    systemctl --quiet is-active "$instance" ||
+      echo "$instance is set up but not running. To start it: sudo systemctl enable --now $instance"
+  done
 }
 
 uninstall() {
   systemctl stop 'draftd@*.service'
   systemctl reset-failed 'draftd@*.service'
   rm -f $unit $command /etc/systemd/system/*.wants/draftd@*.service
-  rm -rf $program /var/cache/draftd
+  # Only what the installer made: the checkout itself may be in that folder.
+  rm -rf "${program:?}"/{bin,python,releases} /var/cache/draftd
+  [ ! -d $program ] || rmdir --ignore-fail-on-non-empty $program
   systemctl daemon-reload
   echo "draftd is removed. Its settings, sign-ins and receipts are kept. To delete those too:"
   echo "  sudo rm -rf /etc/draftd /var/lib/draftd /etc/systemd/system/draftd@*.d"

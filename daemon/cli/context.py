@@ -8,7 +8,7 @@ import typer
 
 from draftd.daemon.exits import run_to_exit
 from draftd.daemon.place import Place
-from draftd.daemon.server.instance import Instance, find_place
+from draftd.daemon.server.instance import entered_instance, find_place
 
 
 def as_caller(context: typer.Context, work: Callable[[Place], bool]) -> NoReturn:
@@ -20,7 +20,7 @@ def as_daemon(context: typer.Context, work: Callable[[Place], bool]) -> NoReturn
     """On a server, the command is run again with the service's account, secrets and sandbox."""
 
     def here_or_there(place: Place) -> bool:
-        if isinstance(place, Instance) and not place.is_entered:
+        if place.is_service and not entered_instance():
             raise SystemExit(place.run(*sys.argv[1:]))
         return work(place)
 

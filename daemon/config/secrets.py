@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv import dotenv_values, set_key
 
 from draftd.daemon.config.load import read_text
-from draftd.daemon.config.save import worded_writes
+from draftd.daemon.config.save import save_text, worded_writes
 from draftd.errors import SetupError
 
 IMAP_PASSWORD = "DRAFTD_IMAP_PASSWORD"
@@ -40,11 +40,16 @@ def stored_secret(name: str, config_folder: Path) -> str | None:
 def store_secrets(secrets: Mapping[str, str], config_folder: Path) -> None:
     """Set these lines of `.env`, and leave the others."""
     path = config_folder / ENV_FILE
+    if not path.exists():
+        save_text(path, "", private=True)
+    if not path.is_file():
+        raise SetupError(f"{path} is a folder", remedy="keep draftd's config in another one")
     with worded_writes(path):
-        path.touch(0o600)
+        owner = path.stat().st_uid
         path.chmod(0o600)
         for name, value in secrets.items():
             set_key(path, name, value, follow_symlinks=True)
+        os.chown(path, owner, -1)  # under sudo, the new file would be root's
 
 
 def _candidates(name: str, config_folder: Path) -> Iterator[str | None]:

@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 
 from pydantic import TypeAdapter
 
@@ -11,7 +13,7 @@ from draftd.daemon.drafts.fingerprint import fingerprint
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Marks, NewDraft, Plan
 from draftd.daemon.steps.owner_mail import read_owner_mail
-from draftd.errors import MessageFault
+from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.mailbox import Label, Mailbox, Stored
 from draftd.state.drafts import DraftStatus
 from draftd.state.receipts import Receipt
@@ -20,6 +22,7 @@ from draftd.state.store import Store
 log = logging.getLogger(__name__)
 
 _JSON = TypeAdapter(Plan)
+_PATIENCE = timedelta(hours=1)
 
 
 def apply(plan: Plan, parts: Parts) -> Receipt | None:
@@ -81,21 +84,33 @@ def _finish(entry: int, plan: Plan, parts: Parts) -> Receipt:
             _withdraw_replaced(plan.draft, parts)
         if refused:
             plan = plan.needing_owner("the old draft could not be removed")
-    mark(plan.message.ref, plan.marks, parts)
+    is_overdue = parts.now() - plan.receipt.at > _PATIENCE
+    mark(plan.message.ref, plan.marks, parts, is_overdue=is_overdue)
     with parts.store.transaction():
         parts.store.journal.end(entry)
         return record(plan, parts.store)
 
 
-def mark(ref: str, marks: Marks, parts: Parts) -> None:
+def mark(ref: str, marks: Marks, parts: Parts, *, is_overdue: bool = False) -> None:
+    blaming = partial(_blaming_the_mail, ref, parts.mailbox) if is_overdue else nullcontext
     if marks.add or marks.remove:
-        with unless_refused("label a mail") as refused:
+        with unless_refused("label a mail") as refused, blaming():
             parts.mailbox.label(ref, marks.add, marks.remove, star=marks.star)
         if refused and Label.REDRAFT in marks.remove:
             parts.store.queue.mark_stuck(ref)
     if marks.archive:
-        with unless_refused("archive a mail"):
+        with unless_refused("archive a mail"), blaming():
             parts.mailbox.archive(ref)
+
+
+@contextmanager
+def _blaming_the_mail(ref: str, mailbox: Mailbox) -> Iterator[None]:
+    """An outage that lasts, and that only this change meets, must not hold up all other mail."""
+    try:
+        yield
+    except Outage as outage:
+        mailbox.fetch(ref)
+        raise MessageFault("The mailbox keeps failing at it", remedy="see its receipt") from outage
 
 
 def _withdraw_replaced(draft: NewDraft, parts: Parts) -> None:
@@ -122,10 +137,10 @@ def _was_saved(plan: Plan, draft: NewDraft, parts: Parts) -> bool:
     if draft.record.message_id in parts.store.drafts:
         return True
     found = _correspondence(draft, parts.mailbox)
-    newer = [
-        read_owner_mail(found[ref], parts.config.owner.addresses)
-        for ref in found.keys() - draft.basis.refs
-    ]
+    added = [found[ref] for ref in found.keys() - draft.basis.refs]
+    if any(fingerprint(each.raw) == draft.record.fingerprint for each in added):
+        return True  # Gmail replaces the Message-ID
+    newer = [read_owner_mail(each, parts.config.owner.addresses) for each in added]
     if any(mail.message_id == draft.record.message_id for mail in newer):
         return True
     # A phone gives an edited draft a new Message-ID, but keeps its thread and its subject. So

@@ -8,11 +8,13 @@ from draftd.daemon.steps.owner_mail import OwnerMail, read_owner_mail
 from draftd.providers.mail.mailbox import Label
 from draftd.state.handled import Message
 
+_MAX_SENT = 500  # a pass could not read many more under Gmail's quota
+
 
 def settle_answered(sent_refs: Sequence[str], parts: Parts) -> None:
     """Take NeedsYou and Outdated off the mail that the owner has now replied to."""
     needing_owner = parts.store.handled.needing_owner()
-    for ref in sent_refs if needing_owner else ():
+    for ref in sent_refs[-_MAX_SENT:] if needing_owner else ():
         with unless_refused("follow up a sent mail"):
             if (stored := parts.mailbox.fetch(ref)) is None:
                 continue

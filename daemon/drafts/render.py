@@ -86,7 +86,8 @@ def render(
 def _with_headers(request: Request, owner_name: str, now: datetime) -> EmailMessage:
     audience, alias, parent = request.audience, request.audience.alias, request.message
     draft = EmailMessage(_POLICY)
-    draft["From"] = _address(alias.name or owner_name, alias.address)
+    name = alias.name if _PLAIN_NAME.fullmatch(alias.name) else owner_name
+    draft["From"] = _address(name, alias.address)
     draft["To"] = _address(audience.to.name, audience.to.address)
     if audience.cc:
         draft["Cc"] = [_address("", address) for address in audience.cc]

@@ -37,7 +37,7 @@ class Arrival:
 
 
 def admit(stored: Stored, parts: Parts) -> Arrival:
-    identity = parts.config.identity
+    identity = parts.identity
     try:
         mail, refusal = read(stored.raw, identity), None
     except Unanswerable as fault:
@@ -77,7 +77,7 @@ def take_in(arrival: Arrival, older: Sequence[Arrival], parts: Parts) -> Request
         return _left_to_owner(
             arrival, Action.SKIPPED, f"whom to answer is unclear: {mail.doubt}", parts
         )
-    if Company(parts.config.identity).is_insider(audience.to.address):
+    if Company(parts.identity).is_insider(audience.to.address):
         # A draft would quote their note, perhaps to a customer in Cc.
         return _left_to_owner(arrival, Action.SKIPPED, "it is from a colleague", parts)
     alike = tuple(

@@ -24,6 +24,7 @@ class Company:
     def __init__(self, identity: Identity) -> None:
         self._addresses = {usable(address) or address for address in identity.addresses}
         self._domains = {_domain(address) for address in self._addresses} - _PUBLIC_DOMAINS
+        self._addresses.update(identity.aliases)
         self._relays = identity.relays
 
     def is_owner(self, address: str) -> bool:

@@ -21,6 +21,8 @@ class Identity:
     """Addresses or shell-style patterns, as are `only_to` and `ignore`."""
     only_to: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Addresses that the mailbox knows as the owner's. Their domains make no colleagues."""
 
 
 class Route(StrEnum):

@@ -10,39 +10,52 @@ from contextlib import suppress
 from pathlib import Path
 
 from draftd.daemon.config.save import save_text, worded_writes
-from draftd.daemon.place import COMMAND, Place
+from draftd.daemon.place import COMMAND, CONFIG_NAME, Place
 from draftd.daemon.server.systemd import drop_in_showing, one_off, systemctl
 from draftd.errors import SetupError
 
 # As in deploy/draftd@.service and deploy/install.sh.
-_PROGRAM = Path("/opt/draftd")
+_RELEASES = Path("/opt/draftd/releases")
 _CONFIGS = Path("/etc/draftd")
 _STATES = Path("/var/lib/draftd")
 _USER = "draftd"
-_CONFIG_NAME = Path("draftd.toml")
 _FIRST_NAME = "main"
-_PASSED_ON = ("DRAFTD_CONFIG", "DRAFTD_INSTANCE", "DRAFTD_IMAP_PASSWORD", "ANTHROPIC_API_KEY")
+_PASSED_ON = ("DRAFTD_CONFIG", "DRAFTD_INSTANCE")  # never a secret: sudo logs what it passes on
 
 
 def find_place(config: Path | None, instance: str | None) -> Place:
-    if config is None and instance is None and _CONFIG_NAME.exists():
-        config = _CONFIG_NAME
-    if not Path(sys.prefix).is_relative_to(_PROGRAM):
+    if not Path(sys.prefix).is_relative_to(_RELEASES):
         if instance:
             raise SetupError(
                 "Only a server has instances", remedy="use --config, or run deploy/install.sh"
             )
-        return Place(config or _CONFIG_NAME)
-    if config is None:
+        return Place(config or CONFIG_NAME)
+    if entered := entered_instance():
+        return Instance(entered)
+    if config and instance:
+        raise SetupError(
+            "Both a config and an instance are named",
+            remedy="give only one of --config (or DRAFTD_CONFIG) and --instance",
+        )
+    if instance or not (config or CONFIG_NAME.exists()):
         return Instance(instance or _only_instance())
-    folder = config.resolve().parent
-    is_instances = config.resolve() == _CONFIGS / folder.name / _CONFIG_NAME
-    return Instance(folder.name) if is_instances else Place(config)
+    real = (config or CONFIG_NAME).resolve()
+    is_instances = real == _CONFIGS / real.parent.name / CONFIG_NAME
+    return Instance(real.parent.name) if is_instances else Place(config or CONFIG_NAME)
+
+
+def entered_instance() -> str | None:
+    """Name the instance whose service this process is, or was handed to."""
+    state = Path(os.environ.get("STATE_DIRECTORY", ""))
+    return state.name if state.parent == _STATES and os.geteuid() != 0 else None
+
+
+def _names() -> list[str]:
+    return sorted(config.parent.name for config in _CONFIGS.glob(f"*/{CONFIG_NAME}"))
 
 
 def _only_instance() -> str:
-    names = sorted(config.parent.name for config in _CONFIGS.glob(f"*/{_CONFIG_NAME}"))
-    if len(names) > 1:
+    if len(names := _names()) > 1:
         raise SetupError(
             f"This server has several mailboxes ({', '.join(names)})",
             remedy=f"name one, as in `draftd --instance {names[0]} log`",
@@ -58,19 +71,21 @@ class Instance(Place):
             raise SetupError(
                 f'"{name}" cannot name an instance', remedy="use up to 40 letters, digits, - and _"
             )
-        super().__init__(_CONFIGS / name / _CONFIG_NAME)
+        super().__init__(_CONFIGS / name / CONFIG_NAME)
         self.state_dir = str(_STATES / name)
         self._name = name
-        self._unit = f"draftd@{name}.service"
+        self._unit = f"draftd@{name}"
+
+    @property
+    def command(self) -> str:
+        return "draftd" if _names() == [self._name] else f"draftd --instance {self._name}"
 
     @property
     def how_to_start(self) -> str:
-        return f"sudo systemctl enable --now draftd@{self._name}"
+        return f"sudo systemctl enable {self._unit} && sudo systemctl restart {self._unit}"
 
-    @property
-    def is_entered(self) -> bool:
-        """This process is the service, or a command that was handed to it."""
-        return os.environ.get("STATE_DIRECTORY") == self.state_dir and os.geteuid() != 0
+    def is_stopped(self) -> bool:
+        return self._show("ActiveState") != "active"
 
     def make_writable(self) -> None:
         _become_root()
@@ -86,21 +101,23 @@ class Instance(Place):
         if not self.config.exists():
             raise SetupError(f'No mailbox is set up as "{self._name}"', remedy="run `draftd init`")
         _become_root()
-        self._show_its_paths()
+        self._bind_its_paths()
         return subprocess.call(
             one_off(systemctl("cat", self._unit), self._name, [*COMMAND, *arguments])
         )
 
     def start(self, *, only_if_enabled: bool = False) -> bool:
-        state = systemctl("show", "--value", "--property=UnitFileState", self._unit)
-        if only_if_enabled and state.strip() != "enabled":
+        if only_if_enabled and self._show("UnitFileState") != "enabled":
             return False
-        self._show_its_paths()
+        self._bind_its_paths()
         systemctl("enable", self._unit)
         systemctl("restart", self._unit)
         return True
 
-    def _show_its_paths(self) -> None:
+    def _show(self, name: str) -> str:
+        return systemctl("show", "--value", f"--property={name}", self._unit).strip()
+
+    def _bind_its_paths(self) -> None:
         from draftd.daemon.config.load import load_config
 
         try:
@@ -109,7 +126,7 @@ class Instance(Place):
             return  # the command is about to say what is wrong with it
         paths = [config.owner.instructions, config.mailbox.ca_file, config.mailbox.path]
         text = drop_in_showing(filter(None, paths + [each.path for each in config.knowledge.docs]))
-        drop_in = Path("/etc/systemd/system", f"{self._unit}.d", "paths.conf")
+        drop_in = Path("/etc/systemd/system", f"{self._unit}.service.d", "paths.conf")
         if not drop_in.exists() or drop_in.read_text("utf-8") != text:
             save_text(drop_in, text)
             systemctl("daemon-reload")

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from draftd.daemon.server.systemd import HIDDEN_FOLDERS
 from draftd.errors import DraftdError
 
 _MOUNTS = Path("/proc/self/mountinfo")
 
 
-class HomeMounts:
+class BoundPaths:
     """A mount keeps to the folder that was there at the start, even one moved or deleted since."""
 
     def __init__(self) -> None:
@@ -21,7 +22,8 @@ class HomeMounts:
             )
 
 
-def _sources() -> dict[bytes, bytes]:
+def _sources() -> dict[str, str]:
     """See proc_pid_mountinfo(5)."""
-    mounts = map(bytes.split, _MOUNTS.read_bytes().splitlines() if _MOUNTS.exists() else [])
-    return {mount[4]: mount[3] for mount in mounts if mount[4].startswith((b"/home/", b"/root/"))}
+    table = _MOUNTS.read_text("latin-1") if _MOUNTS.exists() else ""
+    mounts = (line.split(" ") for line in table.split("\n") if line)
+    return {mount[4]: mount[3] for mount in mounts if mount[4].startswith(HIDDEN_FOLDERS)}

@@ -1,4 +1,4 @@
-"""What draftd asks of systemd. All of it needs root."""
+"""What draftd asks of systemd."""
 
 import re
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from draftd.errors import SetupError
 
-_HOMES = (Path("/home"), Path("/root"))
+HIDDEN_FOLDERS = ("/home/", "/root/", "/tmp/", "/var/tmp/")
 # These make the unit a daemon. All its other settings say who draftd is and what it can see.
 _DAEMONS_OWN = ("Type", "Exec", "Notify", "Watchdog", "Restart", "Timeout", "Standard", "Syslog")
 
@@ -41,12 +41,12 @@ def one_off(unit_text: str, instance: str, command: Sequence[str]) -> list[str]:
 
 
 def drop_in_showing(paths: Iterable[Path]) -> str:
-    """The unit hides the home folders. This shows it these paths in them, to read."""
+    """The unit hides the home and temporary folders. This shows it these paths in them, to read."""
     hidden = {
         re.sub(r'(["\\])', r"\\\1", str(each)).replace("%", "%%")
         for path in paths
         for each in (path.resolve(), *([] if ".." in path.parts else [path]))
-        if any(map(each.is_relative_to, _HOMES)) and str(each).isprintable()
+        if str(each).startswith(HIDDEN_FOLDERS) and str(each).isprintable()
     }
     lines = [f'BindReadOnlyPaths="-{path}"' for path in sorted(hidden)]
     return "\n".join(["# Written by draftd from the paths in its config.", "[Service]", *lines, ""])

@@ -14,7 +14,7 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.exits import BAD_SETUP
 from draftd.daemon.intake.collect import has_work
 from draftd.daemon.parts import Parts
-from draftd.daemon.server.mounts import HomeMounts
+from draftd.daemon.server.mounts import BoundPaths
 from draftd.daemon.service.health import noting_faults
 from draftd.daemon.service.notify import Watchdog, notify, show_status
 from draftd.daemon.service.worker import Job, run_in_child
@@ -32,7 +32,7 @@ _POLL_SECONDS = 10 * 60  # more than all of a poll's time-outs and retries toget
 def serve(config: Config, folder: Path) -> None:
     """Run until a signal comes, or a fault that only the owner can mend."""
     awake, watchdog, seconds = threading.Event(), Watchdog(), config.schedule.poll_seconds
-    mounts = HomeMounts()
+    bound_paths = BoundPaths()
     with (
         noting_faults(config.state.dir),
         assemble(config, folder) as parts,
@@ -47,7 +47,7 @@ def serve(config: Config, folder: Path) -> None:
         threading.Thread(target=_watch, args=[watched, awake.set], daemon=True).start()
         while awake.wait():
             awake.clear()
-            mounts.check()
+            bound_paths.check()
             _work(parts, Job(config=config, folder=folder, warm_up=False), watchdog)
     show_status("Stopped.")
     log.info("Stopped.")
@@ -77,14 +77,17 @@ def _work(parts: Parts, job: Job, watchdog: Watchdog) -> None:
                 status = run_in_child(job, PASS_SECONDS)
             else:
                 parts.store.health.note_good(parts.now())
+            if status < 0:
+                raise Outage(
+                    f"The pass was killed by signal {-status}",
+                    remedy="its mail waits for the next, but if this lasts, check the free memory",
+                )
             show_status(parts.store.health.fault() or "Watching the mailbox.")
     except Outage as outage:
         log.warning("%s", outage)
         show_status(str(outage))
     if status == BAD_SETUP:
         raise SystemExit(BAD_SETUP)  # the child has said why
-    if status < 0:
-        log.warning("The pass was killed by signal %d; its mail waits for the next.", -status)
     watchdog.allow(parts.config.schedule.poll_seconds + _POLL_SECONDS)
 
 

@@ -20,7 +20,9 @@ def existing_path(text: str) -> Path:
     return Path(os.path.abspath(typed))  # noqa: PTH100 (Path's keeps "..")
 
 
-def docs_path(text: str) -> Path:
+def docs_path(text: str) -> Path | None:
+    if not text:
+        return None
     root = DocsRoot(existing_path(text))
     root.check()
     if next(root.files(), None) is None:

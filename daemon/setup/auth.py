@@ -5,7 +5,7 @@ from contextlib import suppress
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
-from draftd.daemon.config.secrets import IMAP_PASSWORD, store_secrets
+from draftd.daemon.config.secrets import IMAP_PASSWORD, secret, store_secrets
 from draftd.daemon.parts import utc_now
 from draftd.daemon.place import Place
 from draftd.daemon.setup.answers import ask_for_secret
@@ -29,6 +29,8 @@ def sign_in_again(place: Place, interview: Interview) -> bool:
         password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", question, None)
         try_password(config.mailbox, config.user, password)
         store_secrets({IMAP_PASSWORD: password}, place.folder)
+        if secret(IMAP_PASSWORD, place.folder) != password:
+            say(f"Another {IMAP_PASSWORD} is in your environment, and wins; unset it.")
     say(f"Signed in as {config.user}.")
     is_started = place.start(only_if_enabled=True)
     say("The service is running again." if is_started else f"Next: {place.how_to_start}")

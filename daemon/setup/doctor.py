@@ -99,8 +99,10 @@ class Doctor:
         if fault:
             yield Finding("last fault", fault, Grade.WARNING)
         if good_at is None:
-            yield Finding("last pass", "none yet")
+            yield Finding("last pass", f"There has been none yet; {start}.", Grade.WARNING)
             return
+        if self._place.is_stopped():
+            yield Finding("service", f"It is not running; {start}.", Grade.WARNING)
         age = self._now - good_at
         if age > _LONGEST_PASS + 2 * timedelta(seconds=config.schedule.poll_seconds):
             raise DraftdError(

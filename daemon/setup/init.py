@@ -1,40 +1,29 @@
 """`draftd init`: asks, signs in, and only then writes anything."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import tzlocal
-
-from draftd.daemon.config.describe import commented
-from draftd.daemon.config.load import parse_config
-from draftd.daemon.config.save import save_text
-from draftd.daemon.config.schema import MailboxSettings
-from draftd.daemon.config.secrets import (
-    API_KEY,
-    ENV_FILE,
-    IMAP_PASSWORD,
-    store_secrets,
-    stored_secret,
-)
+from draftd.daemon.config.schema import EngineName, MailboxSettings
+from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD
 from draftd.daemon.config.values import Address, ConfidentialUrl, Line
 from draftd.daemon.exits import BAD_SETUP
 from draftd.daemon.parts import utc_now
 from draftd.daemon.place import Place
 from draftd.daemon.setup import answers
+from draftd.daemon.setup.files import Files
 from draftd.daemon.setup.gmail_sign_in import own_aliases, sign_in_to_gmail
 from draftd.daemon.setup.hosts import PROVIDERS, recognise
 from draftd.daemon.setup.imap_sign_in import sign_in_to_imap
 from draftd.daemon.setup.interview import Interview, as_a, say
 from draftd.errors import SetupError
-from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.mailbox import Alias
 
-_INSTRUCTIONS = "instructions.md"
 _DRY_RUN_MAILS = 5
 _WAYS_INTO_GMAIL = {
     "password": "an app password, over IMAP. The quickest start.",
@@ -43,6 +32,14 @@ _WAYS_INTO_GMAIL = {
 _ENGINES = {
     "claude": "the best drafts. Mail and docs go to Anthropic. Needs an API key.",
     "local": "no mail leaves this machine. It only quotes, and answers far less.",
+}
+_READERS: dict[str, Callable[[str], object]] = {
+    "timezone": as_a(ZoneInfo),
+    "serve": answers.addresses,
+    "docs": answers.docs_path,
+    "engine": as_a(EngineName),
+    "gmail_url": as_a(ConfidentialUrl),
+    "model_url": as_a(ConfidentialUrl),
 }
 
 
@@ -56,28 +53,31 @@ class _Account:
 
 def set_up(place: Place, interview: Interview) -> bool:
     place.make_writable()
-    if place.config.exists():
-        interview.require_leave(str(place.config))
+    for flag, read in _READERS.items():  # now, so that a slip costs no sign-in
+        interview.given(flag, read)
+    files = Files(place, interview)
     address = interview.ask("address", "Your email address", as_a(Address))
-    account = _sign_in(place, interview, address)
+    account = _sign_in(interview, address, place.folder, files.token_path)
+    files.require_state_of(account.settings["user"])
     say(f"Signed in as {address}.\n")
 
     owner = _owner(interview, account.aliases)
-    owner["addresses"], only_to = _addresses(interview, address, account.aliases)
+    known = [address, *(alias.address for alias in account.aliases), *files.addresses]
+    owner["addresses"], only_to = _addresses(interview, list(dict.fromkeys(known)))
+    zone = ZoneInfo((files.kept["owner"] | owner)["timezone"])
     values = {
         "owner": owner,
         "mailbox": account.settings | {"only_to": only_to},
-        "knowledge": {"docs": _docs(interview)},
+        "knowledge": _knowledge(interview),
         "model": _model(interview, place.folder, account.secrets),
         "history": _history(interview),
-        "drafts": _drafts(interview, ZoneInfo(owner["timezone"])),
-        "state": {"dir": place.state_dir},
+        "drafts": _drafts(interview, zone),
     }
-    _write(place, interview, commented(values), account)
+    files.write(values, account.secrets, account.new_token)
     return _try_out(place, interview, values["model"]["engine"])
 
 
-def _sign_in(place: Place, interview: Interview, address: str) -> _Account:
+def _sign_in(interview: Interview, address: str, folder: Path, token_path: Path) -> _Account:
     flags = interview.flags
     if flags["provider"]:
         name = interview.choose("provider", "Provider", dict.fromkeys(PROVIDERS, ""))
@@ -90,38 +90,32 @@ def _sign_in(place: Place, interview: Interview, address: str) -> _Account:
     if name == "gmail" and (
         flags["client"] or interview.choose("gmail", "Sign in with", _WAYS_INTO_GMAIL) == "api"
     ):
-        return _gmail_account(place, interview, address)
-    settings, password = sign_in_to_imap(interview, address, provider, place.folder)
+        return _gmail_account(interview, address, token_path)
+    settings, password = sign_in_to_imap(interview, address, provider, folder)
     return _Account(settings, secrets={IMAP_PASSWORD: password})
 
 
-def _gmail_account(place: Place, interview: Interview, address: str) -> _Account:
-    values = {"kind": "gmail", "user": address, "base_url": _url(interview, "gmail_url")}
-    settings = MailboxSettings.model_validate({k: v for k, v in values.items() if v})
-    if (path := _token_path(place)).exists():
+def _gmail_account(interview: Interview, address: str, token_path: Path) -> _Account:
+    values = {"kind": "gmail", "user": address} | _flagged(interview, "gmail_url", "base_url")
+    settings = MailboxSettings.model_validate(values)
+    if token_path.exists():
         with suppress(SetupError):
-            return _Account(values, own_aliases(settings, Token.load(path), [address]))
-        interview.require_leave(str(path))
+            return _Account(values, own_aliases(settings, Token.load(token_path), [address]))
+        interview.require_leave(str(token_path))
     token = sign_in_to_gmail(interview, address)
     return _Account(values, own_aliases(settings, token, [address]), new_token=token)
 
 
 def _owner(interview: Interview, aliases: list[Alias]) -> dict[str, Any]:
     known_name = next((alias.name for alias in aliases if alias.name), None)
-    zone = interview.flags["timezone"] or tzlocal.get_localzone_name() or "UTC"
-    return {
-        "timezone": str(as_a(ZoneInfo)(zone)),
+    return _flagged(interview, "timezone", "timezone") | {
         "name": interview.ask("name", "Your name, as drafts are signed", as_a(Line), known_name),
         "business": interview.ask("business", "What you sell, in one line", as_a(Line)),
-        "instructions": _INSTRUCTIONS,
     }
 
 
-def _addresses(
-    interview: Interview, address: str, aliases: list[Alias]
-) -> tuple[list[str], list[str] | None]:
+def _addresses(interview: Interview, known: list[str]) -> tuple[list[str], list[str] | None]:
     """Return all the owner's addresses, and those to serve unless that is all of them."""
-    known = list(dict.fromkeys([address, *(alias.address for alias in aliases)]))
     question = (
         "\nAdd any other address of this mailbox, such as support@, after a comma.\n"
         "If you take one out, its mail is left alone.\nAddresses to serve"
@@ -131,14 +125,13 @@ def _addresses(
     return everyone, None if set(served) == set(everyone) else served
 
 
-def _docs(interview: Interview) -> list[str]:
+def _knowledge(interview: Interview) -> dict[str, Any]:
     question = (
         "\nAnswers come from your docs, and customers may be told anything in them.\n"
         "Folder of your public docs"
     )
-    return interview.ask(
-        "docs", question, lambda text: [str(answers.docs_path(text))] if text else [], default=""
-    )
+    path = interview.ask("docs", question, answers.docs_path, default="")
+    return {"docs": [str(path)]} if path else {}
 
 
 def _model(interview: Interview, folder: Path, secrets: dict[str, str]) -> dict[str, Any]:
@@ -146,7 +139,7 @@ def _model(interview: Interview, folder: Path, secrets: dict[str, str]) -> dict[
     if engine == "claude":
         question = "API key, from https://console.anthropic.com"
         secrets[API_KEY] = answers.ask_for_secret(interview, API_KEY, "key_file", question, folder)
-    return {"engine": engine, "base_url": _url(interview, "model_url")}
+    return {"engine": engine} | _flagged(interview, "model_url", "base_url")
 
 
 def _history(interview: Interview) -> dict[str, Any]:
@@ -164,31 +157,15 @@ def _drafts(interview: Interview, zone: ZoneInfo) -> dict[str, Any]:
     return {"start": utc_now().astimezone(zone).date() + timedelta(days=7) if is_wanted else None}
 
 
-def _url(interview: Interview, flag: str) -> str | None:
-    return as_a(ConfidentialUrl)(url) if (url := interview.flags[flag]) else None
-
-
-def _token_path(place: Place) -> Path:
-    return place.folder / place.state_dir / TOKEN_NAME
-
-
-def _write(place: Place, interview: Interview, config: str, account: _Account) -> None:
-    parse_config(config, place.config)
-    for name, value in account.secrets.items():
-        if stored_secret(name, place.folder) not in (None, "", value):
-            interview.require_leave(f"Another {name} in {place.folder / ENV_FILE}")
-    save_text(place.config, config)
-    store_secrets(account.secrets, place.folder)
-    if account.new_token:
-        save_text(_token_path(place), account.new_token.dump(), private=True)
-    if not (instructions := place.folder / _INSTRUCTIONS).exists():
-        save_text(instructions, (files(__package__) / _INSTRUCTIONS).read_text("utf-8"))
-    say(f"\nYour settings are in {place.config}, beside {_INSTRUCTIONS} and {ENV_FILE}.\n")
+def _flagged(interview: Interview, flag: str, key: str) -> dict[str, str]:
+    """A setting that has a flag but no question."""
+    value = interview.given(flag, _READERS[flag])
+    return {key: str(value)} if value else {}
 
 
 def _try_out(place: Place, interview: Interview, engine: str) -> bool:
     if (status := place.run("doctor")) == BAD_SETUP:
-        say(f"\nMend that, check with `draftd doctor`, and start with `{place.how_to_start}`.")
+        say(f"\nMend that and check with `{place.command} doctor`. Then: {place.how_to_start}")
         raise SystemExit(BAD_SETUP)
     # Neither happens unasked in a script: one may cost money, and the other starts drafting.
     cost = ", for a few cents each" if engine == "claude" else ""
@@ -201,7 +178,7 @@ def _try_out(place: Place, interview: Interview, engine: str) -> bool:
         "start", "\nStart the service, now and at each boot?", default=interview.is_attended
     ):
         place.start()
-        say("draftd is running. `draftd log` shows what it does with each mail.")
+        say(f"draftd is running. `{place.command} log` shows what it does with each mail.")
     else:
         say(f"\nTo start drafting: {place.how_to_start}")
     return status == 0

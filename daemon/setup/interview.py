@@ -1,4 +1,4 @@
-"""Asks questions. A flag answers one in advance, and without input the default does."""
+"""Asks questions. A flag answers one in advance, and without a terminal the default does."""
 
 import getpass
 import sys
@@ -50,28 +50,27 @@ class Interview:
 
         Only the question's last line is the prompt. The lines above it explain.
         """
-        if flag and (given := self.flags.get(flag)) is not None:
-            return read(str(given))
+        if flag and self.flags.get(flag) is not None:
+            return read(str(self.flags[flag]))
         *explanation, question = question.split("\n")
-        if explanation and self.is_attended:
-            say("\n".join(explanation))
-        prompt = f"{question} [{default}]: " if default else f"{question}: "
-        while True:
-            try:
-                typed = self._input(printable(prompt), hidden=hidden)
-            except EOFError:
-                if self.is_attended:
-                    raise KeyboardInterrupt from None
-                if default is None:
-                    remedy = f"give --{flag.replace('_', '-')}" if flag else "use a terminal"
-                    raise SetupError(f'"{question}" has no answer', remedy=remedy) from None
-                typed = ""
-            try:
-                return read((typed if hidden else typed.strip()) or default or "")
-            except SetupError as error:
-                if not self.is_attended:
-                    raise
-                say(str(error))
+        if self.is_attended:
+            prompt = f"{question} [{default}]: " if default else f"{question}: "
+            for line in explanation:
+                say(line)
+            while True:
+                try:
+                    return read(_typed(printable(prompt), hidden=hidden) or default or "")
+                except SetupError as error:
+                    say(str(error))
+        # A script's input may be its own next lines, so it is read only where no flag could do.
+        if default is None and flag:
+            raise SetupError(
+                f'"{question}" has no answer', remedy=f"give --{flag.replace('_', '-')}"
+            )
+        return read(sys.stdin.readline().strip() if default is None else default)
+
+    def given(self, flag: str, read: Callable[[str], T]) -> T | None:
+        return None if self.flags.get(flag) is None else read(self.flags[flag])
 
     def confirm(self, flag: str | None, question: str, *, default: bool) -> bool:
         return bool(self.ask(flag, f"{question} (y/n)", _yes_or_no, "y" if default else "n"))
@@ -100,12 +99,14 @@ class Interview:
                 f"{what} exists, and nothing was changed", remedy="give --overwrite to replace it"
             )
 
-    def _input(self, prompt: str, *, hidden: bool) -> str:
-        if self.is_attended:
-            import readline  # noqa: F401 (importing it gives `input` its line editing)
 
-            return getpass.getpass(prompt) if hidden else input(prompt)
-        return input()
+def _typed(prompt: str, *, hidden: bool) -> str:
+    import readline  # noqa: F401 (importing it gives `input` its line editing)
+
+    try:
+        return getpass.getpass(prompt) if hidden else input(prompt).strip()
+    except EOFError:
+        raise KeyboardInterrupt from None
 
 
 def _yes_or_no(text: str) -> bool:

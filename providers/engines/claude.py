@@ -122,7 +122,8 @@ class Claude:
         status = error.status_code
         if status == 401 or (status == 403 and "permission_error" in str(error.body)):
             return SetupError(
-                f"The API refused the key ({status})", remedy="check ANTHROPIC_API_KEY"
+                f"The API refused the key ({status})",
+                remedy="check ANTHROPIC_API_KEY, in the .env beside the config",
             )
         if status == 404:
             return SetupError(

@@ -1,5 +1,6 @@
 """The whole path on the Gmail API, through Google's client libraries."""
 
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -188,6 +189,64 @@ def test_redraft_on_a_whole_conversation_gives_one_draft_under_its_newest_mail(o
     assert "two shops" in plain_text(*phone.drafts())
     assert (phone.labels(first), phone.labels(sent)) == ({"INBOX", "UNREAD"}, {"SENT"})
     assert office.run() == []
+
+
+def test_redraft_on_a_merged_thread_gives_each_person_one_draft(office, phone):
+    office.set("mailbox", relays=[FORM["From"]])
+    first = phone.receive(mail(Reply_To=CUSTOMER, when=ago(days=2), **FORM))
+    office.run()
+    phone.send_draft()
+    phone.receive(mail("And for two shops?", Reply_To=CUSTOMER, **FORM))
+    phone.receive(mail(Reply_To="ada@shop.example", **FORM))
+    phone.label_thread(first, "draftd/Redraft")
+    assert [receipt.action for receipt in office.run()] == ["drafted"] * 2
+    drafts = {parsed(raw)["To"]: plain_text(raw) for raw in phone.drafts()}
+    assert "two shops" in drafts[CUSTOMER]
+
+
+def test_redraft_on_a_thread_of_two_people_gives_them_one_draft(office, phone):
+    first = phone.receive(mail(Message_ID=FIRST, Cc="ali@bakery.example", when=ago(days=20)))
+    phone.receive(mail(From="ali@bakery.example", Cc=CUSTOMER, In_Reply_To=FIRST, References=FIRST))
+    phone.label_thread(first, "draftd/Redraft")
+    office.run()
+    assert parsed(*phone.drafts())["To"] == "ali@bakery.example"
+
+
+def test_mail_from_an_alias_is_the_owners_but_its_domain_is_not(office, phone, gmail):
+    alias = {"sendAsEmail": "robin@college.example", "verificationStatus": "accepted"}
+    gmail.account.send_as.append(alias | {"displayName": "Vale, R."})
+    phone.receive(mail(From="robin@college.example", Cc=CUSTOMER))
+    phone.receive(mail(From="ada@college.example", To="robin@college.example"))
+    office.run()
+    draft = parsed(*phone.drafts())
+    assert (draft["From"], draft["To"]) == (
+        "Robin Vale <robin@college.example>",
+        "ada@college.example",
+    )
+
+
+def test_a_lost_create_is_found_though_the_owner_discarded_the_old_draft(office, phone, gmail):
+    ref = phone.receive(mail())
+    office.run()
+    (old,) = gmail.account.waiting_drafts().values()
+    phone.relabel(ref, add=["draftd/Redraft"])
+    gmail.fail("drafts.create", None, after=True)
+    with pytest.raises(Outage):
+        office.run()
+    phone.relabel(old.id, add=["TRASH"])
+    office.run()
+    assert (len(phone.drafts()), gmail.calls.count("drafts.create")) == (1, 2)
+
+
+def test_a_mail_that_cannot_be_labelled_holds_up_others_for_an_hour_at_most(office, phone, gmail):
+    gmail.fail("messages.modify", 500, times=99, id=phone.receive(mail()))
+    for _ in range(2):
+        with pytest.raises(Outage):
+            office.run()
+    phone.receive(mail(From="ada@shop.example"))
+    office.ahead = timedelta(minutes=61)
+    assert [receipt.action for receipt in office.run()] == ["drafted"] * 2
+    assert len(phone.drafts()) == 2
 
 
 def test_redraft_can_be_picked_from_the_first_pass_on_but_a_dry_run_makes_nothing(office, gmail):

@@ -55,6 +55,9 @@ def test_the_service_drafts_and_its_commands_need_no_path_or_account(server, pho
     findings = server.draftd("doctor", user="root").stdout.splitlines()
     assert all(line.startswith("ok ") for line in findings), findings
     assert "0 min ago" in findings[-1]
+    assert PRICE in server.run("cd /etc/draftd/main && draftd --config draftd.toml why 1").stdout
+    server.run("ANTHROPIC_API_KEY=not-for-the-log draftd log")
+    assert "not-for-the-log" not in server.run("journalctl", "root").stdout
     assert server.draftd("why", 7, check=False).returncode == 1
     assert server.run("stat -c '%U %a' /etc/draftd/main/.env").stdout == "root 600\n"
     assert server.run("find /var/lib/draftd/main ! -user draftd", "root").stdout == ""
@@ -75,7 +78,8 @@ def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
     server.run("install -d -o draftd -m 700 /var/lib/draftd/shop", "root")
     token = server.root / "var/lib/draftd/shop/gmail-token.json"
     token.write_text(json.dumps(gmail.oauth.authorized_user()))
-    flags = ["--gmail=api", f"--gmail-url={gmail.url}", f"--docs={DOCS}"]
+    server.run("cp -r ~/the* /var/tmp/docs")
+    flags = ["--gmail=api", f"--gmail-url={gmail.url}", "--docs=/var/tmp/docs"]
     server.draftd("--instance=shop", "init", *ANSWERS, *flags)
     (on_gmail := GmailPhone(gmail)).receive(mail())
     assert wait_until(on_gmail.drafts, seconds=120)
@@ -85,7 +89,9 @@ def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
     assert (server.show("shop", "NRestarts"), server.show("main", "ActiveState")) == ("0", "active")
     status = server.run("systemctl status --full draftd@shop", check=False).stdout
     assert 'Status: "The Gmail sign-in was revoked' in status
-    assert "was revoked" in server.draftd("--instance=shop", "doctor", check=False).stdout
+    findings = server.draftd("--instance=shop", "doctor", check=False).stdout
+    assert "was revoked" in findings
+    assert "It is not running" in findings
     assert "several mailboxes (main, shop)" in server.draftd("log", check=False).stdout
 
 
@@ -106,9 +112,11 @@ def test_upgrading_and_uninstalling_keep_what_was_stored(server, phone):
     assert len(list(server.root.glob("opt/draftd/releases/*"))) == 1
     assert server.draftd("log", "--json").stdout == receipt
 
+    (bystander := server.root / "opt/draftd/mine").touch()
     server.run(f"{INSTALL} --uninstall && {INSTALL} --uninstall")
     assert server.show("main", "ActiveState") == "inactive"
     assert server.draftd("log", check=False).returncode == 127
-    server.run(INSTALL)
+    assert list(bystander.parent.iterdir()) == [bystander]
+    assert "draftd@main is set up but not running" in server.run(INSTALL).stdout
     assert server.draftd("log", "--json").stdout == receipt
     assert len(phone.drafts()) == 1

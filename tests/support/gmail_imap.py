@@ -37,6 +37,7 @@ class LabelsRelay(InBackground, socketserver.ThreadingTCPServer):
         self.target = ("127.0.0.1", account.port)
         self.account = replace(account, port=self.server_address[1])
         self.commands = b""
+        self.hidden = None  # a label whose "Show in IMAP" is off
 
 
 class _Translator(socketserver.BaseRequestHandler):
@@ -45,6 +46,8 @@ class _Translator(socketserver.BaseRequestHandler):
             ends = [self.request, target]
             while packet := (origin := select.select(ends, [], [])[0][0]).recv(65536):
                 if origin is target:
+                    if hidden := self.server.hidden:
+                        packet = re.sub(rb"\* LIST [^\n]*%s\r\n" % hidden, b"", packet)
                     self.request.sendall(re.sub(rb"\bFLAGS \(([^)]*)\)(?= \w)", _split, packet))
                 else:
                     self.server.commands += packet

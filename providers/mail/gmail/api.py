@@ -1,7 +1,8 @@
 """Calls the Gmail API: within the quota, with retries where they are safe, and typed."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from google.auth.exceptions import RefreshError, TransportError
@@ -17,7 +18,7 @@ from tenacity import (
     wait_exponential_jitter,
 )
 
-from draftd.errors import Outage
+from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.gmail import faults
 from draftd.providers.mail.gmail.quota import Quota
 from draftd.providers.mail.gmail.resources import Message, Page, Resource
@@ -80,10 +81,22 @@ class GmailApi:
             yield from (message.id for message in page.messages)
 
     def message(self, message_id: str, form: str, **parameters: Any) -> Message | None:
+        get = partial(self.call, "messages.get", Message, format=form, **parameters)
         try:
-            return self.call("messages.get", Message, id=message_id, format=form, **parameters)
+            return get(id=message_id)
         except faults.Gone:
             return None
+        except faults.Throttled:
+            raise
+        except faults.Passing as fault:
+            # As an outage, one message that Gmail cannot serve would hold up all the others.
+            others = [ref for ref in islice(self.message_ids("INBOX"), 2) if ref != message_id]
+            if not others:
+                raise
+            get(id=others[0])
+            raise MessageFault(
+                "Gmail hands over other mail, but not this one", remedy="look at it in Gmail"
+            ) from fault
 
     def close(self) -> None:
         self._transport.close()

@@ -1,5 +1,10 @@
 """Words what Google answers when it says no, and tells what may pass."""
 
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+from email.utils import parsedate_to_datetime
+
 from google.auth.exceptions import RefreshError
 from googleapiclient.errors import HttpError
 from pydantic import AliasPath, BaseModel, Field, ValidationError
@@ -49,8 +54,7 @@ class _Error(BaseModel):
 
 def worded_answer(error: HttpError) -> Outage | SetupError:
     """Google's own words are left out: they can echo an address or a subject."""
-    status, asked = error.status_code, error.resp.get("retry-after", "")
-    wait = int(asked) if asked.isdecimal() else 0
+    status, wait = error.status_code, _seconds_asked(error)
     try:
         reason = _Error.model_validate_json(error.content).reason
     except ValidationError:
@@ -71,6 +75,17 @@ def worded_answer(error: HttpError) -> Outage | SetupError:
         return SetupError("Gmail does not accept the sign-in", remedy="run `draftd auth`")
     kind = {400: Rejected, 404: Gone, 409: Rejected}.get(status, Outage)
     return kind(f"Gmail refused a request ({status} {reason})", remedy="run `draftd doctor`")
+
+
+def _seconds_asked(error: HttpError) -> int:
+    """Gmail mostly names the time in its message, and sends no Retry-After."""
+    if (asked := error.resp.get("retry-after", "")).isdecimal():
+        return int(asked)
+    with suppress(ValueError, TypeError):
+        if named := re.search(rb"Retry after ([\dT:.-]+Z)", error.content):
+            now = parsedate_to_datetime(error.resp.get("date", ""))
+            return max(0, (datetime.fromisoformat(named[1].decode()) - now) // timedelta(seconds=1))
+    return 0
 
 
 def worded_refresh(error: RefreshError) -> Outage | SetupError:

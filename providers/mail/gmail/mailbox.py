@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import islice
 
-from draftd.errors import MessageFault
+from draftd.errors import DraftdError, MessageFault
 from draftd.findings import Finding
 from draftd.providers.mail.attachments import without_attachments
 from draftd.providers.mail.gmail.api import GmailApi
-from draftd.providers.mail.gmail.faults import Gone, Passing, Rejected, Throttled
+from draftd.providers.mail.gmail.faults import Gone, Rejected
 from draftd.providers.mail.gmail.labels import Labels
 from draftd.providers.mail.gmail.quota import Quota
 from draftd.providers.mail.gmail.resources import Draft, Message, Page, Resource
@@ -69,8 +68,10 @@ class GmailMailbox:
             if under and is_reply and (parent := self._api.message(under, "minimal")):
                 message["threadId"] = parent.thread_id
             draft = self._api.call("drafts.create", Draft, body={"message": message})
-        saved = self._api.message(draft.message.id, "raw")
-        return saved.raw if saved else raw
+        with suppress(DraftdError):  # it is saved, so at worst it will count as edited
+            if saved := self._api.message(draft.message.id, "raw"):
+                return saved.raw
+        return raw
 
     def remove_draft(self, ref: str) -> None:
         with _about_one_message(), suppress(Gone):
@@ -118,19 +119,8 @@ class GmailMailbox:
         self._api.close()
 
     def _read(self, ref: str) -> Message | None:
-        try:
-            message = self._api.message(ref, "raw")
-        except Passing as fault:
-            if isinstance(fault, Throttled) or not self._serves_another_than(ref):
-                raise
-            raise MessageFault(
-                "Gmail hands over other mail, but not this one", remedy="look at it in Gmail"
-            ) from fault
+        message = self._api.message(ref, "raw")
         return message and message.model_copy(update={"raw": without_attachments(message.raw)})
-
-    def _serves_another_than(self, ref: str) -> bool:
-        others = [each for each in islice(self._api.message_ids("INBOX"), 2) if each != ref]
-        return bool(others and self._api.message(others[0], "raw"))
 
     def _stored(self, message: Message) -> Stored:
         labels = self._labels.ours(message.label_ids)

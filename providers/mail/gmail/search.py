@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
+from draftd.errors import MessageFault
 from draftd.providers.mail.gmail.api import GmailApi
 from draftd.providers.mail.gmail.resources import Message
 from draftd.providers.mail.headers import addresses_in, headers_of
@@ -52,10 +54,13 @@ class Search:
         read: Callable[[str], Message | None],
     ) -> list[Message]:
         address = address.lower()
-        refs = list(islice(listed(None), latest))
-        if len(refs) == latest and (words := re.sub(r'[\s"\\{}()]+', " ", address).strip()):
-            refs += listed(f'{{to:"{words}" cc:"{words}"}}')
-        likely = (read(ref) for ref in dict.fromkeys(refs) if address in self._recipients(ref))
+        words = re.sub(r'[\s"\\{}()]+', " ", address).strip()
+        proposed = list(listed(f'{{to:"{words}" cc:"{words}"}}')) if words else []
+        refs = [ref for ref in proposed if address in self._recipients(ref)]
+        for ref in islice(listed(None), latest):
+            with suppress(MessageFault):  # nothing says that it is to this address
+                refs += [ref] if address in self._recipients(ref) else []
+        likely = map(read, dict.fromkeys(refs))
         exact = [m for m in likely if m and address in addresses_in(headers_of(m.raw), "To", "Cc")]
         return sorted(exact, key=lambda message: message.arrived)
 

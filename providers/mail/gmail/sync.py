@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from pydantic import BaseModel, ValidationError
 
+from draftd.errors import MessageFault
 from draftd.providers.mail.gmail import search
 from draftd.providers.mail.gmail.api import GmailApi
 from draftd.providers.mail.gmail.faults import Gone, Rejected
@@ -48,7 +49,7 @@ class Sync:
 
         self._labels.refresh()
         redraft = self._labels.ids([Label.REDRAFT.nested])
-        marked = self._still_there([*start.redraft, *given(redraft)])
+        marked = filter(None, map(self._peek, dict.fromkeys([*start.redraft, *given(redraft)])))
         return _changes(
             history,
             arrived=given(self._labels.watched(self._watched)),
@@ -57,15 +58,16 @@ class Sync:
         )
 
     def _labels_gained(self, records: list[Record]) -> dict[str, set[str]]:
-        """Mail that is taken out of Spam is not added: it only gains a label."""
+        """Mail that is taken out of Spam is not added: it gains INBOX, and brings its labels."""
         gained: dict[str, set[str]] = defaultdict(set)
         for record in records:
             for added in (change.message for change in record.messages_added):
-                for message in [added] if added.label_ids else self._still_there([added.id]):
-                    if message.is_mail:
-                        gained[message.id] |= message.label_ids
+                message = added if added.label_ids else self._peek(added.id)
+                if message and message.is_mail:
+                    gained[message.id] |= message.label_ids
             for change in record.labels_added:
-                gained[change.message.id] |= change.label_ids
+                labels = change.message.label_ids if "INBOX" in change.label_ids else frozenset()
+                gained[change.message.id] |= change.label_ids | labels
         return gained
 
     def _scan(self, since: datetime) -> Changes:
@@ -86,12 +88,16 @@ class Sync:
     def _since(self, label_id: str, since: datetime) -> list[str]:
         found = list(self._api.message_ids(label_id, search.after(since)))
         latest = islice(self._api.message_ids(label_id), search.LATEST_MAIL)
-        unindexed = (self._api.message(ref, "minimal") for ref in latest if ref not in found)
+        unindexed = (self._peek(ref) for ref in latest if ref not in found)
         missed = takewhile(lambda message: message.arrived >= since, filter(None, unindexed))
         return [*(message.id for message in missed), *found][::-1]
 
-    def _still_there(self, refs: list[str]) -> list[Message]:
-        return [m for ref in dict.fromkeys(refs) if (m := self._api.message(ref, "minimal"))]
+    def _peek(self, ref: str) -> Message | None:
+        try:
+            return self._api.message(ref, "minimal")
+        except MessageFault:  # taken for new mail, so that it is tried again and gets a receipt
+            watched = frozenset(self._labels.watched(self._watched))
+            return Message.model_construct(id=ref, label_ids=watched)
 
 
 def _changes(

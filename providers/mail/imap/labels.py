@@ -1,9 +1,11 @@
 """Where an IMAP server keeps draftd's labels: in keywords or, on Gmail, in its real labels."""
 
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from typing import Any
 
 from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
 
 from draftd.findings import Finding, Grade
 from draftd.providers.mail.mailbox import LABEL_PARENT, Label, nested_labels_finding
@@ -61,7 +63,8 @@ class GmailLabels:
 
     def create(self) -> None:
         for name in () if self._are_made else self._missing():
-            self._client.create_folder(name)
+            with suppress(IMAPClientError):  # one that is hidden from IMAP exists all the same
+                self._client.create_folder(name)
         self._are_made = True
 
     def change(self, uid: int, add: Set[Label], remove: Set[Label], folder: Selected) -> None:

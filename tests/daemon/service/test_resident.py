@@ -11,6 +11,7 @@ import pytest
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.service.worker import Job, run_in_child
+from draftd.state.store import open_store
 from tests.support.daemon import daemon
 from tests.support.mails import mail, plain_text
 from tests.support.messages_api import fails
@@ -94,6 +95,13 @@ def test_the_child_dies_with_its_parent(office, stuck):
         stuck()
         (child,) = children(process)
     assert wait_until(lambda: not is_running(child), seconds=10)
+
+
+def test_a_killed_pass_is_a_fault_that_doctor_can_show(office, stuck):
+    with daemon(office) as process, open_store(office.folder / "var") as store:
+        stuck()
+        os.kill(*children(process), signal.SIGKILL)
+        assert "killed by signal 9" in wait_until(store.health.fault)
 
 
 def test_the_time_limit_is_a_real_kill(office, stuck):

@@ -25,8 +25,10 @@ def on_gmail(tmp_path, gmail):
 def test_a_sound_set_up_passes_and_nothing_is_created(office):
     (office.folder / ".env").chmod(0o600)
     result = office.command("doctor")
-    topics = ["config", "sign-in", "folders", "labels", "engine", "docs", "last"]
-    assert [line.split()[:2] for line in result.stdout.splitlines()] == [["ok", t] for t in topics]
+    *checks, last_pass = result.stdout.splitlines()
+    topics = ["config", "sign-in", "folders", "labels", "engine", "docs"]
+    assert [line.split()[:2] for line in checks] == [["ok", topic] for topic in topics]
+    assert f"none yet; start it with `draftd --config {office.config} run`" in last_pass
     assert result.returncode == 0
     assert not (office.folder / "var").exists()
 
@@ -63,7 +65,7 @@ def test_a_server_without_keywords_is_a_warning(pymap, tmp_path):
 
 
 def test_a_daemon_that_has_fallen_silent_is_a_failure(office):
-    assert "ok last pass: none yet" in examine(office)
+    assert "warning last pass" in examine(office)
     office.run()
     assert "ok last pass: 5 min ago" in examine(office, minutes=5.5)
     assert "failed last pass: The last good pass was 3 hours ago" in examine(office, hours=3.5)

@@ -40,7 +40,7 @@ def init(home, server):
     def init(*switches, **flags):
         usual = {"address": OWNER, "name": "Robin Vale", "business": "Kettle", "docs": "my docs"}
         usual |= server | {"password_file": "password", "engine": "local"}
-        return draftd("init", *as_flags(usual | flags), *switches, cwd=home, input="")
+        return draftd("init", *as_flags(usual | flags), *switches, cwd=home, input="no answer\n")
 
     return init
 
@@ -111,6 +111,37 @@ def test_nothing_is_overwritten_unasked(init, home):
     assert (home / "instructions.md").read_text() == "Mine."
 
 
+def test_over_an_earlier_config_its_other_settings_and_its_state_are_kept(
+    init, home, office, phone
+):
+    office.set("mailbox", ignore=["*@bank.example"])
+    office.set("state", dir="elsewhere")
+    phone.receive(mail())
+    office.run()
+    before = office.config.read_text()
+    assert init("--overwrite", docs=None).returncode == 0
+    config = load_config(office.config)
+    assert (config.mailbox.ignore, config.owner.addresses) == (
+        ("*@bank.example",),
+        (OWNER, SUPPORT),
+    )
+    assert (config.knowledge.docs[0].path.name, len(office.log())) == ("plans.md", 1)
+    assert (home / "draftd.toml.bak").read_text() == before
+
+
+def test_another_mailbox_does_not_take_over_a_set_up(init, office, pymap):
+    office.run()
+    before = office.config.read_text()
+    assert "in another folder" in init("--overwrite", user=pymap.account().user).stderr
+    assert office.config.read_text() == before
+
+
+def test_a_virtualenv_called_dot_env_is_left_alone(init, home):
+    (home / ".env").mkdir(0o755)
+    assert "is a folder" in init().stderr
+    assert (written(home), (home / ".env").stat().st_mode & 0o700) == ({".env"}, 0o700)
+
+
 @pytest.mark.parametrize(
     ("flags", "remedy"),
     [
@@ -125,7 +156,7 @@ def test_nothing_is_overwritten_unasked(init, home):
         ({"security": "ssl"}, "'starttls'"),
         ({"docs": "nowhere"}, "nothing at"),
         ({"docs": "password"}, "not a kind of file"),
-        ({"engine": "gpt"}, "claude or local"),
+        ({"engine": "gpt"}, "'claude' or 'local'"),
         ({"timezone": "Berlin"}, "Europe/Berlin"),
         ({"provider": "aol"}, "gmail or fastmail"),
     ],

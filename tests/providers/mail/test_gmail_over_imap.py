@@ -35,6 +35,14 @@ class TestGmailOverImap(MailboxContract):
             folders = {name for *_, name in client.list_folders()}
         assert folders > {"draftd", *(label.nested for label in Label)}
 
+    def test_a_label_that_exists_unlisted_stops_no_other(self, phone, mailbox, received):
+        phone.relay.hidden = b"draftd/Noise"
+        for _ in range(2):
+            mailbox.label(received, {Label.URGENT}, set())
+            mailbox.close()
+        assert phone.relay.commands.count(b'CREATE "draftd/Noise"') == 2
+        assert phone.flags() == {"draftd/urgent"}
+
     def test_looking_creates_no_label(self, phone, mailbox, received):
         assert "10 that are missing" in list(mailbox.examine())[-1].text
         assert b"CREATE" not in phone.relay.commands

@@ -65,6 +65,12 @@ class TestFollowingHistory:
         phone.relabel(ref, add=["INBOX"], remove=["SPAM"])
         assert mailbox.changes(cursor, LAST_WEEK).arrived == (ref,)
 
+    def test_mail_taken_out_of_spam_arrives_under_a_watched_label_too(self, phone):
+        ref = phone.receive(mail(), labels=["SPAM", "Support"])
+        cursor = (mailbox := phone.mailbox(["Support"])).changes(None, LAST_WEEK).cursor
+        phone.relabel(ref, add=["INBOX"], remove=["SPAM"])
+        assert mailbox.changes(cursor, LAST_WEEK).arrived == (ref,)
+
     def test_an_expired_cursor_scans_afresh(self, phone, gmail, mailbox, cursor):
         ref = phone.receive(mail())
         gmail.account.expire_history()
@@ -142,6 +148,10 @@ class TestDrafts:
         with pytest.raises(Outage):
             mailbox.save_draft(from_owner())
         assert (len(phone.drafts()), gmail.calls.count("drafts.create")) == (1, 1)
+
+    def test_a_draft_that_cannot_be_read_back_is_saved_all_the_same(self, gmail, mailbox):
+        gmail.fail("messages.get", 503, times=5)
+        assert mailbox.save_draft(raw := from_owner()) == raw
 
     def test_a_create_that_was_turned_away_is_repeated(self, phone, gmail, mailbox):
         gmail.fail("drafts.create", 429, "rateLimitExceeded")
@@ -240,6 +250,22 @@ class TestFaults:
         with pytest.raises(SetupError, match=r"revoked.*draftd auth"):
             mailbox.changes(cursor, LAST_WEEK)
         assert gmail.oauth.refreshes == 3
+
+    def test_a_pause_named_in_the_message_is_kept(self, phone, gmail, mailbox, cursor):
+        until = f"{ago(seconds=-30):%Y-%m-%dT%H:%M:%S}.688Z"
+        gmail.fail("history.list", 429, f"Retry after {until}")
+        mailbox.changes(cursor, LAST_WEEK)
+        assert phone.waits == [pytest.approx(30, abs=10)]
+
+    def test_an_unreadable_mail_holds_up_no_look_at_others(self, phone, gmail, mailbox, cursor):
+        gmail.account.bare_history = True
+        received = (phone.receive(mail()), phone.receive(mail()))
+        for ref in (received[0], phone.send(from_owner(To="ada@shop.example"))):
+            gmail.fail("messages.get", 500, times=99, id=ref)
+        assert mailbox.changes(cursor, LAST_WEEK).arrived[:2] == received
+        assert mailbox.sent_to(CUSTOMER, LAST_WEEK) == []
+        with pytest.raises(MessageFault):
+            mailbox.sent_to("ada@shop.example", LAST_WEEK)
 
     def test_one_unreadable_mail_is_its_own_fault_but_all_are_an_outage(
         self, phone, gmail, mailbox

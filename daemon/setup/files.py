@@ -1,0 +1,83 @@
+"""What `init` finds on disk and what it leaves there. Nothing of the owner's is lost."""
+
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import tzlocal
+
+from draftd.daemon.config.describe import Values, commented
+from draftd.daemon.config.load import load_config, parse_config, read_text
+from draftd.daemon.config.save import save_text, worded_writes
+from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
+from draftd.daemon.place import Place
+from draftd.daemon.setup.interview import Interview, say
+from draftd.errors import SetupError
+from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.state.store import open_store
+
+_INSTRUCTIONS = "instructions.md"
+
+
+class Files:
+    def __init__(self, place: Place, interview: Interview) -> None:
+        self._place = place
+        self._interview = interview
+        self._state = place.folder / place.state_dir
+        self.kept: dict[str, dict[str, Any]] = {
+            "owner": {
+                "timezone": tzlocal.get_localzone_name() or "UTC",
+                "instructions": _INSTRUCTIONS,
+            },
+            "state": {"dir": place.state_dir},
+        }
+        """The settings that no question is about: an earlier config's, or else these."""
+        self.addresses: tuple[str, ...] = ()
+        if place.config.exists():
+            interview.require_leave(str(place.config))
+            with suppress(SetupError):
+                self._keep_earlier_config()
+
+    @property
+    def token_path(self) -> Path:
+        return self._state / TOKEN_NAME
+
+    def require_state_of(self, user: str) -> None:
+        with open_store(self._state, scratch=True) as store:
+            position = store.queue.position()
+        if position and position.mailbox != user.lower():
+            elsewhere = "with --instance NAME" if self._place.is_service else "in another folder"
+            raise SetupError(
+                f"This set-up belongs to {position.mailbox}", remedy=f"set up {user} {elsewhere}"
+            )
+
+    def write(self, answers: Values, secrets: Mapping[str, str], token: Token | None) -> None:
+        path, folder = self._place.config, self._place.folder
+        tables = {*self.kept, *answers}
+        text = commented({t: {**self.kept.get(t, {}), **answers.get(t, {})} for t in tables})
+        instructions = parse_config(text, path).owner.instructions
+        for name, value in secrets.items():
+            if stored_secret(name, folder) not in (None, "", value):
+                self._interview.require_leave(f"Another {name} in {folder / ENV_FILE}")
+        with worded_writes(path):
+            folder.mkdir(parents=True, exist_ok=True)
+        store_secrets(secrets, folder)
+        if path.exists():
+            with worded_writes(backup := path.with_name(f"{path.name}.bak")):
+                backup.write_bytes(path.read_bytes())
+            say(f"\nThe old config is kept as {backup}.")
+        save_text(path.resolve(), text)
+        if token:
+            save_text(self.token_path, token.dump(), private=True)
+        if instructions and not instructions.exists():
+            save_text(instructions, (files(__package__) / _INSTRUCTIONS).read_text("utf-8"))
+        say(f"\nYour settings are in {path}, and your secrets in {ENV_FILE} beside it.\n")
+
+    def _keep_earlier_config(self) -> None:
+        config = load_config(self._place.config)
+        self._state, self.addresses = config.state.dir, config.owner.addresses
+        earlier = tomllib.loads(read_text(self._place.config, remedy="check it"))
+        self.kept = earlier | {"owner": self.kept["owner"] | earlier["owner"]}
