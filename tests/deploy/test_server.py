@@ -13,7 +13,7 @@ from tests.support.servers import PASSWORD, wait_until
 pytestmark = pytest.mark.server
 
 INSTALL = "sudo draftd/deploy/install.sh"
-DOCS = 'the "100%" docs: $HOME'
+DOCS = "the 100% docs: $HOME"
 ANSWERS = [f"--address={OWNER}", "--name=Robin", "--business=Kettle", "--engine=local", "--start"]
 
 
@@ -29,7 +29,7 @@ def server(machine):
     write_docs(machine, PLANS.text)
     (machine.home / "password").write_text(PASSWORD)
     yield machine
-    print(machine.run("journalctl --no-pager -u 'draftd@*'", "root").stdout)
+    print(machine.run("journalctl --no-pager --unit=draftd@main", "root").stdout)
     machine.run("systemctl stop 'draftd@*'; systemctl reset-failed", "root")
     machine.run("rm -rf /etc/draftd/* /var/lib/draftd/* /etc/systemd/system/*/draftd@*", "root")
 
