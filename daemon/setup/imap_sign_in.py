@@ -40,7 +40,8 @@ def sign_in_to_imap(
                 raise
             if not isinstance(error, WrongPassword):
                 say(str(error))
-                server |= interview.ask(None, "IMAP server", _host_and_port, server["host"])
+                tried = ":".join(str(server[key]) for key in ("host", "port") if server[key])
+                server |= interview.ask(None, "IMAP server", _host_and_port, tried)
                 continue
             say("The server refused that. Most hosts want an app password, not your usual one.")
             server["user"] = interview.ask(None, "Sign in as", as_a(Line), server["user"])

@@ -15,7 +15,7 @@ from draftd.errors import SetupError
 T = TypeVar("T")
 
 
-def say(text: str = "") -> None:
+def say(text: str) -> None:
     print(printable(text), flush=True)
 
 
@@ -73,7 +73,7 @@ class Interview:
         return None if self.flags.get(flag) is None else read(self.flags[flag])
 
     def confirm(self, flag: str | None, question: str, *, default: bool) -> bool:
-        return bool(self.ask(flag, f"{question} (y/n)", _yes_or_no, "y" if default else "n"))
+        return self.ask(flag, f"{question} (y/n)", _yes_or_no, "y" if default else "n")
 
     def choose(self, flag: str, question: str, choices: Mapping[str, str]) -> str:
         """The first choice is the default. A choice is picked by its name or its number."""

@@ -10,7 +10,7 @@ from draftd.daemon.intake.collect import has_work
 from draftd.daemon.parts import Parts
 from draftd.errors import Outage
 from draftd.state.store import open_store
-from tests.support.faults import Killed, Spy
+from tests.support.faults import Killed, killed_at_step
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
 from tests.support.gmail.server import Gmail
 from tests.support.mails import CUSTOMER, OWNER, SUPPORT, ago, from_owner, mail, parsed, plain_text
@@ -149,14 +149,9 @@ def test_a_kill_around_any_call_of_a_redraft_leads_to_the_same_end(tmp_path):
             ref = phone.receive(mail())
             office.run()
             phone.relabel(ref, add=["draftd/Redraft"])
-            before, steps = phone.drafts(), count()
-
-            def hook(*_, steps=steps, stop_at=stop_at):
-                if next(steps) == stop_at:
-                    raise Killed
-
+            before = phone.drafts()
             try:
-                office.run(through=lambda mailbox, hook=hook: Spy(mailbox, hook))
+                office.run(through=killed_at_step(stop_at))
             except Killed:
                 office.run()
             else:

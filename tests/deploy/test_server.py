@@ -75,6 +75,7 @@ def test_docs_that_were_replaced_are_not_answered_from(server, phone):
 
 def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
     init_imap(server, phone)
+    first_ping = server.show("main", "WatchdogTimestampMonotonic")
     server.run("install -d -o draftd -m 700 /var/lib/draftd/shop", "root")
     token = server.root / "var/lib/draftd/shop/gmail-token.json"
     token.write_text(json.dumps(gmail.oauth.authorized_user()))
@@ -93,6 +94,7 @@ def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
     assert "was revoked" in findings
     assert "It is not running" in findings
     assert "several mailboxes (main, shop)" in server.draftd("log", check=False).stdout
+    assert wait_until(lambda: server.show("main", "WatchdogTimestampMonotonic") != first_ping)
 
 
 def test_upgrading_and_uninstalling_keep_what_was_stored(server, phone):

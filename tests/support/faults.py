@@ -1,5 +1,7 @@
 """Faults at chosen moments, put between draftd and a real mailbox."""
 
+from itertools import count
+
 
 class Killed(BaseException):
     """Passes every handler, as a kill does."""
@@ -23,6 +25,17 @@ class Spy:
 
 def at(moment, act):
     return lambda mailbox: Spy(mailbox, lambda *now: now == moment and act())
+
+
+def killed_at_step(stop_at):
+    """The moments before and after each call are the steps, counted from 0."""
+    steps = count()
+
+    def hook(*_):
+        if next(steps) == stop_at:
+            raise Killed
+
+    return lambda mailbox: Spy(mailbox, hook)
 
 
 def raising(error):

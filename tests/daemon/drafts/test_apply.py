@@ -8,7 +8,7 @@ import pytest
 
 from draftd.errors import MessageFault, Outage
 from draftd.state.store import open_store
-from tests.support.faults import Killed, Spy, at, raising
+from tests.support.faults import Killed, at, killed_at_step, raising
 from tests.support.mails import ago, from_owner, mail, parsed, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
@@ -30,14 +30,9 @@ def test_a_kill_around_any_call_leads_to_the_same_end(pymap, tmp_path, replacing
         if replacing:
             office.run()
             phone.flag(b"draftd-redraft")
-        before, steps = phone.drafts(), count()
-
-        def hook(*_, steps=steps, stop_at=stop_at):
-            if next(steps) == stop_at:
-                raise Killed
-
+        before = phone.drafts()
         try:
-            office.run(through=lambda mailbox, hook=hook: Spy(mailbox, hook))
+            office.run(through=killed_at_step(stop_at))
         except Killed:
             office.run()
         else:

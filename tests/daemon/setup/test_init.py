@@ -192,6 +192,16 @@ def test_a_person_may_mistype_and_is_asked_again(home, server, phone):
     assert load_config(home / "draftd.toml").history.skip == "answered"
 
 
+def test_a_server_that_is_not_there_is_asked_for_again(home):
+    with Terminal([DRAFTD, "init", f"--address={OWNER}"], home) as terminal:
+        terminal.answer("IMAP server", f"127.0.0.1:{(port := free_port())}")
+        terminal.answer("Password", PASSWORD)
+        for _ in range(2):
+            terminal.answer(rf"cannot be reached.*IMAP server \[127.0.0.1:{port}\]", "")
+        assert terminal.finish() == 1
+    assert written(home) == set()
+
+
 def test_breaking_off_leaves_nothing_behind(home, server):
     flags = as_flags(server | {"address": OWNER, "password_file": "password"})
     with Terminal([DRAFTD, "init", *flags], home) as terminal:
