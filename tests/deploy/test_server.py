@@ -84,6 +84,7 @@ def test_a_revoked_sign_in_stops_the_service_and_is_named(server, phone, gmail):
     server.draftd("--instance=shop", "init", *ANSWERS, *flags)
     (on_gmail := GmailPhone(gmail)).receive(mail())
     assert wait_until(on_gmail.drafts, seconds=120)
+    wait_until(lambda: "none yet" not in server.draftd("--instance=shop", "doctor").stdout)
 
     gmail.oauth.revoke()
     wait_until(lambda: server.show("shop", "ActiveState") == "failed", seconds=120)
