@@ -1,6 +1,5 @@
 """`draftd demo`: an ordinary pass, with a config that it writes to a new folder."""
 
-import json
 import shutil
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from statistics import mode
 from rich.console import Console
 
 from draftd.daemon.cli.views import plain, show_receipt, show_receipts
+from draftd.daemon.config.describe import commented
 from draftd.daemon.config.load import load_config
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity, Party
@@ -24,26 +24,6 @@ from draftd.providers.mail.files import FilesMailbox
 from draftd.state.receipts import Action
 
 _MAILS_TO_GUESS_FROM = 200
-_CONFIG = """\
-[owner]
-name = {name}
-addresses = {addresses}
-business = {business}
-
-[mailbox]
-kind = "files"
-path = {mail}
-drafts = "drafts"
-
-[model]
-engine = "local"
-
-[knowledge]
-docs = [{docs}]
-
-[state]
-dir = "var"
-"""
 
 
 def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> bool:
@@ -77,15 +57,20 @@ def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> 
 
 def _config_for(mail: Path, docs: Path, addresses: Sequence[str], folder: Path) -> str:
     owner = _most_written_to(mail, folder / "drafts", addresses)
-    values = {
-        "name": owner.name,
-        "addresses": list(addresses) or [owner.address],
-        "business": owner.address.partition("@")[2].partition(".")[0].title() or "A small company",
-        "mail": str(mail.absolute()),
-        "docs": str(docs.absolute()),
-    }
-    # These JSON strings and lists are TOML as well.
-    return _CONFIG.format_map({k: json.dumps(v, ensure_ascii=False) for k, v in values.items()})
+    company = owner.address.partition("@")[2].partition(".")[0].title()
+    return commented(
+        {
+            "owner": {
+                "name": owner.name,
+                "addresses": list(addresses) or [owner.address],
+                "business": company or "A small company",
+            },
+            "mailbox": {"kind": "files", "path": str(mail.absolute()), "drafts": "drafts"},
+            "model": {"engine": "local"},
+            "knowledge": {"docs": [str(docs.absolute())]},
+            "state": {"dir": "var"},
+        }
+    )
 
 
 def _most_written_to(mail: Path, drafts: Path, among: Sequence[str]) -> Party:

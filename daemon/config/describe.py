@@ -1,14 +1,14 @@
 """Writes the schema out for people: as a commented config, and as the reference page's tables."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import tomlkit
 from pydantic.fields import FieldInfo
 
-from draftd.daemon.config.schema import Config, Table
+from draftd.daemon.config.schema import tables
 
 Values = Mapping[str, Mapping[str, Any]]
 """Settings by table and key, as they stand in a file."""
@@ -22,7 +22,7 @@ def commented(values: Values, *, every_kind: bool = False) -> str:
     """Return a config with these values, and all else that its mailbox heeds as comments."""
     kind = values["mailbox"].get("kind", "imap")
     lines = [_HEADING]
-    for table, fields in _tables():
+    for table, fields in tables():
         lines += ["", f"[{table}]"]
         for key, field in fields.items():
             if every_kind or kind in (_kinds(field) or [kind]):
@@ -43,25 +43,20 @@ def example() -> str:
             for key, field in fields.items()
             if field.examples and (field.is_required() or key == "host")
         }
-        for table, fields in _tables()
+        for table, fields in tables()
     }
     return commented(needed, every_kind=True)
 
 
 def reference() -> str:
     sections = []
-    for table, fields in _tables():
+    for table, fields in tables():
         rows = "".join(
             f"| `{table}.{key}` | {_default(field)} | {_meaning(field)} |\n"
             for key, field in fields.items()
         )
         sections.append(f"### [{table}]\n\n| Key | Default | Meaning |\n|---|---|---|\n{rows}")
     return "\n".join(sections)
-
-
-def _tables() -> Iterator[tuple[str, dict[str, FieldInfo]]]:
-    for name, field in Config.model_fields.items():
-        yield name, cast(type[Table], field.annotation).model_fields
 
 
 def _kinds(field: FieldInfo) -> list[str]:

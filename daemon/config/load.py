@@ -3,12 +3,11 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import cast
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from draftd.daemon.config.schema import Config, Table
+from draftd.daemon.config.schema import Config, tables
 from draftd.errors import SetupError
 
 _MAX_BYTES = 256 * 1024
@@ -78,9 +77,7 @@ def _instead_of(key: str) -> str:
     name = key.rpartition(".")[2].lower()
     if "password" in name or "key" in name:
         return "put DRAFTD_IMAP_PASSWORD and ANTHROPIC_API_KEY in a .env file beside it instead"
-    known = list(Config.model_fields)
-    for table, field in Config.model_fields.items():
-        known += [f"{table}.{key}" for key in cast(type[Table], field.annotation).model_fields]
+    known = [*Config.model_fields, *(f"{table}.{key}" for table, keys in tables() for key in keys)]
     misplaced = [each for each in known if each.rpartition(".")[2] == name]
     guesses = misplaced or difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.8)
     return f"you may mean {guesses[0]}" if guesses else "remove it"

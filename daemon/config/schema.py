@@ -1,12 +1,14 @@
 """The schema of draftd.toml. The reference page and the comments in a config come from it."""
 
 import os
+from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
 from draftd.daemon.config.values import (
     Address,
@@ -269,3 +271,9 @@ class Config(Table):
     def is_drafting(self, now: datetime) -> bool:
         today = now.astimezone(self.owner.timezone).date()
         return self.drafts.enabled and today >= (self.drafts.start or today)
+
+
+def tables() -> Iterator[tuple[str, dict[str, FieldInfo]]]:
+    """Yield each table's name, with its settings by key."""
+    for name, field in Config.model_fields.items():
+        yield name, cast(type[Table], field.annotation).model_fields

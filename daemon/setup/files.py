@@ -10,7 +10,7 @@ from typing import Any
 import tzlocal
 
 from draftd.daemon.config.describe import Values, commented
-from draftd.daemon.config.load import load_config, parse_config, read_text
+from draftd.daemon.config.load import parse_config, read_text
 from draftd.daemon.config.save import save_text, worded_writes
 from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
 from draftd.daemon.place import Place
@@ -77,7 +77,7 @@ class Files:
         say(f"\nYour settings are in {path}, and your secrets in {ENV_FILE} beside it.\n")
 
     def _keep_earlier_config(self) -> None:
-        config = load_config(self._place.config)
+        text = read_text(self._place.config, remedy="check it")
+        config, earlier = parse_config(text, self._place.config), tomllib.loads(text)
         self._state, self.addresses = config.state.dir, config.owner.addresses
-        earlier = tomllib.loads(read_text(self._place.config, remedy="check it"))
         self.kept = earlier | {"owner": self.kept["owner"] | earlier["owner"]}

@@ -28,6 +28,9 @@ class Label(StrEnum):
         return f"{LABEL_PARENT}/{self}"
 
 
+NESTED_LABELS = (LABEL_PARENT, *(label.nested for label in Label))
+
+
 def nested_labels_finding(missing: Sequence[str]) -> Finding:
     to_come = f"; draftd makes the {len(missing)} that are missing" if missing else ""
     return Finding("labels", f"Gmail's own, under {LABEL_PARENT}/{to_come}")

@@ -4,14 +4,9 @@ No server but Google's has that extension. Here a label is stored as a keyword o
 """
 
 import re
-import select
-import socket
-import socketserver
-from contextlib import suppress
-from dataclasses import replace
 
 from tests.support import servers
-from tests.support.background import InBackground
+from tests.support.relay import Relay
 
 _AS_GMAIL = r"""
 imap_capability = +X-GM-EXT-1
@@ -29,29 +24,18 @@ def dovecot_as_gmail():
     return servers.dovecot(extra=_AS_GMAIL)
 
 
-class LabelsRelay(InBackground, socketserver.ThreadingTCPServer):
-    daemon_threads = True
+class LabelsRelay(Relay):
+    commands = b""
+    hidden = None  # a label whose "Show in IMAP" is off
 
-    def __init__(self, account):
-        super().__init__(("127.0.0.1", 0), _Translator)
-        self.target = ("127.0.0.1", account.port)
-        self.account = replace(account, port=self.server_address[1])
-        self.commands = b""
-        self.hidden = None  # a label whose "Show in IMAP" is off
+    def to_server(self, packet):
+        self.commands += packet
+        return _as_keywords(packet)
 
-
-class _Translator(socketserver.BaseRequestHandler):
-    def handle(self):
-        with socket.create_connection(self.server.target) as target, suppress(OSError):
-            ends = [self.request, target]
-            while packet := (origin := select.select(ends, [], [])[0][0]).recv(65536):
-                if origin is target:
-                    if hidden := self.server.hidden:
-                        packet = re.sub(rb"\* LIST [^\n]*%s\r\n" % hidden, b"", packet)
-                    self.request.sendall(re.sub(rb"\bFLAGS \(([^)]*)\)(?= \w)", _split, packet))
-                else:
-                    self.server.commands += packet
-                    target.sendall(_as_keywords(packet))
+    def to_client(self, packet):
+        if self.hidden:
+            packet = re.sub(rb"\* LIST [^\n]*%s\r\n" % self.hidden, b"", packet)
+        return re.sub(rb"\bFLAGS \(([^)]*)\)(?= \w)", _split, packet)
 
 
 def _as_keywords(command):

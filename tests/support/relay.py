@@ -25,6 +25,12 @@ class Relay(InBackground, socketserver.ThreadingTCPServer):
         """Swallow the first packet that matches, in either direction, and hang up."""
         self.trigger = re.compile(pattern)
 
+    def to_server(self, packet):
+        return packet
+
+    def to_client(self, packet):
+        return packet
+
 
 class _Pump(socketserver.BaseRequestHandler):
     def handle(self):
@@ -37,4 +43,7 @@ class _Pump(socketserver.BaseRequestHandler):
                     relay.trigger = None
                     relay.cuts += 1
                     return
-                (target if origin is self.request else self.request).sendall(packet)
+                if origin is self.request:
+                    target.sendall(relay.to_server(packet))
+                else:
+                    self.request.sendall(relay.to_client(packet))

@@ -7,7 +7,7 @@ from draftd.errors import SetupError
 from draftd.providers.mail.gmail import resources
 from draftd.providers.mail.gmail.api import GmailApi
 from draftd.providers.mail.gmail.faults import Rejected
-from draftd.providers.mail.mailbox import LABEL_PARENT, Label
+from draftd.providers.mail.mailbox import LABEL_PARENT, NESTED_LABELS, Label
 
 _WHITE, _BLACK, _GREY = "#ffffff", "#000000", "#999999"
 # Background and text, from the only colours that Gmail takes.
@@ -55,7 +55,7 @@ class Labels:
         return frozenset(label for label in Label if not ids.isdisjoint(self.ids([label.nested])))
 
     def missing(self) -> list[str]:
-        return [name for name in _COLOURS if not self.ids([name])]
+        return [name for name in NESTED_LABELS if not self.ids([name])]
 
     def create(self) -> None:
         """Make those that are missing, the parent first. The owner's own colours stay."""

@@ -59,7 +59,8 @@ class Search:
         refs = [ref for ref in proposed if address in self._recipients(ref)]
         for ref in islice(listed(None), latest):
             with suppress(MessageFault):  # nothing says that it is to this address
-                refs += [ref] if address in self._recipients(ref) else []
+                if address in self._recipients(ref):
+                    refs.append(ref)
         likely = map(read, dict.fromkeys(refs))
         exact = [m for m in likely if m and address in addresses_in(headers_of(m.raw), "To", "Cc")]
         return sorted(exact, key=lambda message: message.arrived)

@@ -8,7 +8,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
 from draftd.findings import Finding, Grade
-from draftd.providers.mail.mailbox import LABEL_PARENT, Label, nested_labels_finding
+from draftd.providers.mail.mailbox import NESTED_LABELS, Label, nested_labels_finding
 
 Selected = Mapping[bytes, Any]
 """What the server said of the folder that is open."""
@@ -79,8 +79,7 @@ class GmailLabels:
 
     def _missing(self) -> list[str]:
         listed = {name.lower() for *_, name in self._client.list_folders()}
-        names = [LABEL_PARENT, *(label.nested for label in Label)]
-        return [name for name in names if name.lower() not in listed]
+        return [name for name in NESTED_LABELS if name.lower() not in listed]
 
 
 def is_gmail(client: IMAPClient) -> bool:
