@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 RUN := $(UV) run --frozen
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 
-.PHONY: demo install test test-dovecot test-installs test-unit-file test-server docs lint format
+.PHONY: demo install test eval test-dovecot test-installs test-unit-file test-server docs lint format
 
 demo: install
 	@.venv/bin/draftd demo
@@ -14,6 +14,10 @@ install: $(UV)
 
 test: $(UV)
 	$(RUN) pytest --numprocesses auto
+
+# make eval CONFIG=draftd.toml SETS="report my-cases.jsonl"
+eval: install
+	@.venv/bin/draftd $(if $(CONFIG),--config "$(CONFIG)") eval $(SETS) $(if $(DOCS),--docs "$(DOCS)")
 
 test-dovecot: $(UV)
 	$(RUN) pytest --numprocesses auto -m dovecot

@@ -14,6 +14,7 @@ from draftd.state.drafts import DraftRecord
 from draftd.state.receipts import Action
 
 _FOR_THE_OWNER = "only you can settle it"
+_DISAGREEMENT = "your docs disagree with each other"
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,20 @@ class Case:
     triage: Triage
     parts: Parts
 
-    def unanswered(self) -> Outcome:
-        is_for_owner = self.triage.needs_owner
-        reason = _FOR_THE_OWNER if is_for_owner else "no verified answer was found in the docs"
+    def unanswered(self, written: Written) -> Outcome:
+        if written.disputes:
+            reason = _DISAGREEMENT
+        elif self.triage.needs_owner:
+            reason = _FOR_THE_OWNER
+        else:
+            reason = "no verified answer was found in the docs"
         return Outcome(Action.SKIPPED, reason, needs_owner=True)
 
     def drafted(self, written: Written) -> Outcome:
         still_open = sum(not question.answered for question in written.questions)
         gaps = {
             f"{still_open} of {len(written.questions)} questions left open": still_open,
+            _DISAGREEMENT: bool(written.disputes),
             _FOR_THE_OWNER: self.triage.needs_owner,
             "it leaves out mail that the replaced draft answered": self.past.drops_an_answer,
         }

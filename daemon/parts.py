@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from draftd.daemon.config.schema import Config
+from draftd.daemon.config.schema import Config, Owner
 from draftd.daemon.reading.types import Identity
+from draftd.daemon.verify.rulings import Verifier
 from draftd.providers.engines.engine import Checker, Usage, Writer
 from draftd.providers.evidence.source import Source
 from draftd.providers.mail.mailbox import Alias, Mailbox
@@ -35,6 +36,11 @@ class Engine:
     writer: Writer
     checker: Checker
     docs: Source
+    breadth: int = 6
+    """How many passages the writer is shown for each question."""
+
+    def verifier(self, owner: Owner) -> Verifier:
+        return Verifier(self.checker, self.docs, f"{owner.name} {owner.business}")
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,10 @@ def decide(request: Request, parts: Parts) -> Plan:
     if not parts.is_drafting:
         return case.plan(Outcome(Action.SKIPPED, "sorted only: drafts are off"))
 
-    evidence = investigate(triage, past.conversation, engine.docs, config.owner)
+    evidence = investigate(triage, past.conversation, engine, config.owner)
     written = write(past.conversation, triage, evidence, engine, config.owner)
     if written.reply is None:
-        return case.plan(case.unanswered(), written)
+        return case.plan(case.unanswered(written), written)
 
     draft = render(
         written.reply, request, past.unanswered, config, parts.now(), in_english=triage.in_english

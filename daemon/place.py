@@ -37,8 +37,10 @@ class Place:
     def make_writable(self) -> None:
         """Gain the right to write the config and the sign-in."""
 
-    def run(self, *arguments: str) -> int:
-        return subprocess.call([*COMMAND, f"--config={self.config}", *arguments])
+    def run(self, *arguments: str, given: bytes | None = None) -> int:
+        """Run a command for this config, with `given` as its standard input."""
+        command = [*COMMAND, f"--config={self.config}", *arguments]
+        return subprocess.run(command, input=given).returncode
 
     def start(self, *, only_if_enabled: bool = False) -> bool:
         """Start or restart the service, and tell whether that was done."""

@@ -1,23 +1,20 @@
 """Builds the parts from the config. Heavy libraries are imported only where they are needed."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 
-from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config, MailboxSettings
-from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, secret
+from draftd.daemon.config.secrets import IMAP_PASSWORD, secret
+from draftd.daemon.engines import engine_maker
 from draftd.daemon.parts import Engine, Meter, Parts
 from draftd.daemon.terminal import progress
-from draftd.providers.engines.prompted import Founder, PromptedEngine
-from draftd.providers.evidence.docs import Docs, DocsRoot, EmbeddingSearch, KeywordSearch
+from draftd.providers.evidence.docs import Docs, DocsRoot
 from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.providers.mail.imap import Account, FolderChoice, ImapMailbox
 from draftd.providers.mail.mailbox import Mailbox
-from draftd.state.database import open_database
+from draftd.state.database import blank_database, open_database
 from draftd.state.index import DocsIndex
 from draftd.state.store import open_store
 
@@ -25,8 +22,7 @@ from draftd.state.store import open_store
 @contextmanager
 def assemble(config: Config, folder: Path, *, scratch: bool = False) -> Iterator[Parts]:
     """Open everything. `folder` holds the config. What can be checked at no cost is checked now."""
-    roots = docs_roots(config)
-    for root in roots:
+    for root in docs_roots(config):
         root.check()
     make_engine = engine_maker(config, folder, meter := Meter())
     with ExitStack() as stack:
@@ -34,12 +30,22 @@ def assemble(config: Config, folder: Path, *, scratch: bool = False) -> Iterator
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
 
         def load_engine() -> Engine:
-            index = open_database(config.state.dir / "index.db", "index")
-            return make_engine(
-                Docs(roots, DocsIndex(stack.enter_context(closing(index))), progress)
-            )
+            return make_engine(stack.enter_context(open_docs(config)))
 
         yield Parts(config, mailbox, store, load_engine, meter)
+
+
+@contextmanager
+def open_docs(config: Config) -> Iterator[Docs]:
+    with closing(open_database(config.state.dir / "index.db", "index")) as index:
+        yield Docs(docs_roots(config), DocsIndex(index), progress)
+
+
+@contextmanager
+def unsaved_docs(roots: Sequence[DocsRoot]) -> Iterator[Docs]:
+    """Index them in memory only."""
+    with closing(blank_database("index")) as index:
+        yield Docs(roots, DocsIndex(index), progress)
 
 
 def docs_roots(config: Config) -> list[DocsRoot]:
@@ -80,30 +86,3 @@ def _folders(settings: MailboxSettings) -> FolderChoice:
         settings.archive_folder,
         archives=bool(settings.archive),
     )
-
-
-def engine_maker(config: Config, folder: Path, meter: Meter) -> Callable[[Docs], Engine]:
-    """Read the key and the instructions now, and leave the loading for later."""
-    path = config.owner.instructions
-    instructions = read_text(path, remedy="check owner.instructions") if path else ""
-    if config.model.engine == "local":
-        return partial(_local_engine, config)
-    rules = re.sub(r"(?s)<!--.*?-->", "", instructions)
-    founder = Founder(config.owner.name, config.owner.business, rules.strip())
-    return partial(_claude_engine, config, founder, secret(API_KEY, folder), meter)
-
-
-def _claude_engine(config: Config, founder: Founder, key: str, meter: Meter, docs: Docs) -> Engine:
-    from draftd.providers.engines.claude import Claude
-
-    model = Claude(config.model.name, key, config.model.base_url, meter.add)
-    engine = PromptedEngine(model, founder, docs.topics)
-    return Engine(writer=engine, checker=engine, docs=KeywordSearch(docs))
-
-
-def _local_engine(config: Config, docs: Docs) -> Engine:
-    from draftd.providers.engines.local import Embedder, LocalWriter, VerbatimChecker
-
-    embedder = Embedder()
-    search = EmbeddingSearch(docs, embedder)
-    return Engine(LocalWriter(embedder, search, config.owner.business), VerbatimChecker(), search)

@@ -9,7 +9,9 @@ Category = Literal["urgent", "prospect", "noise", "other"]
 
 class Question(BaseModel):
     text: str = Field(description="One thing that they want, worded so that it stands alone.")
-    search_terms: list[str] = Field(description="Words that the docs would use for it.")
+    search_terms: list[str] = Field(
+        description="Words that the docs would use for it.", json_schema_extra={"maxItems": 10}
+    )
 
 
 class Triage(BaseModel):
@@ -19,8 +21,13 @@ class Triage(BaseModel):
     needs_owner: bool = Field(description="Only the owner can settle it, whatever the docs say.")
     turns_on_attachment: bool = Field(description="It cannot be understood without an attachment.")
     language: str = Field(description="The ISO 639-1 code of the language that they wrote in.")
-    questions: list[Question]
+    questions: list[Question] = Field(json_schema_extra={"maxItems": 9})
+
+    @property
+    def language_code(self) -> str:
+        """Models also write "en-GB" and "English"."""
+        return self.language[:2].lower()
 
     @property
     def in_english(self) -> bool:
-        return self.language.lower().startswith("en")
+        return self.language_code == "en"

@@ -1,7 +1,7 @@
 """Receipts: what was decided, why, and on which evidence. They are only ever added."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -76,14 +76,20 @@ class Receipt:
     questions: tuple[Asked, ...] = ()
     sentences: tuple[Said, ...] = ()
     struck: tuple[Struck, ...] = ()
+    disputes: tuple[tuple[Citation, Citation], ...] = ()
+    """Sentences of the docs that disagree, and so support nothing."""
     draft: str | None = None
     """The text that was saved or held, without the quote below it."""
     calls: tuple[ModelCall, ...] = ()
 
     @property
     def cost_usd(self) -> float | None:
-        costs = [call.cost_usd for call in self.calls if call.cost_usd is not None]
-        return round(sum(costs), 6) if len(costs) == len(self.calls) else None
+        return cost_of(self.calls)
+
+
+def cost_of(calls: Sequence[ModelCall]) -> float | None:
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    return round(sum(costs), 6) if len(costs) == len(calls) else None
 
 
 RECEIPT_JSON = TypeAdapter(Receipt)

@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _no_secrets_from_this_machine(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "DRAFTD_")):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "DRAFTD_")):
             monkeypatch.delenv(name)
     for name in ("CREDENTIALS_DIRECTORY", "STATE_DIRECTORY", "NOTIFY_SOCKET", "WATCHDOG_USEC"):
         monkeypatch.delenv(name, raising=False)

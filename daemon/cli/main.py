@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from draftd.daemon.cli import setup
-from draftd.daemon.cli.context import as_caller, as_daemon
+from draftd.daemon.cli import checks, setup
+from draftd.daemon.cli.context import AsJson, as_caller, as_daemon, config_if_any
 from draftd.daemon.exits import run_to_exit
-from draftd.daemon.place import Place
 from draftd.daemon.terminal import log_events
 
 app = typer.Typer(
@@ -20,8 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(setup.app)
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+app.add_typer(checks.app)
 
 
 def main() -> None:
@@ -141,8 +139,4 @@ def inspect(
     """Show how saved mail is read. Uses the config if there is one, and no model."""
     from draftd.daemon.cli.inspect import inspect_files
 
-    def show(place: Place) -> bool:
-        has_config = any(context.obj) or place.config.exists()
-        return inspect_files(files, place.config if has_config else None, as_json=as_json)
-
-    as_caller(context, show)
+    as_caller(context, lambda at: inspect_files(files, config_if_any(context, at), as_json=as_json))

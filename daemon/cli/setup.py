@@ -48,9 +48,14 @@ def init(
     timezone: Annotated[str | None, _flag("If not this machine's.", _REST)] = None,
     serve: Annotated[str | None, _flag("The addresses to serve, with commas.", _REST)] = None,
     docs: Annotated[str | None, _flag("Your public docs.", _REST, "PATH")] = None,
-    engine: Annotated[str | None, _flag("What writes the drafts.", _REST, "claude|local")] = None,
+    engine: Annotated[
+        str | None, _flag("What writes the drafts.", _REST, "claude|local|openai")
+    ] = None,
     key_file: Annotated[str | None, _flag("A file that holds the API key.", _REST, "FILE")] = None,
-    model_url: Annotated[str | None, _flag("A gateway to the model.", _REST, "URL")] = None,
+    model_url: Annotated[
+        str | None, _flag("The openai server, or a gateway.", _REST, "URL")
+    ] = None,
+    model: Annotated[str | None, _flag("The model's name.", _REST, "NAME")] = None,
     new_questions: Annotated[
         bool | None, _flag("Draft for new questions of people written to within 30 days.", _REST)
     ] = None,

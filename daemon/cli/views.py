@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from draftd.daemon.terminal import printable
-from draftd.state.receipts import Action, Citation, Receipt
+from draftd.state.receipts import Action, Citation, ModelCall, Receipt, cost_of
 
 _COLOURS = {
     Action.DRAFTED: "green",
@@ -69,7 +69,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
                 receipt.category_reason and f"{receipt.category}: {receipt.category_reason}",
             ),
             ("Earlier", "\n".join(receipt.earlier)),
-            ("Model", _usage(receipt)),
+            ("Model", _calls(receipt.calls)),
         ]
     )
     if receipt.draft:
@@ -85,6 +85,8 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         yield table
     for struck in receipt.struck:
         yield facts([("Struck", struck.text), ("Because", struck.reason)])
+    for sides in receipt.disputes:
+        yield facts([("Disagree", Text("\n").join(map(_source, sides)))])
     for question in receipt.questions:
         if not question.answered:
             yield facts([("Open", _excerpt(question.text))])
@@ -106,14 +108,16 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"
 
 
-def _usage(receipt: Receipt) -> str | None:
-    if not (calls := receipt.calls):
+def usage(calls: Sequence[ModelCall]) -> str | None:
+    if not calls:
         return None
     read = sum(c.input_tokens + c.cache_write_tokens + c.cache_read_tokens for c in calls)
     cached = sum(call.cache_read_tokens for call in calls)
     written = sum(call.output_tokens for call in calls)
-    cost = "price unknown" if receipt.cost_usd is None else f"${receipt.cost_usd:.4f}"
-    return (
-        f"{calls[-1].model} ({', '.join(call.task for call in calls)}): "
-        f"{read:,} tokens in ({cached:,} from the cache), {written:,} out, {cost}"
-    )
+    cost = "price unknown" if (usd := cost_of(calls)) is None else f"${usd:.4f}"
+    return f"{read:,} tokens in ({cached:,} from the cache), {written:,} out, {cost}"
+
+
+def _calls(calls: Sequence[ModelCall]) -> str | None:
+    tasks = ", ".join(call.task for call in calls)
+    return f"{calls[-1].model} ({tasks}): {usage(calls)}" if calls else None

@@ -27,10 +27,12 @@ from draftd.daemon.reading.types import Identity
 from draftd.providers.network import is_loopback
 
 _FIRST_RUN_DAYS = 3
+_CLAUDE_MODEL = "claude-sonnet-5-5"
+_ANY_MODEL = "default"
 _NEEDED_BY_KIND = {"imap": ("host",), "gmail": (), "files": ("path", "drafts")}
 
 Security = Annotated[Literal["tls", "starttls", "none"], Lowered]
-EngineName = Annotated[Literal["claude", "local"], Lowered]
+EngineName = Annotated[Literal["claude", "local", "openai"], Lowered]
 MailClass = Annotated[Literal["urgent", "prospect", "noise"], Lowered]
 
 
@@ -182,12 +184,41 @@ class Schedule(Table):
 
 class Model(Table):
     engine: EngineName = setting(
-        '"claude" sends mail to Anthropic; "local" sends none anywhere, and only quotes.', "claude"
+        '"claude" sends mail to Anthropic; "local" sends none anywhere, and only quotes; '
+        '"openai" sends it to the chat completions server at base_url.',
+        "claude",
     )
-    name: Line = setting("The Claude model.", "claude-sonnet-5-5")
-    base_url: ConfidentialUrl = setting(
-        "A gateway: HTTPS, or HTTP on this machine.", "https://api.anthropic.com"
+    name: Line | None = setting(
+        f'If unset: {_CLAUDE_MODEL}, or with "openai" the name "{_ANY_MODEL}", '
+        "which suits llama.cpp.",
+        None,
+        example=_CLAUDE_MODEL,
     )
+    base_url: ConfidentialUrl | None = setting(
+        'The server for "openai", or a gateway for "claude". HTTPS, or HTTP on this machine.',
+        None,
+        example="http://127.0.0.1:8080",
+    )
+    checker: Annotated[Literal["local"], Lowered] | None = setting(
+        'With "claude", have the local checker judge each sentence as well. '
+        "The other engines always use it.",
+        None,
+        example="local",
+    )
+
+    @model_validator(mode="after")
+    def _knows_its_server(self) -> Self:
+        if self.engine == "openai" and self.base_url is None:
+            raise ValueError('add model.base_url, which engine = "openai" needs')
+        return self
+
+    @property
+    def asked_for(self) -> str:
+        return self.name or (_ANY_MODEL if self.engine == "openai" else _CLAUDE_MODEL)
+
+    @property
+    def url(self) -> str:
+        return self.base_url or "https://api.anthropic.com"
 
 
 class DocsEntry(Table):

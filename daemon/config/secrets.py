@@ -13,22 +13,27 @@ from draftd.errors import SetupError
 
 IMAP_PASSWORD = "DRAFTD_IMAP_PASSWORD"
 API_KEY = "ANTHROPIC_API_KEY"
+OPENAI_KEY = "OPENAI_API_KEY"
 ENV_FILE = ".env"
 
 
 def secret(name: str, config_folder: Path) -> str:
-    value = next(filter(None, _candidates(name, config_folder)), None)
-    if value is None:
+    if (value := optional_secret(name, config_folder)) is None:
         raise SetupError(
             f"{name} is not set", remedy=f"add the line {name}='…' to {config_folder / ENV_FILE}"
         )
-    return usable_secret(name, value)
+    return value
+
+
+def optional_secret(name: str, config_folder: Path) -> str | None:
+    value = next(filter(None, _candidates(name, config_folder)), None)
+    return value and usable_secret(name, value)
 
 
 def usable_secret(name: str, value: str) -> str:
     if not value.isprintable():
         raise SetupError(f"{name} holds a line break or a control character", remedy="retype it")
-    if name == API_KEY and not ((value := value.strip()) and value.isascii()):
+    if name in (API_KEY, OPENAI_KEY) and not ((value := value.strip()) and value.isascii()):
         raise SetupError(f"{name} is not a key", remedy="paste it again")
     return value
 

@@ -15,7 +15,7 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.drafts.fingerprint import fingerprint
 from draftd.daemon.drafts.signature import paragraph, sign_off
 from draftd.daemon.request import Request
-from draftd.daemon.verify.values import LINK
+from draftd.daemon.verify.literals import LINK
 from draftd.daemon.verify.verify import Block, VerifiedReply
 from draftd.state.handled import Message
 
@@ -78,7 +78,7 @@ def render(
         draft.set_content(f"{text}\n")
     draft.add_alternative(f'<div dir="auto">{markup}</div>', subtype="html")
     raw = draft.as_bytes()
-    cited = {q.passage.where: q.passage.version for line in reply.lines for q in line.quotes}
+    cited = {q.passage.where: q.passage.version for line in reply.lines for q in line.sources}
     message_id, subject = draft["Message-ID"], draft["Subject"]
     return Rendered(raw, message_id, subject, text, len(body.split()), fingerprint(raw), cited)
 

@@ -97,14 +97,13 @@ class Instance(Place):
             state.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.chown(state, _USER, _USER)
 
-    def run(self, *arguments: str) -> int:
+    def run(self, *arguments: str, given: bytes | None = None) -> int:
         if not self.config.exists():
             raise SetupError(f'No mailbox is set up as "{self._name}"', remedy="run `draftd init`")
         _become_root()
         self._bind_its_paths()
-        return subprocess.call(
-            one_off(systemctl("cat", self._unit), self._name, [*COMMAND, *arguments])
-        )
+        command = one_off(systemctl("cat", self._unit), self._name, [*COMMAND, *arguments])
+        return subprocess.run(command, input=given).returncode
 
     def start(self, *, only_if_enabled: bool = False) -> bool:
         if only_if_enabled and self._show("UnitFileState") != "enabled":

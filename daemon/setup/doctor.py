@@ -2,28 +2,31 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime, timedelta
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import ENV_FILE
+from draftd.daemon.engines import engine_maker
 from draftd.daemon.intake.collect import position_of
 from draftd.daemon.parts import Meter
 from draftd.daemon.place import Place
 from draftd.daemon.setup.gmail_sign_in import require_own
-from draftd.daemon.terminal import progress
-from draftd.daemon.wiring import docs_roots, engine_maker, open_mailbox
+from draftd.daemon.wiring import docs_roots, open_mailbox, unsaved_docs
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
-from draftd.providers.engines.engine import Conversation, Turn
-from draftd.providers.evidence.docs import Docs, DocsRoot
+from draftd.prompts.triage import Question
+from draftd.providers.engines.engine import Claim, Conversation, Turn
+from draftd.providers.evidence.docs import DocsRoot
+from draftd.providers.evidence.source import Passage
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
-from draftd.state.database import blank_database
-from draftd.state.index import DocsIndex
 from draftd.state.store import open_store
 
 _SAMPLE = Conversation("Noor", (Turn("Prices", "Hello, what does your smallest plan cost?"),))
+_QUESTION = Question(text="What does it cost?", search_terms=[])
+_PRICE = "It costs 9 EUR."
+_CLAIM = Claim("The price is 9 EUR.", (Passage(_PRICE, "sample", "1"),), (_PRICE,))
 _LONGEST_PASS = timedelta(minutes=30)
 
 
@@ -82,10 +85,15 @@ class Doctor:
 
     def _engine(self, config: Config) -> Iterator[Finding]:
         """Only a real call shows that the key, the credit and the model all work."""
-        with _unsaved([]) as no_docs:
-            engine_maker(config, self._place.folder, Meter())(no_docs).writer.triage(_SAMPLE)
-        name = "local" if config.model.engine == "local" else config.model.name
-        yield Finding("engine", f"{name} sorted a sample mail")
+        with unsaved_docs([]) as no_docs:
+            engine = engine_maker(config, self._place.folder, Meter())(no_docs)
+            engine.writer.triage(_SAMPLE)
+            name = "local" if config.model.engine == "local" else config.model.asked_for
+            yield Finding("engine", f"{name} sorted a sample mail")
+            # This also fetches the models, which would else hold up the first mail.
+            if config.model.engine == "openai" or config.model.checker:
+                engine.checker.check([_CLAIM], [_QUESTION])
+                yield Finding("checker", "it judged a sample sentence")
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
         folder, start = config.state.dir, f"start it with `{self._place.how_to_start}`"
@@ -113,7 +121,7 @@ class Doctor:
 
 
 def _docs(root: DocsRoot) -> Iterator[Finding]:
-    with _unsaved([root]) as docs:
+    with unsaved_docs([root]) as docs:
         pages = len(docs.index().page_titles())
     if not pages:
         raise SetupError(
@@ -121,12 +129,6 @@ def _docs(root: DocsRoot) -> Iterator[Finding]:
             remedy="check knowledge.docs, and that all users may read the files (chmod -R a+rX)",
         )
     yield Finding("docs", f"{pages} {'page' if pages == 1 else 'pages'} in {root.path}")
-
-
-@contextmanager
-def _unsaved(roots: list[DocsRoot]) -> Iterator[Docs]:
-    with closing(blank_database("index")) as index:
-        yield Docs(roots, DocsIndex(index), progress)
 
 
 def _ago(age: timedelta) -> str:

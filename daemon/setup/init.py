@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from draftd.daemon.config.schema import EngineName, MailboxSettings
-from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD
+from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, OPENAI_KEY
 from draftd.daemon.config.values import Address, ConfidentialUrl, Line
 from draftd.daemon.exits import BAD_SETUP
 from draftd.daemon.parts import utc_now
@@ -25,6 +25,7 @@ from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.mailbox import Alias
 
 _DRY_RUN_MAILS = 5
+_OLLAMA = "http://127.0.0.1:11434"
 _WAYS_INTO_GMAIL = {
     "password": "an app password, over IMAP. The quickest start.",
     "api": "adds colours and signatures, but needs a Google Cloud project.",
@@ -32,6 +33,7 @@ _WAYS_INTO_GMAIL = {
 _ENGINES = {
     "claude": "the best drafts. Mail and docs go to Anthropic. Needs an API key.",
     "local": "no mail leaves this machine. It only quotes, and answers far less.",
+    "openai": "your own model, on Ollama, llama.cpp or vLLM. Downloads 1.3 GB to check it.",
 }
 _READERS: dict[str, Callable[[str], object]] = {
     "timezone": as_a(ZoneInfo),
@@ -40,6 +42,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "engine": as_a(EngineName),
     "gmail_url": as_a(ConfidentialUrl),
     "model_url": as_a(ConfidentialUrl),
+    "model": as_a(Line),
 }
 
 
@@ -69,7 +72,7 @@ def set_up(place: Place, interview: Interview) -> bool:
         "owner": owner,
         "mailbox": account.settings | {"only_to": only_to},
         "knowledge": _knowledge(interview),
-        "model": _model(interview, place.folder, account.secrets),
+        "model": _model(interview, place.folder, account.secrets, files.kept.get("model", {})),
         "history": _history(interview),
         "drafts": _drafts(interview, zone),
     }
@@ -134,12 +137,24 @@ def _knowledge(interview: Interview) -> dict[str, Any]:
     return {"docs": [str(path)]} if path else {}
 
 
-def _model(interview: Interview, folder: Path, secrets: dict[str, str]) -> dict[str, Any]:
+def _model(
+    interview: Interview, folder: Path, secrets: dict[str, str], earlier: dict[str, Any]
+) -> dict[str, Any]:
     engine = interview.choose("engine", "Engine", _ENGINES)
     if engine == "claude":
         question = "API key, from https://console.anthropic.com"
         secrets[API_KEY] = answers.ask_for_secret(interview, API_KEY, "key_file", question, folder)
-    return {"engine": engine} | _flagged(interview, "model_url", "base_url")
+    settings: dict[str, Any] = {"engine": engine}
+    if "openai" in {engine} ^ {str(earlier.get("engine")).lower()}:
+        settings |= {"name": None, "base_url": None}  # or a key would go to the other's server
+    settings |= _flagged(interview, "model", "name")
+    if engine != "openai":
+        return settings | _flagged(interview, "model_url", "base_url")
+    if interview.flags["key_file"]:
+        secrets[OPENAI_KEY] = answers.ask_for_secret(interview, OPENAI_KEY, "key_file", "", None)
+    url = interview.ask("model_url", "The server's address", as_a(ConfidentialUrl), _OLLAMA)
+    name = interview.ask("model", "The model's name on that server", as_a(Line))
+    return settings | {"base_url": url, "name": name}
 
 
 def _history(interview: Interview) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Gathers the passages that the writer may rest on."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from draftd.daemon.config.schema import Owner
+from draftd.daemon.parts import Engine
 from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Conversation
-from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
+from draftd.providers.evidence.source import Passage, PassageKind
 
 _NEAREST = 3
 _MAX_CHARACTERS = 24_000
@@ -20,8 +21,11 @@ class Evidence:
     """For each question, the best matches."""
 
 
-def investigate(triage: Triage, conversation: Conversation, docs: Source, owner: Owner) -> Evidence:
-    found = [docs.search(Query(each.text, each.search_terms)) for each in triage.questions]
+def investigate(
+    triage: Triage, conversation: Conversation, engine: Engine, owner: Owner
+) -> Evidence:
+    queries = (replace(conversation.query(q), limit=engine.breadth) for q in triage.questions)
+    found = [engine.docs.search(query) for query in queries]
     passages: list[Passage] = []
     room = _MAX_CHARACTERS
     # Each question's best comes first, so that no question goes without when room runs out.

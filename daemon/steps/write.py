@@ -1,12 +1,15 @@
 """Has the reply written and verified, with one rewrite if anything is struck."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.parts import Engine
 from draftd.daemon.steps.investigate import Evidence
-from draftd.daemon.verify.verify import VerifiedReply, verify
+from draftd.daemon.verify.quotes import Quoted, sentences_of
+from draftd.daemon.verify.rivals import Dispute, disputes
+from draftd.daemon.verify.verify import Verification, VerifiedReply, verify
 from draftd.prompts.triage import Triage
 from draftd.prompts.write import Reply
 from draftd.providers.engines.engine import Brief, Conversation
@@ -20,34 +23,65 @@ class Written:
     """None if nothing useful survived."""
     questions: tuple[Asked, ...]
     struck: tuple[Struck, ...]
+    disputes: tuple[tuple[Citation, Citation], ...]
 
     def noted_in(self, receipt: Receipt) -> Receipt:
         sentences = tuple(
-            Said(line.text, tuple(_cite(each.passage, each.text) for each in line.quotes))
+            Said(line.text, tuple(_cite(each.passage, each.text) for each in line.sources))
             for line in (self.reply.lines if self.reply else ())
         )
-        return replace(receipt, questions=self.questions, sentences=sentences, struck=self.struck)
+        return replace(
+            receipt,
+            questions=self.questions,
+            sentences=sentences,
+            struck=self.struck,
+            disputes=self.disputes,
+        )
 
 
 def write(
     conversation: Conversation, triage: Triage, evidence: Evidence, engine: Engine, owner: Owner
 ) -> Written:
     brief = Brief(conversation, triage, evidence.passages)
+    verifier = engine.verifier(owner)
     attempt = _unsigned(engine.writer.write(brief), owner.name)
-    result = verify(attempt, brief, engine.checker)
+    result = verify(attempt, brief, verifier)
     strikes = result.strikes
-    if strikes:
+    if strikes and not result.disputes:  # a rewrite would only take the other side
         rewrite = engine.writer.write(replace(brief, rejected=attempt, strikes=strikes))
-        second = verify(_unsigned(rewrite, owner.name), brief, engine.checker)
+        second = verify(_unsigned(rewrite, owner.name), brief, verifier)
         strikes += second.strikes
-        result = max(second, result, key=lambda each: (len(each.answered), each.reply is not None))
+        result = max(second, result, key=_preference)
     pairs = enumerate(zip(triage.questions, evidence.nearest, strict=True), 1)
     questions = tuple(
         Asked(question.text, number in result.answered, tuple(_cite(p, p.text) for p in nearest))
         for number, (question, nearest) in pairs
     )
     struck = tuple(Struck(strike.sentence, strike.reason) for strike in dict.fromkeys(strikes))
-    return Written(result.reply, questions, struck)
+    # A writer that notices a disagreement says nothing, and the owner should still see it.
+    unanswered = [
+        p
+        for each, near in zip(questions, evidence.nearest, strict=True)
+        if not each.answered
+        for p in near[:1]
+    ]
+    found = result.disputes or _plain_disputes(unanswered, evidence)
+    return Written(result.reply, questions, struck, _both_sides(found))
+
+
+def _preference(result: Verification) -> tuple[bool, int, bool]:
+    """Once the sources are known to disagree, an attempt that missed it must not win."""
+    return bool(result.disputes), len(result.answered), result.reply is not None
+
+
+def _plain_disputes(passages: Sequence[Passage], evidence: Evidence) -> list[Dispute]:
+    quotes = [Quoted(passage, tuple(sentences_of(passage.text))) for passage in passages]
+    return [each for each in disputes(quotes, evidence.passages, None) if each.is_plain]
+
+
+def _both_sides(found: Sequence[Dispute]) -> tuple[tuple[Citation, Citation], ...]:
+    unique = {frozenset(dispute.sides): dispute.sides for dispute in found}.values()
+    return tuple((_cite(a.passage, a.text), _cite(b.passage, b.text)) for a, b in unique)
 
 
 def _unsigned(reply: Reply, name: str) -> Reply:

@@ -3,53 +3,58 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from draftd.daemon.verify.compare import Comparison, difference
+from draftd.daemon.verify.literals import LINK, unbacked
 from draftd.daemon.verify.promises import commitments
-from draftd.daemon.verify.quotes import locate, one_line
-from draftd.daemon.verify.values import LINK, unbacked
+from draftd.daemon.verify.quotes import Quoted, locate, one_line
 from draftd.prompts.write import Sentence
 from draftd.providers.evidence.source import Passage, PassageKind
 
 
 @dataclass(frozen=True)
-class Quoted:
-    passage: Passage
-    text: str
-
-
-@dataclass(frozen=True)
 class Line:
     text: str
-    quotes: tuple[Quoted, ...]
-    question: int | None
+    quotes: tuple[Quoted, ...] = ()
+    links: tuple[Passage, ...] = ()
+    """The passages whose address it gives. It rests on them, though it has no words to quote."""
+    question: int | None = None
+    misquotes: bool = False
 
     @property
-    def rests_on_docs(self) -> bool:
-        return any(quote.passage.kind is PassageKind.PUBLIC for quote in self.quotes)
+    def sources(self) -> tuple[Quoted, ...]:
+        return (*self.quotes, *(Quoted(each, (each.url or "",)) for each in self.links[:1]))
+
+    @property
+    def docs(self) -> frozenset[Passage]:
+        passages = (*(quote.passage for quote in self.quotes), *self.links)
+        return frozenset(each for each in passages if each.kind is PassageKind.PUBLIC)
 
 
-def examine(
-    sentence: Sentence, passages: Sequence[Passage], *, in_english: bool
-) -> tuple[Line, str | None]:
-    """Return the line with the quotes that were found, and why it is struck, if it is."""
+def line_of(sentence: Sentence, passages: Sequence[Passage]) -> Line:
     text, numbered = one_line(sentence.text), dict(enumerate(passages, 1))
     quotes = [
-        Quoted(passage, found)
+        found
         for quote in sentence.quotes
-        if (passage := numbered.get(quote.passage)) and (found := _find(quote.text, passage))
+        if (passage := numbered.get(quote.passage)) and (found := locate(quote.text, passage))
     ]
-    # A link to a passage rests on that passage, though there are no words to quote for it.
-    links = [Quoted(p, p.url) for p in passages if p.url and p.url in LINK.findall(text)]
-    line = Line(text, (*quotes, *links[:1]), sentence.question)
-    if len(quotes) < len(sentence.quotes):
-        return line, "a quote does not stand word for word in its passage"
-    if missing := unbacked(text, [quote.text for quote in quotes + links], in_english=in_english):
-        return line, f"these values, in figures or words, are in none of its quotes: {missing}"
-    published = [quote.text for quote in quotes if quote.passage.kind is PassageKind.PUBLIC]
+    misquotes = len(quotes) < len(sentence.quotes)
+    unique = tuple(dict.fromkeys(quotes))
+    return Line(text, unique, linked(text, passages), sentence.question, misquotes)
+
+
+def linked(text: str, passages: Sequence[Passage]) -> tuple[Passage, ...]:
+    return tuple(passage for passage in passages if passage.url in LINK.findall(text))
+
+
+def fault_in(line: Line, comparison: Comparison) -> str | None:
+    """Say why code strikes it, if it does."""
+    if line.misquotes:
+        return "a quote does not stand word for word in its passage"
+    addresses = [passage.url or "" for passage in line.links]
+    if missing := unbacked(line.text, [*(quote.text for quote in line.quotes), *addresses]):
+        return f"in none of its quotes: {', '.join(missing)}"
+    published = [q.text for q in line.quotes if q.passage.kind is PassageKind.PUBLIC]
     # What the docs themselves say ("we'll email you a link") is no new promise.
-    if commitments(text) - commitments(" ".join(published)):
-        return line, "it makes a promise, or claims that something was done"
-    return line, None
-
-
-def _find(quote: str, passage: Passage) -> str | None:
-    return locate(quote, passage.text) or locate(quote, passage.title)
+    if commitments(line.text) - commitments(" ".join(published)):
+        return "it makes a promise, or claims that something was done"
+    return difference(comparison)

@@ -2,8 +2,22 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
+
+from draftd.providers.evidence.source import Passage
+from draftd.providers.text import statements_of
 
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+@dataclass(frozen=True)
+class Quoted:
+    passage: Passage
+    sentences: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
 
 
 def one_line(text: str) -> str:
@@ -12,20 +26,31 @@ def one_line(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", shown).split())
 
 
-def locate(quote: str, passage: str) -> str | None:
-    """Return the quote as it stands in the passage, or None if it does not.
+def sentences_of(text: str) -> list[str]:
+    return statements_of("\n".join(map(one_line, text.splitlines())))
 
-    It comes back widened to whole words, so that "9 EUR" cannot be cut out of "79 EUR".
+
+def locate(quote: str, passage: Passage) -> Quoted | None:
+    """Return None unless it stands word for word in the passage or its headings.
+
+    It comes back widened to whole sentences, so that no quote can leave out a "not" or an "if".
     """
-    wanted, text = one_line(quote).translate(_PLAIN_QUOTES), one_line(passage)
-    starts = [m.start() for m in re.finditer(re.escape(wanted), text.translate(_PLAIN_QUOTES))]
-    if not wanted or not starts:
-        return None
-    return min((_widened(text, start, start + len(wanted)) for start in starts), key=len)
+    wanted = one_line(quote).translate(_PLAIN_QUOTES)
+    found = wanted and (_touched(wanted, passage.text) or _touched(wanted, passage.title))
+    return Quoted(passage, found) if found else None
 
 
-def _widened(text: str, start: int, end: int) -> str:
-    return text[text.rfind(" ", 0, start) + 1 : f"{text} ".index(" ", end)]
+def _touched(wanted: str, source: str) -> tuple[str, ...]:
+    text, spans, end = one_line(source), [], 0
+    for sentence in sentences_of(source):
+        start = text.index(sentence, end)
+        spans.append((start, end := start + len(sentence)))
+    places = (
+        tuple(text[start:end] for start, end in spans if start < at.end() and at.start() < end)
+        for at in re.finditer(re.escape(wanted), text.translate(_PLAIN_QUOTES))
+    )
+    # A whole sentence is not mistaken for part of a longer one.
+    return min(filter(None, places), key=lambda touched: sum(map(len, touched)), default=())
 
 
 def _is_kept(char: str) -> bool:

@@ -1,16 +1,18 @@
-"""Checks every line of a reply, first by code and then by the checker, and keeps what holds."""
+"""Keeps those lines of a reply that hold, are to the point, and still read as a whole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
-from draftd.daemon.verify.lines import Line, examine
+from draftd.daemon.verify.lines import Line, line_of
 from draftd.daemon.verify.quotes import one_line
-from draftd.prompts.check import Verdict
+from draftd.daemon.verify.rivals import Dispute
+from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.prompts.triage import Triage
 from draftd.prompts.write import Reply, Sentence, Style
-from draftd.providers.engines.engine import Brief, Checker, Claim, Strike
+from draftd.providers.engines.engine import Brief, Strike
 
+_BESIDE_THE_POINT = "it is true, but answers no question that was asked"
 _LEANING = "it cannot stand without a sentence that was struck"
 
 
@@ -44,91 +46,107 @@ class Verification:
     answered: frozenset[int] = frozenset()
     """The questions that it answers in full."""
     strikes: tuple[Strike, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
 
 
-def verify(reply: Reply, brief: Brief, checker: Checker) -> Verification:
+def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
     layout, sentences = _number(reply)
     if len(layout) == 2:  # a greeting and a closing, with nothing between
         return Verification(None)
-    in_english = brief.triage.in_english
-    examined = {n: examine(s, brief.passages, in_english=in_english) for n, s in sentences.items()}
-    lines = {number: line for number, (line, _) in examined.items()}
-    verdicts = _by_sentence(checker.check([_claim(line) for line in lines.values()]))
-    struck = {
-        number: reason
-        for number, (line, fault) in examined.items()
-        if (reason := fault or _objection(line, verdicts.get(number)))
-    }
-    _strike_what_dangles(struck, layout, lines, verdicts)
-    strikes = tuple(Strike(lines[number].text, struck[number]) for number in sorted(struck))
+    triage = brief.triage
+    verifier = replace(verifier, known=f"{verifier.known} {brief.conversation.name}")
+    written = [line_of(sentence, brief.passages) for sentence in sentences]
+    mail = " ".join(f"{turn.subject} {turn.text}" for turn in brief.conversation.turns)
+    ruled = verifier.rule(written, brief.passages, triage.language_code, triage.questions, mail)
+    rulings = dict(enumerate(ruled, 1))
+    struck = _struck(rulings, layout, len(triage.questions))
+    strikes = tuple(Strike(rulings[n].line.text, struck[n]) for n in sorted(struck))
+    disputes = tuple(each.dispute for each in rulings.values() if each.dispute)
 
     greeting, *body, closing = (
-        Block(style, tuple(lines[number] for number in numbers if number not in struck))
+        Block(style, tuple(rulings[number].line for number in numbers if number not in struck))
         for style, numbers in layout
     )
-    addressed = {
-        line.question
-        for number, line in lines.items()
-        if number not in struck and verdicts[number].finding == "supported" and line.rests_on_docs
-    }.intersection(range(1, len(brief.triage.questions) + 1))
-    if not addressed and not _asks_for_details(body, brief.triage):
-        return Verification(None, strikes=strikes)
-    incomplete = {*reply.open_questions, *(lines[number].question for number in struck)}
+    answers = _answers(rulings, struck, len(triage.questions))
+    if not answers and not _asks_for_details(body, triage):
+        return Verification(None, strikes=strikes, disputes=disputes)
+    incomplete = {*reply.open_questions, *(rulings[number].line.question for number in struck)}
+    answered = frozenset(set().union(*answers.values()) - incomplete)
     kept = tuple(block for block in body if block.lines)
-    answered = frozenset(filter(None, addressed - incomplete))
-    return Verification(VerifiedReply(greeting.text, kept, closing.text), answered, strikes)
+    verified = VerifiedReply(greeting.text, kept, closing.text)
+    return Verification(verified, answered, strikes, disputes)
 
 
 Layout = list[tuple[Style, list[int]]]
 """Each block's style and the numbers of its lines. The greeting is first and the closing last."""
 
 
-def _number(reply: Reply) -> tuple[Layout, dict[int, Sentence]]:
+def _number(reply: Reply) -> tuple[Layout, list[Sentence]]:
     def frame(text: str) -> tuple[Style, list[Sentence]]:
         return "prose", [Sentence(quotes=[], text=text, question=None)] if one_line(text) else []
 
-    body = [(p.style, [s for s in p.sentences if one_line(s.text)]) for p in reply.paragraphs]
+    said = {""}
+    body: list[tuple[Style, list[Sentence]]] = []
+    for paragraph in reply.paragraphs:
+        body.append((paragraph.style, []))
+        for sentence in paragraph.sentences:
+            # A small model repeats itself. Two lists may rightly share a step.
+            text = one_line(sentence.text)
+            if text not in said or (text and paragraph.style != "prose"):
+                body[-1][1].append(sentence)
+            said.add(text)
     blocks = [frame(reply.greeting), *(each for each in body if each[1]), frame(reply.closing)]
     numbers = count(1)
     layout = [(style, [next(numbers) for _ in sentences]) for style, sentences in blocks]
-    return layout, dict(enumerate((each for _, sentences in blocks for each in sentences), 1))
+    return layout, [each for _, sentences in blocks for each in sentences]
 
 
-def _claim(line: Line) -> Claim:
-    return Claim(line.text, tuple(dict.fromkeys(quote.passage for quote in line.quotes)))
-
-
-def _by_sentence(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
-    """Of two verdicts on one sentence, the harsher counts."""
-    ordered = sorted(verdicts, key=lambda each: each.finding in ("unsupported", "promise"))
-    return {verdict.sentence: verdict for verdict in ordered}
-
-
-def _objection(line: Line, verdict: Verdict | None) -> str | None:
-    if verdict is None:
-        return "the checker gave no verdict on it"
-    if verdict.finding == "no_fact" or (verdict.finding == "supported" and line.quotes):
-        return None
-    if verdict.finding == "supported":
-        return "it states a fact and quotes nothing"
-    return f"{verdict.finding}: {one_line(verdict.reason)}".removesuffix(": ")
-
-
-def _strike_what_dangles(
-    struck: dict[int, str], layout: Layout, lines: dict[int, Line], verdicts: dict[int, Verdict]
-) -> None:
+def _struck(rulings: dict[int, Ruling], layout: Layout, questions: int) -> dict[int, str]:
     """Go on striking until what remains reads as a whole."""
-    while True:
-        dangling = {n for n in lines.keys() & verdicts.keys() if verdicts[n].leans_on in struck}
-        for style, numbers in layout:
-            if style == "steps" and not struck.keys().isdisjoint(numbers):
-                dangling.update(numbers)
-        for (_, before), (_, after) in pairwise(layout[1:-1]):
-            if lines[before[-1]].text.endswith(":") and struck.keys() >= set(after):
-                dangling.add(before[-1])
-        if dangling <= struck.keys():
-            return
-        struck.update(dict.fromkeys(dangling - struck.keys(), _LEANING))
+    struck = {number: each.objection for number, each in rulings.items() if each.objection}
+    while more := (
+        dict.fromkeys(_dangling(rulings, layout, struck) - struck.keys(), _LEANING)
+        or dict.fromkeys(_off_topic(rulings, struck, questions), _BESIDE_THE_POINT)
+    ):
+        struck |= more
+    return struck
+
+
+def _dangling(rulings: dict[int, Ruling], layout: Layout, struck: dict[int, str]) -> set[int]:
+    dangling = {
+        n for n, each in rulings.items() if each.verdict and each.verdict.leans_on in struck
+    }
+    for style, numbers in layout:
+        if style == "steps" and not struck.keys().isdisjoint(numbers):
+            dangling.update(numbers)
+    for (_, before), (_, after) in pairwise(layout[1:-1]):
+        if rulings[before[-1]].line.text.endswith(":") and struck.keys() >= set(after):
+            dangling.add(before[-1])
+    return dangling
+
+
+def _answers(
+    rulings: dict[int, Ruling], struck: dict[int, str], questions: int
+) -> dict[int, set[int]]:
+    """Return the lines that answer a question out of the docs, each with those that it answers."""
+    return {
+        number: answered
+        for number, each in rulings.items()
+        if number not in struck and each.is_a_fact and each.line.docs and each.verdict
+        if (answered := {q for q in each.verdict.answers if 1 <= q <= questions})
+    }
+
+
+def _off_topic(rulings: dict[int, Ruling], struck: dict[int, str], questions: int) -> set[int]:
+    """Beside an answer, more from the same passage may stand: it is often the small print."""
+    answers = _answers(rulings, struck, questions)
+    to_the_point = {passage for number in answers for passage in rulings[number].line.docs}
+    return {
+        number
+        for number, each in rulings.items()
+        if number not in struck and each.line.docs and each.line.docs.isdisjoint(to_the_point)
+        if each.is_a_fact or each.line.links
+    }
 
 
 def _asks_for_details(body: Sequence[Block], triage: Triage) -> bool:

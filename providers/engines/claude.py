@@ -11,7 +11,7 @@ from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attem
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
 from draftd.providers.engines.engine import Usage
-from draftd.providers.engines.prompted import Answer
+from draftd.providers.engines.prompted import Answer, Task
 
 # Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
 _MAX_TOKENS = (8_000, 16_000)
@@ -61,37 +61,35 @@ class Claude:
             api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0
         )
 
-    def ask(self, task: str, system: str, material: str, answer: type[Answer]) -> Answer:
+    def ask(self, task: Task, answer: type[Answer]) -> Answer:
         output: OutputConfigParam = {
             "format": {"type": "json_schema", "schema": anthropic.transform_schema(answer)}
         }
         if self._name in _PRICES:  # older models refuse the parameter
-            output["effort"] = "low" if task == "triage" else "medium"
+            output["effort"] = "low" if task.name == "triage" else "medium"
         for max_tokens in _MAX_TOKENS:
             try:
-                message = self._create(system, material, output, max_tokens)
+                message = self._create(task, output, max_tokens)
             except anthropic.APIError as error:
                 raise self._worded(error) from error
-            self._on_usage(self._usage(task, message))
+            self._on_usage(self._usage(task.name, message))
             if (parsed := _parse(message, answer)) is not None:
                 return parsed
         raise MessageFault(
-            f"The model gave no usable answer to the {task} step ({message.stop_reason})",
+            f"The model gave no usable answer to the {task.name} step ({message.stop_reason})",
             remedy="answer this mail yourself",
         )
 
     @retry(
         retry=retry_if_exception(_may_pass), wait=_pause, stop=stop_after_attempt(3), reraise=True
     )
-    def _create(
-        self, system: str, material: str, output: OutputConfigParam, max_tokens: int
-    ) -> Message:
+    def _create(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
         # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and the usage.
         message = self._client.messages.create(
             model=self._name,
             max_tokens=max_tokens,
-            system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
-            messages=[{"role": "user", "content": material}],
+            system=[{"type": "text", "text": task.system, "cache_control": {"type": "ephemeral"}}],
+            messages=[{"role": "user", "content": task.material}],
             output_config=output,
         )
         if not getattr(message, "usage", None):

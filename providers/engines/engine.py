@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from draftd.prompts.check import Verdict
-from draftd.prompts.triage import Triage
+from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Reply
-from draftd.providers.evidence.source import Passage
+from draftd.providers.evidence.source import Passage, Query
+from draftd.providers.text import stems
+
+_CONTEXT_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,18 @@ class Conversation:
     earlier: tuple[Turn, ...] = ()
     """What came before those, for context."""
 
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return *self.earlier, *self.unanswered
+
+    def query(self, question: Question) -> Query:
+        """Its context is the last exchange, and the mail itself if triage left much of that out."""
+        kept = stems(" ".join([question.text, *question.search_terms]))
+        abridged = [t for t in self.unanswered[-1:] if len(stems(t.text) - kept) > len(kept) / 2]
+        turns = (*self.earlier[-2:], *abridged)
+        context = " ".join(turn.text[:_CONTEXT_CHARACTERS] for turn in turns)
+        return Query(question.text, question.search_terms, context)
+
 
 @dataclass(frozen=True)
 class Strike:
@@ -50,11 +65,26 @@ class Brief:
 
 
 @dataclass(frozen=True)
+class Rival:
+    """A sentence elsewhere in the docs that seems to say otherwise than a claim's source."""
+
+    passage: Passage
+    text: str
+    levelled: str | None
+    """The same with the source's figure put in, if it is a figure that differs."""
+
+
+@dataclass(frozen=True)
 class Claim:
     """A sentence, and the passages that it says it rests on."""
 
     text: str
     passages: tuple[Passage, ...]
+    quoted: tuple[str, ...] = ()
+    """The sentences of those passages that it quotes from."""
+    question: int | None = None
+    """What the writer meant it to answer."""
+    rivals: tuple[Rival, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,5 +110,5 @@ class Writer(Protocol):
 
 
 class Checker(Protocol):
-    def check(self, claims: Sequence[Claim]) -> list[Verdict]:
+    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
         """Judge a whole reply, line by line: the greeting, each sentence, the closing."""

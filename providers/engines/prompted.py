@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -10,16 +10,26 @@ from pydantic import BaseModel
 from draftd.prompts import prompt
 from draftd.prompts.check import Verdict, Verdicts
 from draftd.prompts.repeat import Repeat
-from draftd.prompts.triage import Triage
+from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Reply
 from draftd.providers.engines.engine import Brief, Claim, Conversation, Turn
 from draftd.providers.evidence.source import Passage
+from draftd.providers.text import statements_of
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
 
+@dataclass(frozen=True)
+class Task:
+    name: str
+    system: str
+    material: str
+    quotable: tuple[tuple[str, ...], ...] = ()
+    """The sentences of each passage, for a model that cannot be trusted to copy one."""
+
+
 class ChatModel(Protocol):
-    def ask(self, task: str, system: str, material: str, answer: type[Answer]) -> Answer: ...
+    def ask(self, task: Task, answer: type[Answer]) -> Answer: ...
 
 
 @dataclass(frozen=True)
@@ -45,49 +55,56 @@ class PromptedEngine:
         )
 
     def triage(self, conversation: Conversation) -> Triage:
-        topics = f"## docs_topics\n\n{_json(self._docs_topics())}"
-        return self._ask("triage", Triage, _conversation(conversation), topics, self._instructions)
+        topics = f"## docs_topics\n\n{as_json(self._docs_topics())}"
+        task = self._task("triage", _conversation(conversation), topics, self._instructions)
+        return self._model.ask(task, Triage)
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         material = {
             "earlier": [_turn(turn) for turn in earlier],
             "questions": [question.text for question in triage.questions],
         }
-        return self._ask("repeat", Repeat, material).already_answered
+        return self._model.ask(self._task("repeat", material), Repeat).already_answered
 
     def write(self, brief: Brief) -> Reply:
-        questions = enumerate(brief.triage.questions, 1)
         material = {
             "passages": _passages(brief.passages),
             **_conversation(brief.conversation),
-            "questions": [{"number": number, "text": each.text} for number, each in questions],
+            "questions": _questions(brief.triage.questions),
         }
         if brief.rejected:
             material["rejected"] = brief.rejected.model_dump()
             material["struck"] = [asdict(strike) for strike in brief.strikes]
-        return self._ask("write", Reply, material, self._instructions)
+        quotable = tuple(tuple(statements_of(passage.text)) for passage in brief.passages)
+        task = replace(self._task("write", material, self._instructions), quotable=quotable)
+        return self._model.ask(task, Reply)
 
-    def check(self, claims: Sequence[Claim]) -> list[Verdict]:
-        """The checker gets neither the mail nor the instructions, so neither can sway it."""
+    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
+        """Of the mail the checker gets only its questions, and it gets no instructions."""
         passages = list(dict.fromkeys(passage for claim in claims for passage in claim.passages))
         sentences = [
             {
                 "number": number,
                 "text": claim.text,
                 "rests_on": [passages.index(passage) + 1 for passage in claim.passages],
+                **({"rivals": _rivals(claim)} if claim.rivals else {}),
             }
             for number, claim in enumerate(claims, 1)
         ]
-        material = {"passages": _passages(passages), "sentences": sentences}
-        return self._ask("check", Verdicts, material).verdicts
+        material = {
+            "passages": _passages(passages),
+            "sentences": sentences,
+            "questions": _questions(questions),
+        }
+        return self._model.ask(self._task("check", material), Verdicts).verdicts
 
-    def _ask(self, task: str, answer: type[Answer], material: object, *sections: str) -> Answer:
+    def _task(self, name: str, material: object, *sections: str) -> Task:
         # The system prompt is the same for every mail, which is what lets it be cached.
-        system = "\n\n".join(filter(None, [prompt(task).strip(), self._about, *sections]))
-        return self._model.ask(task, system, _json(material), answer)
+        system = "\n\n".join(filter(None, [prompt(name).strip(), self._about, *sections]))
+        return Task(name, system, as_json(material))
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -106,6 +123,17 @@ def _turn(turn: Turn) -> dict[str, object]:
         "text": turn.text,
         **({"attachments": turn.attachments} if turn.attachments else {}),
     }
+
+
+def _questions(questions: Sequence[Question]) -> list[dict[str, object]]:
+    return [{"number": number, "text": each.text} for number, each in enumerate(questions, 1)]
+
+
+def _rivals(claim: Claim) -> list[dict[str, object]]:
+    return [
+        {"number": number, "title": rival.passage.title, "text": rival.text}
+        for number, rival in enumerate(claim.rivals, 1)
+    ]
 
 
 def _passages(passages: Sequence[Passage]) -> list[dict[str, object]]:

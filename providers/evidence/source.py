@@ -29,12 +29,19 @@ class Passage:
     position: int = 0
     """Rises along its page."""
 
+    @property
+    def page(self) -> str:
+        return self.where.partition("#")[0]
+
 
 @dataclass(frozen=True)
 class Query:
     text: str
     terms: Sequence[str] = ()
     """Words that the docs might use for it, where the engine can supply them."""
+    context: str = ""
+    """What was said around it, which may be all that says what "it" is."""
+    limit: int = 6
 
 
 class Source(Protocol):

@@ -32,8 +32,9 @@ def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=()):
     )
 
 
-def verdict(number, finding, leans_on=None):
-    return Verdict(sentence=number, finding=finding, reason="scripted", leans_on=leans_on)
+def verdict(number, finding, leans_on=None, answers=(1,), contradicted_by=None):
+    said = {"leans_on": leans_on, "answers": list(answers), "contradicted_by": contradicted_by}
+    return Verdict(sentence=number, finding=finding, reason="scripted", **said)
 
 
 def verdicts(*findings):
@@ -62,8 +63,11 @@ class Scripted:
         self.while_writing(brief)
         return self.replies[-1 if brief.rejected else 0]
 
-    def check(self, claims):
-        return verdicts(*("supported" if each.passages else "no_fact" for each in claims)).verdicts
+    def check(self, claims, questions):
+        return [
+            verdict(n, "supported" if each.passages else "no_fact", answers=[each.question or 0])
+            for n, each in enumerate(claims, 1)
+        ]
 
     def search(self, query):
         return [PLANS]

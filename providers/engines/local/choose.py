@@ -36,7 +36,7 @@ def choose(
     question: Question, found: Sequence[Passage], relevance: Relevance, *, pressing: bool
 ) -> list[Passage]:
     """Return up to two passages in reading order, or none when unsure."""
-    on_page = [passage for passage in found if _page(passage) == _page(found[0])]
+    on_page = [passage for passage in found if passage.page == found[0].page]
     usable = [passage for passage in on_page if excerpt(passage)]
     if not usable:
         return []
@@ -74,10 +74,6 @@ def _limits(other: Passage, offered: Passage) -> bool:
 
 def _offered_text(passage: Passage) -> str:
     return " ".join([f"{passage.title}.", *excerpt(passage)])
-
-
-def _page(passage: Passage) -> str:
-    return passage.where.partition("#")[0]
 
 
 def _is_introduction(passage: Passage) -> bool:

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from draftd.prompts.write import Paragraph, Quote, Sentence, Style
-from draftd.providers.engines.local.text import LIST_MARKER, is_code, sentences
 from draftd.providers.evidence.source import Passage
+from draftd.providers.text import LIST_MARKER, is_code, sentences
 
 MAX_CHARACTERS = 1_400
 

@@ -5,6 +5,7 @@ import re
 CLOSING = "Hope that helps,"
 
 _HELLO = "Hi there,"
+_THANKS = "Thanks for writing. "
 _MORE = "More here: "
 _NO_FIRST_NAME = re.compile(
     r"the|mrs?|ms|miss|dr|prof|info|admin|team|support|sales|office|billing|accounts?|contact"
@@ -26,23 +27,17 @@ def greeting(name: str) -> str:
 def lead_in(title: str, *, first: bool) -> str:
     """Name the headings above a passage: they may be all that says which plan it is about."""
     if first:
-        return f"Thanks for writing. This part of our docs, “{title}”, may help:"
+        return f"{_THANKS}This part of our docs, “{title}”, may help:"
     return f"And “{title}” may help too:"
 
 
 def is_lead_in(line: str, title: str) -> bool:
-    return line in (lead_in(title, first=True), lead_in(title, first=False))
+    first = lead_in(title, first=True)
+    return line in (first, first.removeprefix(_THANKS), lead_in(title, first=False))
 
 
 def more_at(url: str) -> str:
     return _MORE + url
-
-
-def is_fixed(line: str) -> bool:
-    if named := re.fullmatch(r"Hi (\S+),", line):
-        return line == _HELLO or _is_plain_name(named[1])
-    is_link = re.fullmatch(rf"{_MORE}https?://\S+", line) is not None
-    return is_link or line == CLOSING
 
 
 def _is_plain_name(word: str) -> bool:

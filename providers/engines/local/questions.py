@@ -7,7 +7,7 @@ from collections.abc import Collection
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Turn
 from draftd.providers.engines.local.statements import statements, topic
-from draftd.providers.engines.local.text import content_words
+from draftd.providers.text import content_words
 
 _MAX_QUESTION_CHARACTERS = 300
 

@@ -4,7 +4,7 @@ import re
 
 from draftd.providers.engines.engine import Turn
 from draftd.providers.engines.local import cues
-from draftd.providers.engines.local.text import LIST_MARKER, sentences
+from draftd.providers.text import LIST_MARKER, sentences
 
 MAX_CHARACTERS = 4_000
 """How much of a mail is read."""

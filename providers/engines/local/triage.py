@@ -9,15 +9,15 @@ from itertools import chain
 import numpy as np
 
 from draftd.prompts.triage import Triage
+from draftd.providers.engines.encoders.embedder import Embedder, Vectors
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.engines.local import cues
-from draftd.providers.engines.local.embedder import Embedder, Vectors
 from draftd.providers.engines.local.intents import EMPTY, FOREIGN, INTENTS, UNSURE, Intent
 from draftd.providers.engines.local.questions import is_question, questions
 from draftd.providers.engines.local.statements import MAX_CHARACTERS, statements, topic
-from draftd.providers.engines.local.text import content_words, language
 from draftd.providers.evidence.docs.search import gist
 from draftd.providers.evidence.source import Query, Source
+from draftd.providers.text import content_words, language
 
 # Cosines, between a mail and an example or a passage.
 _ALIKE = 0.28

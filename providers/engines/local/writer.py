@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
+from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import choose
-from draftd.providers.engines.local.embedder import Embedder
 from draftd.providers.engines.local.excerpt import excerpt, quoted
 from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.relevance import Relevance
-from draftd.providers.engines.local.text import content_words
 from draftd.providers.engines.local.triage import Sorter
-from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
+from draftd.providers.evidence.source import Passage, PassageKind, Source
+from draftd.providers.text import content_words
 
 _SURELY_ANSWERED = 0.6
 _MAX_QUESTIONS = 3
@@ -69,7 +69,7 @@ class LocalWriter:
         if any(is_aside(question, turn) for turn in brief.conversation.unanswered):
             return []
         # The brief merges the passages of all questions, so ask again which are this one's.
-        found = self._docs.search(Query(question.text, question.search_terms))
+        found = self._docs.search(brief.conversation.query(question))
         chosen = choose(question, found, self._relevance, pressing=brief.triage.pressing)
         # With one step struck the others would mislead, so it is all or nothing.
         return chosen if all(_may_offer(passage, brief) for passage in chosen) else []

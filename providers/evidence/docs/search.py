@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-RESULTS = 6
 WHOLE_DOCS_CHARACTERS = 16_000
 """Docs up to this size cost less to show whole than a missed passage would."""
 MAX_QUERY_PHRASES = 64
@@ -42,8 +41,8 @@ class KeywordSearch:
         everything = index.all_within(WHOLE_DOCS_CHARACTERS)
         # The terms lead: a rare word of the customer's own can outscore all of them by chance.
         by_terms = index.matching(_phrases(Query("", query.terms)), _RESULTS_BY_TERMS)
-        rows = dict.fromkeys(by_terms + index.matching(_phrases(query), RESULTS) + everything)
-        return [to_passage(row) for row in rows][: len(everything) or RESULTS]
+        rows = dict.fromkeys(by_terms + index.matching(_phrases(query), query.limit) + everything)
+        return [to_passage(row) for row in rows][: len(everything) or query.limit]
 
 
 class Embeds(Protocol):
@@ -66,13 +65,16 @@ class EmbeddingSearch:
         if not versions:
             return []
         index = self._docs.index()
-        [wanted] = self._embedder.embed([" ".join([*query.terms, query.text])])
+        # Half for the question alone, since a follow-up may as well change the subject.
+        alone = " ".join([*query.terms, query.text])
+        texts = [alone, f"{query.context} {alone}"] if query.context else [alone]
+        wanted = self._embedder.embed(texts).mean(axis=0)
         scores = dict(zip(versions, (vectors @ wanted).tolist(), strict=True))
         matches = index.matching(_phrases(query), len(_KEYWORD_BONUSES))
         for (version, *_), bonus in zip(matches, _KEYWORD_BONUSES, strict=False):
             if version in scores:  # else another process has added it since
                 scores[version] += bonus
-        best = heapq.nlargest(RESULTS, scores, key=scores.__getitem__)
+        best = heapq.nlargest(query.limit, scores, key=scores.__getitem__)
         return [to_passage(row) for row in index.with_versions(best)]
 
     @cached_property

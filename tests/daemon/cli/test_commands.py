@@ -87,7 +87,7 @@ def test_claude_drafts_in_three_calls_and_the_receipt_has_their_cost(office, pho
 
 @pytest.mark.usefixtures("with_claude")
 def test_a_refusal_fails_that_mail_and_a_truncated_answer_does_not(office, phone, api):
-    phone.receive(mail(From="ada@shop.example"))
+    phone.receive(mail(From="Noor Ada <ada@shop.example>"))
     api.script += [says("", stop="refusal"), says("{", stop="max_tokens"), *ORDINARY]
     assert office.command("run", "--once").returncode == 1
     assert [(r["action"], len(r["calls"])) for r in office.log()] == [("failed", 1), ("drafted", 4)]

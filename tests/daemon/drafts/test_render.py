@@ -12,6 +12,7 @@ from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Party
 from draftd.daemon.request import Audience, Request
 from draftd.daemon.steps.guard import guard
+from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import verify
 from draftd.prompts.write import Paragraph
 from draftd.providers.engines.engine import Brief, Conversation
@@ -34,8 +35,8 @@ LINE = st.text(st.characters(exclude_categories=["Cs", "Cc"]))
 def rendered(*paragraphs, audience=AUDIENCE, language="en", **fields):
     usual = {"subject": "Team plan", "text": "How much?", "message_id": "<q@mail.example>"}
     message = Message(key="k", ref="r", arrived=ago(minutes=1), **usual | fields)
-    brief = Brief(Conversation("", ()), triage(), (replace(PLANS, url=LINK),))
-    verified = verify(reply(sentence(), *paragraphs), brief, Scripted()).reply
+    brief = Brief(Conversation("Noor", ()), triage(), (replace(PLANS, url=LINK),))
+    verified = verify(reply(sentence(), *paragraphs), brief, Verifier(Scripted(), None)).reply
     request = Request(message, audience, first_hand=True)
     return render(verified, request, [message], CONFIG, ago(minutes=0), in_english=language == "en")
 

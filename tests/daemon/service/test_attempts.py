@@ -23,7 +23,7 @@ def failing_on(word, error):
 def test_a_faulty_mail_backs_off_then_fails_and_blocks_nobody(office, phone, caplog):
     office.engine.while_writing = failing_on("poison", ValueError("the mail's poison words"))
     phone.receive(mail("poison", when=ago(hours=1)))
-    phone.receive(mail(From="ada@shop.example"))
+    phone.receive(mail(From="Noor Ada <ada@shop.example>"))
     assert [receipt.person for receipt in office.run()] == ["ada@shop.example"]
 
     assert (office.run(), len(office.engine.briefs)) == ([], 2)

@@ -156,7 +156,7 @@ def test_a_virtualenv_called_dot_env_is_left_alone(init, home):
         ({"security": "ssl"}, "'starttls'"),
         ({"docs": "nowhere"}, "nothing at"),
         ({"docs": "password"}, "not a kind of file"),
-        ({"engine": "gpt"}, "'claude' or 'local'"),
+        ({"engine": "gpt"}, "'claude', 'local' or 'openai'"),
         ({"timezone": "Berlin"}, "Europe/Berlin"),
         ({"provider": "aol"}, "gmail or fastmail"),
     ],

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import verify
 from draftd.prompts.write import Paragraph
 from draftd.providers.engines.engine import Brief, Conversation
@@ -20,9 +21,11 @@ LIE = sentence("It costs 5 EUR.")
 
 
 def verified(written, passage=PLANS, verdicts=None, **sorted_as):
-    checker = Scripted() if verdicts is None else SimpleNamespace(check=lambda _: verdicts)
+    checker = Scripted() if verdicts is None else SimpleNamespace(check=lambda *_: verdicts)
     asked = triage(questions=["Price?", "Limit?"], **sorted_as)
-    return verify(written, Brief(Conversation("", ()), asked, (passage,)), checker)
+    return verify(
+        written, Brief(Conversation("Noor", ()), asked, (passage,)), Verifier(checker, None)
+    )
 
 
 def survives(text, source, quote=None):
@@ -38,16 +41,15 @@ def texts(result):
     ("text", "source"),
     [
         ("Team is €29 a month.", PRICE),
-        ("Der Team-Tarif kostet 29 Euro im Monat.", PRICE),
         ("You get three locations.", "It covers 3 locations."),
         ("K31 means an overlap.", "Error K31: two shifts overlap."),
         ("Go to https://app.kettle.example/reset.", "Reset it (https://app.kettle.example/reset)."),
         ("Sign in at app.kettle.example.", "Reset it at https://app.kettle.example/reset now."),
-        ("The guide is at https://kettle.example/docs.", PRICE),
+        ("The guide is at https://kettle.example/docs.", "See the guide."),
         ("Write to Help@kettle.example.", "Ask help@kettle.example."),
         ("Put it in the <head> of your page.", "The snippet goes in <head>."),
         ("Press Reset and we will email you a link.", "We'll email a link when you press Reset."),
-        ("Hi April, it costs 29 EUR.", PRICE),
+        ("Hi April, Team costs 29 EUR a month.", PRICE.replace("The", "April's")),
     ],
 )
 def test_values_that_stand_in_the_quote_pass(text, source):
@@ -181,7 +183,7 @@ def test_only_the_verifier_makes_a_verified_reply():
 
 
 def test_english_number_words_are_only_words_in_another_language():
-    written = reply(sentence("Ten plan kosztuje 29 EUR."))
+    written = reply(sentence("Ten plan Team kosztuje 29 EUR."))
     assert verified(written, language="pl").answered == {1}
 
 
@@ -189,4 +191,35 @@ def test_a_link_to_a_passage_rests_on_it_without_a_quote():
     page = replace(PLANS, url="https://kettle.example/docs")
     result = verified(reply(sentence(), sentence(f"The guide is at {page.url}.", None)), page)
     assert result.strikes == ()
-    assert result.reply.lines[1].quotes[0].passage == page
+    assert result.reply.lines[1].sources[0].passage == page
+
+
+def test_a_quote_cannot_leave_out_the_rest_of_its_sentence():
+    assert not survives(
+        "Exports are free.", "Exports are free if you pay yearly.", "Exports are free"
+    )
+
+
+def test_a_true_sentence_that_answers_nothing_is_no_reply():
+    judged = [verdict(1, "no_fact"), verdict(2, "supported", answers=[]), verdict(3, "no_fact")]
+    result = verified(reply(sentence()), verdicts=judged)
+    assert result.reply is None
+    assert "answers no question" in result.strikes[0].reason
+
+
+def test_beside_an_answer_only_its_own_passage_may_add_more():
+    other = replace(PLANS, text="Payroll runs weekly.", where="payroll.md")
+    aside = sentence(other.text, other.text, passage=2, question=None)
+    written = reply(sentence(), sentence(LIMIT.text, LIMIT.text, question=None), aside)
+    brief = Brief(Conversation("Noor", ()), triage(), (PLANS, other))
+    result = verify(written, brief, Verifier(Scripted(), None))
+    assert texts(result) == [PRICE, LIMIT.text]
+
+
+def test_a_greeting_may_not_invent_a_name():
+    assert verified(reply(sentence(), greeting="Hi Ida,")).reply.greeting == ""
+    assert verified(reply(sentence(), greeting="Good Morning Noor,")).strikes == ()
+
+
+def test_a_repeated_sentence_is_said_once():
+    assert texts(verified(reply(sentence(), sentence()))) == [PRICE]

@@ -9,7 +9,7 @@ import pytest
 from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
 from draftd.prompts.repeat import Repeat
 from draftd.providers.engines.claude import Claude
-from draftd.providers.engines.engine import Brief, Claim, Conversation, Strike, Turn
+from draftd.providers.engines.engine import Brief, Claim, Conversation, Rival, Strike, Turn
 from draftd.providers.engines.prompted import Founder, PromptedEngine
 from tests.support.messages_api import KEY, fails, says
 from tests.support.scripted import PLANS, PRICE, reply, sentence, triage, verdicts
@@ -47,7 +47,7 @@ def test_every_task_is_accepted_and_comes_back_typed(api, engine):
     assert engine.triage(MAIL) == answers[0]
     assert engine.already_answers([Turn("Price", PRICE, by_owner=True)], triage())
     assert engine.write(Brief(MAIL, triage(), (PLANS,))) == answers[2]
-    assert engine.check([Claim(PRICE, (PLANS,))]) == answers[3].verdicts
+    assert engine.check([Claim(PRICE, (PLANS,))], []) == answers[3].verdicts
 
 
 @pytest.mark.parametrize(
@@ -80,10 +80,14 @@ def test_the_system_prompt_is_cached_and_holds_no_mail(api, engine):
 
 def test_the_checker_sees_each_passage_once_and_no_instructions(api, engine):
     api.script.append(says(verdicts("no_fact", "supported", "supported")))
-    engine.check([Claim("Hi,", ()), Claim(PRICE, (PLANS,)), Claim("Up to 40.", (PLANS,))])
+    rivals = (Rival(PLANS, "It takes 30.", "It takes 40."),)
+    claims = [Claim("Hi,", ()), Claim(PRICE, (PLANS,)), Claim("Up to 40.", (PLANS,), rivals=rivals)]
+    engine.check(claims, triage().questions)
     seen = material(api.requests[0])
     assert [each["rests_on"] for each in seen["sentences"]] == [[], [1], [1]]
     assert [each["text"] for each in seen["passages"]] == [PLANS.text]
+    assert [each["text"] for each in seen["sentences"][2]["rivals"]] == ["It takes 30."]
+    assert seen["questions"] == [{"number": 1, "text": "What does it cost?"}]
     assert "exclamation" not in json.dumps(api.requests[0])
 
 

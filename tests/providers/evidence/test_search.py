@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from draftd.providers.engines.local import Embedder
+from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.evidence.docs import EmbeddingSearch, KeywordSearch
-from draftd.providers.evidence.docs.search import RESULTS, WHOLE_DOCS_CHARACTERS
+from draftd.providers.evidence.docs.search import WHOLE_DOCS_CHARACTERS
 from draftd.providers.evidence.source import Query
 
 
@@ -30,12 +30,12 @@ def test_small_docs_are_returned_whole_with_the_matches_first(shelf):
 
 def test_large_docs_give_a_few_matches_and_terms_bridge_the_wording(shelf):
     shelf.write("clay.md", "## Clay\nWet clay shrinks.\n" * (WHOLE_DOCS_CHARACTERS // 17 + 1))
-    for number in range(RESULTS + 1):
+    for number in range(Query.limit + 1):
         shelf.write(f"glaze{number}.md", f"Glaze {number} is glossy.")
     search = KeywordSearch(shelf.open())
     assert places(search, "Receipts?") == []
     assert places(search, "Receipts?", ["invoice"]) == ["docs/billing.md"]
-    assert len(places(search, "glazes")) == RESULTS
+    assert len(places(search, "glazes")) == Query.limit
 
 
 def test_keyword_search_loads_no_model_and_no_parser():

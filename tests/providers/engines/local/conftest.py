@@ -1,6 +1,7 @@
 import pytest
 
-from draftd.providers.engines.local import Embedder, LocalWriter
+from draftd.providers.engines.encoders.embedder import Embedder
+from draftd.providers.engines.local import LocalWriter
 from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch
 from tests.providers.evidence.shelf import Shelf
 

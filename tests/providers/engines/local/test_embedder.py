@@ -9,7 +9,7 @@ import pytest
 
 SCRIPT = """
 from draftd.errors import Outage
-from draftd.providers.engines.local import Embedder
+from draftd.providers.engines.encoders.embedder import Embedder
 try:
     print(Embedder().embed(["Hello"]).shape)
 except Outage as error:

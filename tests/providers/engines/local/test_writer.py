@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from draftd.daemon.verify.verify import verify
-from draftd.providers.engines.engine import Brief, Claim, Conversation, Strike, Turn
-from draftd.providers.engines.local import VerbatimChecker
+from draftd.providers.engines.engine import Brief, Conversation, Strike, Turn
 from draftd.providers.engines.local.lines import greeting
 from draftd.providers.evidence.source import Query
+from tests.support.verifiers import without_a_model
 
 EXPORT = "How do I export my firing log?"
 PRICE = "How much does the Workshop plan cost?"
@@ -43,15 +43,8 @@ def test_a_plain_question_gets_the_passage_in_a_fixed_frame(writer, brief_for):
 def test_the_checker_accepts_all_that_the_writer_writes(writer, brief_for):
     brief = brief_for(f"{EXPORT} {PRICE}")
     reply = writer.write(brief)
-    claims = [
-        Claim(sentence.text, tuple(brief.passages[quote.passage - 1] for quote in sentence.quotes))
-        for sentence in sentences(reply)
-    ]
-    claims += [Claim(reply.greeting, ()), Claim(reply.closing, ())]
-    assert {sentence.question for sentence in sentences(reply)} == {None, 1, 2}
-    assert [verdict.finding for verdict in VerbatimChecker().check(claims)] == [
-        "supported" if claim.passages else "no_fact" for claim in claims
-    ]
+    result = verify(reply, brief, without_a_model())
+    assert (result.strikes, result.answered) == ((), {1, 2})
 
 
 def test_an_unanswered_question_is_named_as_open(writer, brief_for):
@@ -62,7 +55,7 @@ def test_an_unanswered_question_is_named_as_open(writer, brief_for):
 
 def test_the_headings_come_with_the_passage_and_pass_the_verifier(writer, brief_for):
     brief = brief_for("Can I print a label for each shelf?")
-    result = verify(writer.write(brief), brief, VerbatimChecker())
+    result = verify(writer.write(brief), brief, without_a_model())
     assert (result.strikes, result.answered) == ((), {1})
     assert "“Shelf labels > Workshop 2 only”" in result.reply.lines[0].text
 

@@ -1,13 +1,22 @@
-"""Sentences and words of English text."""
+"""Sentences and words, as English has them."""
 
 import re
+from collections.abc import Sequence
 
 _SENTENCE_END = re.compile(r"""(?<=[.!?])(["”’')]*)\s+(?=["“‘'(¿]?[^\W_a-z])""")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|cf|approx|incl|excl|max|min|Mrs?|Ms|Dr|St|Inc|Ltd|[A-Z]))\.$"
+    r"\b(?:e\.g|i\.e|vs|cf|approx|incl|excl|max|min|Mrs?|Ms|Dr|St|Inc|Ltd|[A-Z]"
+    r"|zzgl|inkl|exkl|bzw|ca|mtl)\.$"
+)
+# "No. 5", "Jan. 5", and German's "5. Januar"
+_DATE_OR_NUMBER = re.compile(
+    r"\b(?:No|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. \d.{0,2}$"
+    r"|\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)$"
 )
 LIST_MARKER = re.compile(r"^(?:-|\d+\.) ")
 
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ie[sd]|e[sd]?|ly|y|(?<!s)s)$")
+_STEM_LETTERS = 6
 _ENGLISH_SHARE = 0.1
 _TELLING_WORDS = 8
 """Fewer plain words than these do not show their language."""
@@ -35,10 +44,17 @@ def sentences(paragraph: str) -> list[str]:
     text = " ".join(paragraph.split())
     found, start = [], 0
     for end in _SENTENCE_END.finditer(text):
-        if not _ABBREVIATION.search(text, max(start, end.start() - 10), end.start()):
+        before = max(start, end.start() - 10)
+        is_short = _ABBREVIATION.search(text, before, end.start())
+        if not is_short and not _DATE_OR_NUMBER.search(text, before, end.end() + 3):
             found.append(text[start : end.end(1)])
             start = end.end()
     return [*found, text[start:]] if text else []
+
+
+def statements_of(text: str) -> list[str]:
+    """Return the sentences of a passage. An item of a list, or a line of code, ends one."""
+    return [said for line in text.splitlines() for said in sentences(LIST_MARKER.sub("", line))]
 
 
 def is_code(paragraph: str) -> bool:
@@ -49,6 +65,29 @@ def content_words(text: str) -> list[str]:
     """Return the words that say what a text is about, in lower case, each once."""
     words = re.findall(r"[^\W_]+", text.lower())
     return list(dict.fromkeys(word for word in words if word not in _FILLER))
+
+
+def stems(text: str) -> frozenset[str]:
+    """Return its content words, cut so that "booked" and "bookings" are one."""
+    return frozenset(map(stem, content_words(text)))
+
+
+def bearing_on(claim: str, candidates: Sequence[str], most: int) -> list[str]:
+    """Return the few sentences that between them hold most of a claim's words, in their order."""
+    wanted = left = stems(claim)
+    words = {sentence: stems(sentence) for sentence in candidates}
+    chosen: set[str] = set()
+    while words and len(chosen) < most:
+        best = max(words, key=lambda each: (len(words[each] & left), len(words[each] & wanted)))
+        if not words[best] & left:
+            break
+        chosen.add(best)
+        left -= words.pop(best)
+    return [each for each in dict.fromkeys(candidates) if each in chosen] or list(candidates[:most])
+
+
+def stem(word: str) -> str:
+    return word if word.isdigit() else _ENDING.sub("", word.lower())[:_STEM_LETTERS]
 
 
 def language(text: str) -> str:

@@ -1,0 +1,85 @@
+"""`draftd eval`."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from draftd.daemon.cli.views import plain, usage
+from draftd.daemon.config.load import load_config
+from draftd.daemon.evaluation.cases import CaseSet, load_set
+from draftd.daemon.evaluation.scores import outcome, scores
+from draftd.daemon.evaluation.trials import Subject, Trials, run_trials
+from draftd.daemon.terminal import log_events, printable
+from draftd.state.receipts import RECEIPT_JSON, cost_of
+
+
+def show_scores(
+    paths: Sequence[Path],
+    config: Path | None,
+    docs: Path | None,
+    first: int | None,
+    *,
+    as_json: bool,
+) -> bool:
+    """Tell whether every line of the sets could be read."""
+    log_events(logging.WARNING)
+    subject = (
+        Subject(load_config(config), config.absolute().parent) if config else Subject(None, Path())
+    )
+    engine = subject.config.model.engine if subject.config else "local"
+    sets = [_narrowed(load_set(path), docs, first) for path in paths]
+    for error in (error for cases in sets for error in cases.errors):
+        print(printable(error), file=sys.stderr)
+    for cases in sets:
+        started = time.monotonic()
+        trials = run_trials(cases, subject)
+        seconds = round(time.monotonic() - started)
+        if as_json:
+            for record in _records(trials, seconds):
+                print(json.dumps({"set": cases.name, **record}), flush=True)
+        else:
+            _show_table(f"{cases.name}, with the {engine} engine", trials, seconds)
+    return not any(cases.errors for cases in sets)
+
+
+def _narrowed(cases: CaseSet, docs: Path | None, first: int | None) -> CaseSet:
+    return replace(
+        cases,
+        docs=cases.docs or docs,
+        mails=cases.mails[:first],
+        claims=cases.claims[:first],
+        searches=cases.searches[:first],
+    )
+
+
+def _show_table(title: str, trials: Trials, seconds: int) -> None:
+    numbers = (Column(name, justify="right") for name in ("Count", "Of", "Share"))
+    table = Table(
+        "Task", "What", *numbers, title=plain(title), title_justify="left", box=box.HORIZONTALS
+    )
+    for score in scores(trials):
+        share = f"{score.count / score.of:.0%}"
+        table.add_row(score.task, plain(score.what), f"{score.count:g}", str(score.of), share)
+    spent = usage(trials.calls) or "no tokens, $0"
+    Console().print(table, plain(f"{len(trials.calls)} model calls in {seconds} s: {spent}"), "")
+
+
+def _records(trials: Trials, seconds: int) -> Iterator[dict[str, object]]:
+    for mail, receipt in trials.mails:
+        shown = receipt and RECEIPT_JSON.dump_python(receipt, mode="json")
+        yield {"id": mail.id, "outcome": outcome(mail, receipt), "receipt": shown}
+    for claim, result in trials.claims:
+        verdict = {"supported": result.supported, "reason": result.reason} if result else {}
+        yield {"id": claim.id, "claim": claim.claim, "label": claim.label, **verdict}
+    for search, found in trials.searches:
+        yield {"id": search.id, "gold": search.gold, "found": found}
+    yield from map(asdict, scores(trials))
+    yield {"calls": len(trials.calls), "cost_usd": cost_of(trials.calls), "seconds": seconds}

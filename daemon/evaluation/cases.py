@@ -1,0 +1,116 @@
+"""The labelled cases, and the folders that hold them."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from draftd.daemon.config.values import Lowered
+from draftd.daemon.records import BadLine, decoded, read_bytes, records
+from draftd.daemon.verify.claims import PutClaim
+from draftd.errors import DraftdError
+from draftd.prompts.triage import Category
+
+BUILT_IN = Path(__file__).with_name("sets")
+
+
+def _is_a_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"it is no regular expression ({error})") from None
+    return text
+
+
+class Case(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = ""
+
+
+class MailCase(Case):
+    sender: str = Field("", alias="from")
+    subject: str = ""
+    body: str
+    category: Annotated[Category, Lowered] = Field(alias="class")
+    answerable: bool = False
+    page: str | None = None
+    answer_regex: Annotated[str, AfterValidator(_is_a_pattern)] | None = None
+    disputed: bool = False
+    """The docs give two answers."""
+
+
+class ClaimCase(Case, PutClaim):
+    label: Annotated[Literal["supported", "unsupported"], Lowered]
+    kind: str = ""
+
+
+class Said(BaseModel):
+    speaker: Annotated[str, Lowered]
+    text: str
+
+
+class SearchCase(Case):
+    question: str
+    history: list[Said] = []
+    gold: list[str]
+    """The ids of the passages that answer it."""
+
+
+class PassageCase(Case):
+    text: str
+
+
+@dataclass
+class CaseSet:
+    name: str
+    docs: Path | None = None
+    business: str | None = None
+    mails: list[MailCase] = field(default_factory=list)
+    claims: list[ClaimCase] = field(default_factory=list)
+    searches: list[SearchCase] = field(default_factory=list)
+    passages: list[PassageCase] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def load_set(path: Path) -> CaseSet:
+    """A folder stands for all its .jsonl files. Docs and a business.txt may lie beside them."""
+    name = str(path)
+    if name in ("report", "tune"):
+        path = BUILT_IN / name
+    folder = path if path.is_dir() else path.parent
+    found = CaseSet(name, folder / "docs" if (folder / "docs").is_dir() else None)
+    if (business := folder / "business.txt").is_file():
+        found.business = " ".join(decoded(read_bytes(business)).split())
+    in_folder = sorted(each for each in folder.glob("*") if each.suffix.lower() == ".jsonl")
+    for file in in_folder if path.is_dir() else [path]:
+        for number, case in records(decoded(read_bytes(file)), _case):
+            _add(found, case, f"{file.name}, line {number}")
+    if not (found.mails or found.claims or found.searches):
+        problem = f"{name} holds no cases" + "".join(f" ({each})" for each in found.errors[:1])
+        raise DraftdError(problem, remedy="name a .jsonl file of them, or its folder")
+    return found
+
+
+def _case(record: dict[str, Any]) -> Case:
+    kinds: dict[str, type[Case]] = {"claim": ClaimCase, "gold": SearchCase, "text": PassageCase}
+    kind = next((kind for key, kind in kinds.items() if key in record), MailCase)
+    return (MailCase if "class" in record else kind).model_validate(record)
+
+
+def _add(found: CaseSet, case: Case | BadLine, place: str) -> None:
+    if isinstance(case, BadLine):
+        found.errors.append(f"{place}: {case.problem}")
+        return
+    case.id = case.id or place
+    match case:
+        case MailCase():
+            found.mails.append(case)
+        case ClaimCase():
+            found.claims.append(case)
+        case SearchCase() if case.gold:
+            found.searches.append(case)
+        case PassageCase():
+            found.passages.append(case)

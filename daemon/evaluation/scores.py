@@ -1,0 +1,107 @@
+"""Turns what happened in the trials into counts."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from draftd.daemon.evaluation.cases import ClaimCase, MailCase, SearchCase
+from draftd.daemon.evaluation.trials import RANKS, Trials
+from draftd.daemon.verify.claims import Result
+from draftd.providers.text import stems
+from draftd.state.receipts import Action, Receipt
+
+_CUSTOMERS = ("urgent", "prospect")
+_FALSE_ACCEPTANCE = 0.05
+
+Mails = Sequence[tuple[MailCase, Receipt | None]]
+Claims = Sequence[tuple[ClaimCase, Result | None]]
+
+
+@dataclass(frozen=True)
+class Score:
+    task: str
+    what: str
+    count: float
+    of: int
+
+
+def scores(trials: Trials) -> list[Score]:
+    """A line that would count nothing is left out."""
+    every = (*_of_mails(trials.mails), *_of_claims(trials.claims), *_of_searches(trials.searches))
+    return [score for score in every if score.of]
+
+
+def outcome(case: MailCase, receipt: Receipt | None) -> str:
+    """A draft that only asks for details gives no answer, so it counts as declining."""
+    if receipt is None or receipt.action is Action.FAILED:
+        return "failed"
+    facts = [each for each in receipt.sentences if each.sources]
+    if receipt.action is not Action.DRAFTED or not facts:
+        return "declined"
+    if case.answer_regex:
+        is_right = bool(re.search(case.answer_regex, " ".join(each.text for each in facts), re.I))
+    else:
+        pages = (source.where.partition("#")[0] for each in facts for source in each.sources)
+        is_right = any(page.endswith(case.page or "") for page in pages)
+    return "answered" if case.answerable and is_right else "beside the point"
+
+
+def _of_mails(mails: Mails) -> Iterator[Score]:
+    classes = [(case.category, receipt and receipt.category) for case, receipt in mails]
+    customers = [got for wanted, got in classes if wanted in _CUSTOMERS]
+    yield _share("triage", "in the right class", (wanted == got for wanted, got in classes))
+    yield _share("triage", "customers called noise", (got == "noise" for got in customers))
+
+    ended = [(case, outcome(case, receipt)) for case, receipt in mails]
+    answerable = [end for case, end in ended if case.answerable]
+    drafts = [end for _, end in ended if end in ("answered", "beside the point")]
+    yield _share("answering", "answerable mails answered", (e == "answered" for e in answerable))
+    yield _share("answering", "drafts beside the point", (end != "answered" for end in drafts))
+
+    left = [(case, end == "declined") for case, end in ended if not case.answerable]
+    asked = (declined for case, declined in left if case.category in _CUSTOMERS)
+    unasked = (declined for case, declined in left if case.category not in _CUSTOMERS)
+    disputed = (bool(receipt and receipt.disputes) for case, receipt in mails if case.disputed)
+    yield _share("declining", "unanswerable questions declined", asked)
+    yield _share("declining", "noise and other mail declined", unasked)
+    yield _share("declining", "disagreements shown in the receipt", disputed)
+    yield _share("faults", "mails that failed", (end == "failed" for _, end in ended))
+
+
+def _of_claims(claims: Claims) -> Iterator[Score]:
+    for label, verb in (("supported", "kept"), ("unsupported", "accepted")):
+        passed = [(c.kind, bool(r and r.supported)) for c, r in claims if c.label == label]
+        yield _share("verification", f"{label} claims {verb}", (each for _, each in passed))
+        for kind in sorted({kind for kind, _ in passed if kind}):
+            yield _share("verification", f"  {kind}", (p for of, p in passed if of == kind))
+    yield _overlap_baseline([case for case, _ in claims if case.evidence])
+    yield _share("faults", "claims that failed", (result is None for _, result in claims))
+
+
+def _overlap_baseline(cases: Sequence[ClaimCase]) -> Score:
+    """What counting shared words would keep, with its best threshold for these very claims."""
+
+    def overlaps(label: str) -> list[float]:
+        pairs = ((stems(c.claim), stems(c.evidence or "")) for c in cases if c.label == label)
+        return sorted(
+            (len(said & given) / max(len(said), 1) for said, given in pairs), reverse=True
+        )
+
+    false = overlaps("unsupported")
+    kept = (
+        each > false[int(_FALSE_ACCEPTANCE * len(false))] for each in overlaps("supported") if false
+    )
+    return _share("baseline", f"word overlap keeps, accepting {_FALSE_ACCEPTANCE:.0%}", kept)
+
+
+def _of_searches(searches: Sequence[tuple[SearchCase, list[str]]]) -> Iterator[Score]:
+    recalls = [len(set(case.gold) & set(ids)) / len(set(case.gold)) for case, ids in searches]
+    yield Score(
+        "retrieval", f"recall@{RANKS}, summed over questions", round(sum(recalls), 1), len(recalls)
+    )
+    yield _share("retrieval", f"a right passage in the top {RANKS}", map(bool, recalls))
+
+
+def _share(task: str, what: str, cases: Iterable[bool]) -> Score:
+    counted = list(cases)
+    return Score(task, what, sum(counted), len(counted))

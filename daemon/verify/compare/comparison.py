@@ -1,0 +1,136 @@
+"""A sentence beside its quotes: which figure answers to which, and what it restates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from draftd.daemon.verify.grammar import LANGUAGES, Amount, Parsed, Statement, language_of, parse
+from draftd.daemon.verify.quotes import Quoted, sentences_of
+from draftd.providers.evidence.source import Passage
+from draftd.providers.text import stems
+
+_TELLING_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Context:
+    language: str = "en"
+    earlier: str = ""
+    """What the reply has said so far. A plan or a condition named there still holds."""
+    known: str = ""
+    """Names that need no source: the person's, the owner's and the company's."""
+    plans: frozenset[str] = frozenset()
+    mail: str | None = None
+    """What the person wrote, if this is a reply. Courtesy may repeat a name from it."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    text: str
+    quotes: Sequence[Quoted]
+    context: Context
+
+    @cached_property
+    def claim(self) -> Parsed:
+        return parse(self.text, self.context.language)
+
+    @cached_property
+    def quoted(self) -> dict[Parsed, Passage]:
+        return {
+            parsed(sentence, quote.passage): quote.passage
+            for quote in self.quotes
+            for sentence in quote.sentences
+        }
+
+    @cached_property
+    def around(self) -> dict[Parsed, Passage]:
+        """Every sentence of the quoted passages."""
+        return self.quoted | {
+            parsed(sentence, passage): passage
+            for passage in self.quoted.values()
+            for sentence in sentences_of(passage.text)
+        }
+
+    @cached_property
+    def headings(self) -> Parsed:
+        return parse("; ".join(quote.passage.title for quote in self.quotes), "en")
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        """The words of the reply, up to and with this sentence."""
+        return stems(self.context.earlier) | stems(self.claim.text)
+
+    @property
+    def is_a_copy(self) -> bool:
+        quoted = {sentence for quote in self.quotes for sentence in quote.sentences}
+        return quoted.issuperset(sentences_of(self.text))
+
+    @property
+    def knows_the_language(self) -> bool:
+        return self.claim.language in LANGUAGES
+
+    @cached_property
+    def is_translation(self) -> bool:
+        return any(each.language != self.claim.language for each in self.quoted)
+
+    @cached_property
+    def counterparts(self) -> dict[Amount, tuple[Amount, Parsed]]:
+        """For each figure that stands in the quotes, the place where it most likely came from."""
+        found = {}
+        for amount in self.claim.amounts:
+            equal = [(a, s) for s in self.quoted for a in s.amounts if a.value == amount.value]
+            if equal:
+                found[amount] = max(equal, key=lambda each: self._likeness(amount, *each))
+        return found
+
+    @cached_property
+    def restated(self) -> dict[Statement, Parsed]:
+        """The parts of the quotes that the sentence says again, each with its whole sentence."""
+        every = {part: whole for whole in self.quoted for part in whole.statements}
+        sources = {source for source, _ in self.counterparts.values()}
+        chosen = [part for part in every if not sources.isdisjoint(part.amounts)]
+        if self.is_translation or len(every) == 1:
+            return every if len(every) == 1 else {part: every[part] for part in chosen}
+        left = self.claim.words.difference(*(part.words for part in chosen))
+        while left and every:
+            best = max(every, key=lambda part: _closeness(part.words, left))
+            shared = len(best.words & left)
+            is_mostly_said = shared >= _TELLING_WORDS or (
+                shared > 1 and 2 * shared > len(best.words)
+            )
+            if not shared or (chosen and not is_mostly_said):
+                break
+            chosen.append(best)
+            left -= best.words
+        return {part: every[part] for part in chosen}
+
+    @property
+    def quoted_again(self) -> list[Quoted]:
+        """The whole sentences that it restates some part of."""
+        texts = {whole.text for whole in self.restated.values()}
+        return [
+            Quoted(quote.passage, (sentence,))
+            for quote in self.quotes
+            for sentence in quote.sentences
+            if parsed(sentence, quote.passage).text in texts
+        ]
+
+    def _likeness(self, amount: Amount, source: Amount, sentence: Parsed) -> tuple[int, ...]:
+        names = sentence.names_of(source) | stems(self.quoted[sentence].title)
+        return (
+            amount.unit == source.unit,
+            len(self.claim.names_of(amount) & names),
+            len(amount.clause.words & source.clause.words),
+            len(self.claim.words & sentence.words),
+            -len(amount.clause.words ^ source.clause.words),
+        )
+
+
+def _closeness(words: frozenset[str], wanted: frozenset[str]) -> tuple[int, ...]:
+    """Where whole words tie, their beginnings tell: "undo" and "undone"."""
+    beginnings = {word[:4] for word in words} & {word[:4] for word in wanted}
+    return len(words & wanted), len(beginnings), -len(words)
+
+
+def parsed(sentence: str, passage: Passage) -> Parsed:
+    return parse(sentence, language_of(passage.text))

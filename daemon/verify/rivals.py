@@ -1,0 +1,137 @@
+"""Looks elsewhere in the docs for a sentence that says otherwise than a quoted one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from draftd.daemon.verify.compare.comparison import parsed
+from draftd.daemon.verify.compare.names import plans_in
+from draftd.daemon.verify.grammar import Amount, Clause, Parsed
+from draftd.daemon.verify.quotes import Quoted, sentences_of
+from draftd.providers.engines.engine import Rival
+from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
+from draftd.providers.text import stems
+
+_SAME_WORDS = 0.75
+_TELLING_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Two sentences of the docs that seem not to agree."""
+
+    ours: Quoted
+    rival: Rival
+    likeness: int
+    is_plain: bool
+    """They are worded so much alike that no model need be asked."""
+
+    @property
+    def sides(self) -> tuple[Quoted, Quoted]:
+        return self.ours, Quoted(self.rival.passage, (self.rival.text,))
+
+
+@dataclass(frozen=True)
+class _Side:
+    text: str
+    passage: Passage
+    sentence: Parsed
+    names: frozenset[str]
+    """Those that mark out what a fact is about, wherever they stand."""
+
+    def subject(self, clause: Clause, own: frozenset[str]) -> frozenset[str]:
+        """Return which plans a clause is about: its own, or its sentence's, or its heading's."""
+        named = (own | clause.names, self.sentence.names, stems(self.passage.title))
+        return next(filter(None, (each & self.names for each in named)), frozenset())
+
+    @property
+    def topic(self) -> frozenset[str]:
+        figures = {amount.value for amount in self.sentence.amounts}
+        return self.sentence.words | stems(self.passage.title) | figures
+
+
+def disputes(
+    quotes: Iterable[Quoted], read: Sequence[Passage], docs: Source | None
+) -> list[Dispute]:
+    """Return the likeliest first. Both the passages that were read and a new search are tried."""
+    found: list[Dispute] = []
+    for quote in quotes:
+        for text in quote.sentences if quote.passage.kind is PassageKind.PUBLIC else ():
+            near = docs.search(Query(f"{quote.passage.title}: {text}")) if docs else []
+            others = [p for p in dict.fromkeys([*read, *near]) if _is_elsewhere(p, quote.passage)]
+            plans = plans_in([quote.passage, *others])
+            ours = _Side(text, quote.passage, parsed(text, quote.passage), plans)
+            for other in others:
+                for said in sentences_of(other.text):
+                    theirs = _Side(said, other, parsed(said, other), plans)
+                    found += [*_in_figures(ours, theirs), *_in_yes_or_no(ours, theirs)]
+    return sorted(found, key=lambda each: (each.is_plain, each.likeness), reverse=True)
+
+
+def _is_elsewhere(other: Passage, own: Passage) -> bool:
+    """The sections of one page differ on purpose: each is about another plan or case."""
+    return other.kind is PassageKind.PUBLIC and other.page != own.page
+
+
+def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+    values = {amount.value for amount in ours.sentence.amounts}
+    their_values = {amount.value for amount in theirs.sentence.amounts}
+    for mine in ours.sentence.amounts:
+        for other in theirs.sentence.amounts:
+            differs = mine.value not in their_values and other.value not in values
+            subject = ours.subject(mine.clause, ours.sentence.names_of(mine))
+            is_one_subject = subject == theirs.subject(
+                other.clause, theirs.sentence.names_of(other)
+            )
+            if differs and is_one_subject and _measure(mine) == _measure(other) and _measure(mine):
+                text = theirs.sentence.text
+                levelled = text[: other.figure.start] + mine.figure.text + text[other.figure.end :]
+                is_plain = _is_one_thing(mine.clause, other.clause, ours, theirs) or (
+                    bool(subject) and mine.is_money and _are_bare(subject, mine, other)
+                )
+                if likeness := len(ours.topic & theirs.topic):
+                    yield _dispute(ours, theirs, levelled, likeness, is_plain=is_plain)
+
+
+def _measure(amount: Amount) -> tuple[object, ...]:
+    """Return what two figures must share to be one figure. It is empty for a bare number."""
+    if amount.is_vague or not (amount.unit or amount.noun):
+        return ()
+    terms = amount.clause.meanings("qualifier") & {"billed yearly", "including tax"}
+    return amount.unit or amount.noun, amount.periods, amount.per, terms
+
+
+def _are_bare(subject: frozenset[str], *prices: Amount) -> bool:
+    """Tell whether each is simply the price of that plan, however that is put."""
+    usual = subject | stems(
+        "plan tier cost price priced pay billed charged starts comes subscription"
+    )
+    return all(price.clause.words <= usual for price in prices)
+
+
+def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+    for mine in ours.sentence.clauses:
+        for other in theirs.sentence.clauses:
+            if mine.condition or other.condition:
+                continue
+            differs = bool(mine.meanings("negation")) != bool(other.meanings("negation"))
+            is_one_subject = ours.subject(mine, frozenset()) == theirs.subject(other, frozenset())
+            likeness = len(ours.sentence.words & theirs.sentence.words)
+            is_plain = mine.words == other.words and _is_one_thing(mine, other, ours, theirs)
+            is_near = mine.words & other.words and likeness >= _TELLING_WORDS
+            if differs and is_one_subject and (is_plain or is_near):
+                yield _dispute(ours, theirs, None, likeness, is_plain=is_plain)
+
+
+def _is_one_thing(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bool:
+    """Alike clauses do not suffice: "Links expire after…" can be about any link."""
+    shared = mine.words & other.words
+    is_alike = len(shared) >= max(2, _SAME_WORDS * len(mine.words | other.words))
+    conditions = [[c.words for c in s.sentence.clauses if c.condition] for s in (ours, theirs)]
+    return is_alike and mine.names ^ other.names <= shared and conditions[0] == conditions[1]
+
+
+def _dispute(
+    ours: _Side, theirs: _Side, levelled: str | None, likeness: int, *, is_plain: bool
+) -> Dispute:
+    rival = Rival(theirs.passage, theirs.text, levelled)
+    return Dispute(Quoted(ours.passage, (ours.text,)), rival, likeness, is_plain)

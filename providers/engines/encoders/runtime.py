@@ -1,0 +1,69 @@
+"""Fetches a model's files from the hub, once, and starts ONNX Runtime."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from draftd.errors import Outage
+
+_THREADS = 2
+# Both libraries read these when they are imported.
+_QUIET = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_VERBOSITY": "error",
+}
+
+
+@dataclass(frozen=True)
+class HubModel:
+    name: str
+    revision: str
+    """Pinned, because thresholds were measured on these weights."""
+    megabytes: int
+
+    def fetch(self, filename: str) -> str:
+        """Return the file's path. For a pinned revision, a cached file costs no network call."""
+        _be_quiet()
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return hf_hub_download(self.name, filename, revision=self.revision, token=False)
+        except Exception as error:  # the hub's client lets through whatever its transports raise
+            raise Outage(
+                f"The model {self.name} could not be fetched ({type(error).__name__})",
+                remedy="check that huggingface.co can be reached, and that HF_HOME "
+                f"(~/.cache/huggingface by default) is writable and has {self.megabytes} MB free",
+            ) from error
+
+    def tokenizer(self, max_tokens: int, cutting: str = "longest_first") -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(self.fetch("tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens, strategy=cutting)
+        return tokenizer
+
+
+def start(graph: str | bytes) -> Any:
+    """Return a session for an ONNX model, given as a path or as its bytes."""
+    _be_quiet()
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # errors only
+    options.intra_op_num_threads = _THREADS
+    # A thread that spins while it waits starves the other on a busy server.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def encodable(text: str) -> str:
+    """Broken mail can hold lone surrogates, which a tokenizer refuses."""
+    return text.encode(errors="replace").decode()
+
+
+def _be_quiet() -> None:
+    for variable, value in _QUIET.items():
+        os.environ.setdefault(variable, value)

@@ -1,0 +1,116 @@
+"""Decides by an entailment model whether a sentence follows from its quotes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from draftd.prompts.check import Finding, Verdict
+from draftd.prompts.triage import Question
+from draftd.providers.engines.encoders.cross import Entailment
+from draftd.providers.engines.engine import Claim, Rival
+from draftd.providers.engines.entailment.courtesy import is_courtesy
+from draftd.providers.engines.entailment.judge import Judge
+from draftd.providers.engines.entailment.premise import premise, unsourced_share
+from draftd.providers.evidence.source import PassageKind
+from draftd.providers.text import statements_of
+
+_CONTRADICTS, _FOLLOWS = 0, 1
+# Log-odds. The model is shy of long sentences, and an invention nearly always brings new words.
+# So the bar rises from -3, for a sentence in the source's words alone, to 3 for one without them.
+_FOR_THE_SOURCES_WORDS = -3.0
+_MORE_FOR_NEW_WORDS = 6.0
+_SURE = 2.0
+_CERTAIN = 5.0
+_LEANS_BACK = re.compile(
+    r"(?:That|This|These|Those|It|They|Then|Next|But|However|Otherwise|Instead|After that"
+    r"|If so|If not)\b"
+)
+_YES_OR_NO = re.compile(
+    r"(?:(?P<yes>yes|sure|absolutely|of course|certainly|correct)|no)\s*[,.!—–]", re.I
+)
+
+
+class EntailmentChecker:
+    def __init__(self, model: Entailment, judge: Judge | None = None) -> None:
+        """Without a judge, a sentence answers what its writer says that it does."""
+        self._model = model
+        self._judge = judge
+
+    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
+        return [self._verdict(n, claim, questions) for n, claim in enumerate(claims, 1)]
+
+    def _verdict(self, number: int, claim: Claim, questions: Sequence[Question]) -> Verdict:
+        finding, reason = self._finding(claim, questions)
+        is_supported = finding == "supported"
+        leans_back = finding != "no_fact" and number > 1 and _LEANS_BACK.match(claim.text)
+        return Verdict(
+            sentence=number,
+            finding=finding,
+            reason=reason,
+            leans_on=number - 1 if leans_back else None,
+            contradicted_by=self._contradicting(claim) if is_supported else None,
+            answers=self._answered(claim, questions) if is_supported else [],
+        )
+
+    def _finding(self, claim: Claim, questions: Sequence[Question]) -> tuple[Finding, str]:
+        is_copied = _is_copied(claim)
+        if not is_copied and is_courtesy(claim.text):
+            return "no_fact", ""
+        if not claim.quoted:
+            return "unsupported", "it may state a fact, and has no source"
+        if any(passage.kind is not PassageKind.PUBLIC for passage in claim.passages):
+            return "unsupported", "only the docs can prove a fact"
+        if not is_copied and not self._follows(claim):
+            return "unsupported", "it does not follow from its source"
+        if self._judge and not self._means_its_yes(claim, questions):
+            return "unsupported", "its source does not bear out that yes or no"
+        return "supported", ""
+
+    def _follows(self, claim: Claim) -> bool:
+        source = premise(claim)
+        [logits] = self._model.scores([(source, claim.text)])
+        needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * unsourced_share(claim, source)
+        return _odds(logits, _FOLLOWS) >= needed and _odds(logits, _CONTRADICTS) < 0
+
+    def _means_its_yes(self, claim: Claim, questions: Sequence[Question]) -> bool:
+        """A "Yes" asserts the question, whatever true words come after it."""
+        if not (opening := _YES_OR_NO.match(claim.text)) or not questions:
+            return True
+        meant = dict(enumerate(questions, 1)).get(claim.question or 1, questions[0])
+        label = _FOLLOWS if opening["yes"] else _CONTRADICTS
+        return self._ask(label, premise(claim), meant.text) >= _SURE
+
+    def _contradicting(self, claim: Claim) -> int | None:
+        rivals = enumerate(claim.rivals, 1)
+        return next((n for n, rival in rivals if self._contradicts(rival, claim)), None)
+
+    def _contradicts(self, rival: Rival, claim: Claim) -> bool:
+        if rival.levelled is None:
+            both_ways = ((rival.text, claim.text), (claim.text, rival.text))
+            return all(self._ask(_CONTRADICTS, *pair) >= _SURE for pair in both_ways)
+        # To the model any two figures contradict. So it is asked whether, given the same figure,
+        # the two sentences would say the same.
+        return (
+            self._ask(_FOLLOWS, f"{rival.passage.title}. {rival.levelled}", claim.text) >= 0
+            or self._ask(_FOLLOWS, premise(claim), rival.levelled) >= _CERTAIN
+        )
+
+    def _answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
+        if self._judge:
+            return self._judge.answered(claim, questions)
+        return [claim.question] if claim.question else []
+
+    def _ask(self, label: int, source: str, sentence: str) -> float:
+        [logits] = self._model.scores([(source, sentence)])
+        return _odds(logits, label)
+
+
+def _odds(logits: list[float], label: int) -> float:
+    others = [each for at, each in enumerate(logits) if at != label]
+    return float(logits[label] - np.logaddexp.reduce(others))
+
+
+def _is_copied(claim: Claim) -> bool:
+    said = statements_of(claim.text)
+    return bool(said) and set(said) <= set(claim.quoted)

@@ -1,0 +1,29 @@
+"""Tells which questions a true sentence answers."""
+
+from collections.abc import Sequence
+
+from draftd.prompts.triage import Question
+from draftd.providers.engines.encoders.cross import Answering
+from draftd.providers.engines.engine import Claim
+from draftd.providers.engines.names import lacks_a_name
+
+_ANSWERS = 5.5
+"""The logit from which a sentence counts. Below it, any number of days answers "How long?"."""
+
+
+class Judge:
+    def __init__(self, model: Answering, business: str) -> None:
+        self._model = model
+        self._business = business
+
+    def answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
+        # The quote is judged too, since a writer can echo the question around any fact.
+        heading = claim.passages[0].title.rpartition(" > ")[2]
+        texts = dict.fromkeys(f"{heading}. {each}" for each in (claim.text, " ".join(claim.quoted)))
+        source = " ".join(f"{passage.title} {passage.text}" for passage in claim.passages)
+        return [
+            number
+            for number, question in enumerate(questions, 1)
+            if not lacks_a_name(source, question, self._business)
+            and min(self._model.scores([(question.text, text) for text in texts]))[0] >= _ANSWERS
+        ]

@@ -1,0 +1,23 @@
+"""To a small model, one error code or brand is much like another. So code matches those."""
+
+import calendar
+import re
+
+from draftd.prompts.triage import Question
+from draftd.providers.text import content_words, sentences
+
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|\b[a-z]*[A-Z]+[A-Z\d]\w*|\b[a-z]+[A-Z]\w*")
+_ERROR_CODE = re.compile(r"\b(?:error|code) #?([a-z_-]*\d[\w-]*)", re.I)
+_CALENDAR = " ".join([*calendar.day_name, *calendar.month_name])
+
+
+def lacks_a_name(answer: str, question: Question, business: str) -> bool:
+    """Tell whether the question names something, other than the business, that the answer lacks."""
+    asked = " ".join(sentence for sentence in sentences(question.text) if "?" in sentence)
+    codes = _ERROR_CODE.findall(" ".join([*question.search_terms, question.text]))
+    names = _singulars(" ".join(_NAME.findall(asked) + codes))
+    return bool(names - _singulars(f"{answer} {business} {_CALENDAR}"))
+
+
+def _singulars(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in content_words(text)}

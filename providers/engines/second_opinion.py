@@ -1,0 +1,31 @@
+"""Two checkers, of which either can strike a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from draftd.prompts.check import Verdict
+from draftd.prompts.triage import Question
+from draftd.providers.engines.engine import Checker, Claim
+
+
+@dataclass(frozen=True)
+class SecondOpinion:
+    first: Checker
+    second: Checker
+
+    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
+        # The second goes first: if it cannot load, no paid call is wasted.
+        opinions = {each.sentence: each for each in self.second.check(claims, questions)}
+        return [
+            _merged(verdict, opinions[verdict.sentence])
+            for verdict in self.first.check(claims, questions)
+            if verdict.sentence in opinions
+        ]
+
+
+def _merged(verdict: Verdict, opinion: Verdict) -> Verdict:
+    if opinion.objects and not verdict.objects:
+        reason = f"in the local checker's opinion, {opinion.reason}"
+        return verdict.model_copy(update={"finding": opinion.finding, "reason": reason})
+    rival = verdict.contradicted_by or opinion.contradicted_by
+    return verdict.model_copy(update={"contradicted_by": rival})
