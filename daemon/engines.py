@@ -7,7 +7,7 @@ from pathlib import Path
 
 from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config, Model
-from draftd.daemon.config.secrets import API_KEY, OPENAI_KEY, optional_secret, secret
+from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, secret
 from draftd.daemon.parts import Engine, Meter
 from draftd.providers.engines.engine import Checker
 from draftd.providers.engines.prompted import Founder, PromptedEngine
@@ -25,7 +25,7 @@ def engine_maker(config: Config, folder: Path, meter: Meter) -> Callable[[Docs],
             return partial(_claude, config.model, founder, secret(API_KEY, folder), meter)
         case "openai":
             return partial(
-                _openai, config.model, founder, optional_secret(OPENAI_KEY, folder), meter
+                _openai, config.model, founder, optional_secret(MODEL_KEY, folder), meter
             )
         case "local":
             return partial(_local, founder)

@@ -22,13 +22,19 @@ def utc_now() -> datetime:
 class Meter:
     """The model calls made for the mail in hand."""
 
-    calls: tuple[ModelCall, ...] = ()
+    ever: tuple[ModelCall, ...] = ()
+    """Those for earlier mail too."""
+    _earlier = 0
+
+    @property
+    def calls(self) -> tuple[ModelCall, ...]:
+        return self.ever[self._earlier :]
 
     def add(self, usage: Usage) -> None:
-        self.calls += (ModelCall(**asdict(usage)),)
+        self.ever += (ModelCall(**asdict(usage)),)
 
     def reset(self) -> None:
-        self.calls = ()
+        self._earlier = len(self.ever)
 
 
 @dataclass(frozen=True)

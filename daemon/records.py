@@ -58,6 +58,9 @@ def _record(line: str, read: Callable[[dict[str, Any]], T]) -> T | BadLine:
         return read({key.strip().lower(): each for key, each in value.items()})
     except ValidationError as error:
         fault = error.errors()[0]
-        key, said = fault["loc"][0], fault["msg"].removeprefix("Value error, ")
+        said = fault["msg"].removeprefix("Value error, ")
+        if not fault["loc"]:
+            return BadLine(f"{said}.")
+        key = fault["loc"][0]
         is_missing = fault["type"] == "missing"
         return BadLine(f'It lacks "{key}"; add it.' if is_missing else f'"{key}" is wrong: {said}.')

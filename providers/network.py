@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 
@@ -19,3 +20,8 @@ def confidential_url(url: str) -> str:
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname):
         raise ValueError("use https://, since http:// is for this machine only")
     return url
+
+
+def direct_route(url: str) -> dict[str, Any]:
+    """Return an HTTP client's options, so that neither a redirect nor a proxy gets to read it."""
+    return {"follow_redirects": False, "trust_env": not is_loopback(urlsplit(url).hostname)}

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support import servers
+from tests.support.chat_api import ChatApi
 from tests.support.gmail.server import Gmail
+from tests.support.hub import RefusingHub
 from tests.support.messages_api import MessagesApi
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
@@ -56,4 +58,16 @@ def gmail():
 @pytest.fixture
 def api():
     with MessagesApi() as server:
+        yield server
+
+
+@pytest.fixture
+def chat():
+    with ChatApi() as server:
+        yield server
+
+
+@pytest.fixture
+def hub():
+    with RefusingHub() as server:
         yield server

@@ -67,7 +67,7 @@ def evaluate(
         ),
     ] = None,
     docs: Annotated[
-        Path | None, typer.Option(help="The docs for a set that has none. If unset: yours.")
+        Path | None, typer.Option(help="The docs to answer from. If unset: the set's, else yours.")
     ] = None,
     first: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only the first N cases of each kind.")

@@ -18,6 +18,7 @@ from draftd.daemon.evaluation.cases import CaseSet, load_set
 from draftd.daemon.evaluation.scores import outcome, scores
 from draftd.daemon.evaluation.trials import Subject, Trials, run_trials
 from draftd.daemon.terminal import log_events, printable
+from draftd.errors import DraftdError
 from draftd.state.receipts import RECEIPT_JSON, cost_of
 
 
@@ -47,13 +48,18 @@ def show_scores(
                 print(json.dumps({"set": cases.name, **record}), flush=True)
         else:
             _show_table(f"{cases.name}, with the {engine} engine", trials, seconds)
+        if trials.outage:
+            raise DraftdError(
+                f"{trials.outage.problem}, so the cases that were left are not scored",
+                remedy="run `draftd doctor`, and then this again",
+            )
     return not any(cases.errors for cases in sets)
 
 
 def _narrowed(cases: CaseSet, docs: Path | None, first: int | None) -> CaseSet:
     return replace(
         cases,
-        docs=cases.docs or docs,
+        docs=docs or cases.docs,
         mails=cases.mails[:first],
         claims=cases.claims[:first],
         searches=cases.searches[:first],

@@ -13,7 +13,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from draftd.daemon.cli.checks import Format
-from draftd.daemon.cli.views import plain
+from draftd.daemon.cli.views import plain, usage
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.engines import engine_maker, local_checker
@@ -30,6 +30,7 @@ from draftd.errors import DraftdError, MessageFault
 from draftd.state.database import worded_faults
 
 _NO_DOCS = "There are no docs to look in; give its evidence, or a config with knowledge.docs."
+_A_CLAIM = re.compile(r'(?im)^\s*\{.*"claim"\s*:')
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}\r?\n")
 
 
@@ -43,7 +44,7 @@ def read_input(file: Path | None, *, as_json: bool) -> tuple[bytes, Format]:
     headers = _MAIL_HEADERS.match(text)
     if suffix == ".eml" or (headers and re.search(r"(?im)^(?:from|to):.*@", headers[0])):
         return data, Format.MAIL
-    is_claims = suffix in (".json", ".jsonl", ".ndjson") or re.search(r'(?m)^\s*\{\s*"', text)
+    is_claims = suffix in (".json", ".jsonl", ".ndjson") or _A_CLAIM.search(text)
     return data, Format.CLAIMS if is_claims or (as_json and not is_named) else Format.TEXT
 
 
@@ -53,8 +54,8 @@ def show_verification(data: bytes, kind: Format, path: Path | None, *, as_json: 
     with _verifier(config, path) as verifier:
         if kind is Format.CLAIMS:
             return _show_claims(decoded(data), verifier, as_json=as_json)
-        text = _draft_text(data) if kind is Format.MAIL else decoded(data)
-        rulings = verify_text(_checkable(_unsigned(text, config), verifier), verifier)
+        text, sender = _draft(data) if kind is Format.MAIL else (decoded(data), "")
+        rulings = verify_text(_unsigned(_checkable(text, verifier), sender, config), verifier)
     if as_json:
         for ruling in rulings:
             print(json.dumps(_record(ruling.line.text, Result([ruling]))))
@@ -68,15 +69,22 @@ def _verifier(config: Config | None, path: Path | None) -> Iterator[Verifier]:
     if config is None or path is None:
         yield Verifier(local_checker(), docs=None)
         return
-    make_engine = engine_maker(config, path.absolute().parent, Meter())
+    make_engine = engine_maker(config, path.absolute().parent, meter := Meter())
     with worded_faults(config.state.dir), open_docs(config) as docs:
         verifier = make_engine(docs).verifier(config.owner)
         yield (
             verifier if config.knowledge.docs else Verifier(verifier.checker, None, verifier.known)
         )
+    if spent := usage(meter.ever):
+        print(f"{len(meter.ever)} model calls: {spent}", file=sys.stderr)
 
 
 def _show_claims(text: str, verifier: Verifier, *, as_json: bool) -> bool:
+    if not re.search(r"(?m)^\s*\{", text):
+        raise DraftdError(
+            "There are no claims",
+            remedy='give one {"claim": "…"} to a line, or add --format text',
+        )
     went_well, rulings = True, []
     for number, put in records(text, PutClaim.model_validate):
         result = put if isinstance(put, BadLine) else _result(put, verifier)
@@ -104,24 +112,19 @@ def _result(put: PutClaim, verifier: Verifier) -> Result | BadLine:
         return BadLine(str(fault))
 
 
-def _draft_text(data: bytes) -> str:
-    """Return the draft's own words: not the mail that it quotes, nor the sender's signature."""
+def _draft(data: bytes) -> tuple[str, str]:
+    """Return its own words, without the mail that it quotes, and its sender's name."""
     mail = read(data, Identity())
-    name = mail.sender.name if mail.sender else ""
-    return _above(mail.text, name)
+    return mail.text, mail.sender.name if mail.sender else ""
 
 
-def _unsigned(text: str, config: Config | None) -> str:
-    if config is None:
-        return text
-    signature = (config.owner.signature or "").strip() or config.owner.name
-    return text.replace("\r\n", "\n").rstrip().removesuffix(signature)
-
-
-def _above(text: str, name: str) -> str:
-    """A signature is the name and a few short lines that are no sentences."""
-    signature = rf"(?m)^{re.escape(name)}[ \t]*(?:\n[^\n]{{0,60}}(?<![.!?])){{0,5}}\s*\Z"
-    return re.sub(signature, "", text) if name else text
+def _unsigned(text: str, sender: str, config: Config | None) -> str:
+    """Only what is known to be the signature is left out: a postscript can hold a claim."""
+    names = [sender, config.owner.name if config else ""]
+    signature = (config and config.owner.signature) or ""
+    own = {*names, *(name.partition(" ")[0] for name in names), *signature.splitlines()}
+    signing = {line.strip() for line in own}
+    return "\n".join("" if line.strip() in signing else line for line in text.splitlines())
 
 
 def _checkable(text: str, verifier: Verifier) -> str:

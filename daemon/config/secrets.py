@@ -13,7 +13,7 @@ from draftd.errors import SetupError
 
 IMAP_PASSWORD = "DRAFTD_IMAP_PASSWORD"
 API_KEY = "ANTHROPIC_API_KEY"
-OPENAI_KEY = "OPENAI_API_KEY"
+MODEL_KEY = "DRAFTD_MODEL_KEY"
 ENV_FILE = ".env"
 
 
@@ -33,7 +33,7 @@ def optional_secret(name: str, config_folder: Path) -> str | None:
 def usable_secret(name: str, value: str) -> str:
     if not value.isprintable():
         raise SetupError(f"{name} holds a line break or a control character", remedy="retype it")
-    if name in (API_KEY, OPENAI_KEY) and not ((value := value.strip()) and value.isascii()):
+    if name in (API_KEY, MODEL_KEY) and not ((value := value.strip()) and value.isascii()):
         raise SetupError(f"{name} is not a key", remedy="paste it again")
     return value
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from draftd.daemon.config.values import Lowered
 from draftd.daemon.records import BadLine, decoded, read_bytes, records
@@ -33,13 +33,22 @@ class Case(BaseModel):
 class MailCase(Case):
     sender: str = Field("", alias="from")
     subject: str = ""
-    body: str
+    body: Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
     category: Annotated[Category, Lowered] = Field(alias="class")
     answerable: bool = False
     page: str | None = None
     answer_regex: Annotated[str, AfterValidator(_is_a_pattern)] | None = None
     disputed: bool = False
     """The docs give two answers."""
+
+    @model_validator(mode="after")
+    def _says_what_is_right(self) -> Self:
+        tells_the_answer = bool(self.page or self.answer_regex)
+        if self.answerable and not tells_the_answer:
+            raise ValueError('It is answerable, so add "answer_regex" or "page"')
+        if tells_the_answer and "answerable" not in self.model_fields_set:
+            raise ValueError('It names an answer, so add "answerable"')
+        return self
 
 
 class ClaimCase(Case, PutClaim):
@@ -88,6 +97,11 @@ def load_set(path: Path) -> CaseSet:
     for file in in_folder if path.is_dir() else [path]:
         for number, case in records(decoded(read_bytes(file)), _case):
             _add(found, case, f"{file.name}, line {number}")
+    if not found.searches:  # or a mistyped mail would take the place of the docs
+        found.errors += [
+            f'{each.id}: It has a "text", and no case a "gold".' for each in found.passages
+        ]
+        found.passages = []
     if not (found.mails or found.claims or found.searches):
         problem = f"{name} holds no cases" + "".join(f" ({each})" for each in found.errors[:1])
         raise DraftdError(problem, remedy="name a .jsonl file of them, or its folder")

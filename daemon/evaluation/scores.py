@@ -47,7 +47,7 @@ def outcome(case: MailCase, receipt: Receipt | None) -> str:
 
 
 def _of_mails(mails: Mails) -> Iterator[Score]:
-    classes = [(case.category, receipt and receipt.category) for case, receipt in mails]
+    classes = [(case.category, receipt and _class_of(receipt)) for case, receipt in mails]
     customers = [got for wanted, got in classes if wanted in _CUSTOMERS]
     yield _share("triage", "in the right class", (wanted == got for wanted, got in classes))
     yield _share("triage", "customers called noise", (got == "noise" for got in customers))
@@ -66,6 +66,11 @@ def _of_mails(mails: Mails) -> Iterator[Score]:
     yield _share("declining", "noise and other mail declined", unasked)
     yield _share("declining", "disagreements shown in the receipt", disputed)
     yield _share("faults", "mails that failed", (end == "failed" for _, end in ended))
+
+
+def _class_of(receipt: Receipt) -> str | None:
+    """Mail that is screened out gets no class."""
+    return receipt.category or ("noise" if receipt.action is Action.SKIPPED else None)
 
 
 def _of_claims(claims: Claims) -> Iterator[Score]:

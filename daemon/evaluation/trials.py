@@ -1,10 +1,10 @@
 """Runs the cases, on the same path as real mail, in a folder that is thrown away."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from email.message import EmailMessage
 from email.utils import formataddr, parseaddr
 from pathlib import Path
@@ -18,7 +18,7 @@ from draftd.daemon.terminal import progress
 from draftd.daemon.verify.claims import Result
 from draftd.daemon.verify.quotes import one_line
 from draftd.daemon.wiring import assemble
-from draftd.errors import DraftdError, MessageFault
+from draftd.errors import DraftdError, MessageFault, Outage
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.state.receipts import ModelCall, Receipt
 
@@ -35,6 +35,8 @@ class Trials:
     claims: list[tuple[ClaimCase, Result | None]]
     searches: list[tuple[SearchCase, list[str]]]
     calls: tuple[ModelCall, ...]
+    outage: Outage | None
+    """What ended them early. The cases that were not reached are left out."""
 
 
 @dataclass(frozen=True)
@@ -48,22 +50,20 @@ class Subject:
 
 
 def run_trials(cases: CaseSet, subject: Subject) -> Trials:
+    claims, searches, outage = [], [], None
     with _set_up(cases, subject) as parts:
-        claims = [(case, _result(case, parts)) for case in progress(cases.claims, "Verifying")]
-        searches = [
-            (case, _found(case, cases, parts)) for case in progress(cases.searches, "Searching")
-        ]
-        calls = parts.meter.calls
-        parts.meter.reset()
-        receipts = {each.message_id: each for each in run_pass(parts).receipts}
-        calls += tuple(call for each in receipts.values() for call in each.calls)
-        calls += tuple(
-            call
-            for each in parts.store.queue.due(datetime.max.replace(tzinfo=UTC))
-            for call in each.calls
-        )
+        try:
+            for claim in progress(cases.claims, "Verifying"):
+                claims.append((claim, _result(claim, parts)))
+            for search in progress(cases.searches, "Searching"):
+                searches.append((search, _found(search, cases, parts)))
+            run_pass(parts)
+        except Outage as error:
+            outage = error
+        receipts = {each.message_id: each for each in parts.store.receipts.latest()}
     mails = [(case, receipts.get(_message_id(n))) for n, case in enumerate(cases.mails)]
-    return Trials(mails, claims, searches, calls)
+    reached = [(case, receipt) for case, receipt in mails if receipt or not outage]
+    return Trials(reached, claims, searches, parts.meter.ever, outage)
 
 
 @contextmanager
@@ -105,8 +105,9 @@ def _write_mails(cases: Sequence[MailCase], owner: str, folder: Path) -> None:
     for number, case in enumerate(cases):
         mail = EmailMessage()
         # Each from an address of its own, or one draft would answer several.
-        name = parseaddr(one_line(case.sender))[0]
-        mail["From"] = formataddr((name, f"someone@customer-{number}.example"))
+        name, address = parseaddr(one_line(case.sender))
+        user = re.sub(r"(?a)@.*|[^\w-]", "", address) or "someone"
+        mail["From"] = formataddr((name, f"{user}@customer-{number}.example"))
         mail["To"], mail["Subject"] = owner, one_line(case.subject)
         mail["Message-ID"] = _message_id(number)
         mail.set_content(case.body)

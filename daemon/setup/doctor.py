@@ -91,7 +91,7 @@ class Doctor:
             name = "local" if config.model.engine == "local" else config.model.asked_for
             yield Finding("engine", f"{name} sorted a sample mail")
             # This also fetches the models, which would else hold up the first mail.
-            if config.model.engine == "openai" or config.model.checker:
+            if config.model.engine != "claude" or config.model.checker:
                 engine.checker.check([_CLAIM], [_QUESTION])
                 yield Finding("checker", "it judged a sample sentence")
 

@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from draftd.daemon.config.schema import EngineName, MailboxSettings
-from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, OPENAI_KEY
+from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, MODEL_KEY
 from draftd.daemon.config.values import Address, ConfidentialUrl, Line
 from draftd.daemon.exits import BAD_SETUP
 from draftd.daemon.parts import utc_now
@@ -32,7 +32,7 @@ _WAYS_INTO_GMAIL = {
 }
 _ENGINES = {
     "claude": "the best drafts. Mail and docs go to Anthropic. Needs an API key.",
-    "local": "no mail leaves this machine. It only quotes, and answers far less.",
+    "local": "no mail leaves this machine. It only quotes, and answers less. Downloads 0.9 GB.",
     "openai": "your own model, on Ollama, llama.cpp or vLLM. Downloads 1.3 GB to check it.",
 }
 _READERS: dict[str, Callable[[str], object]] = {
@@ -151,9 +151,11 @@ def _model(
     if engine != "openai":
         return settings | _flagged(interview, "model_url", "base_url")
     if interview.flags["key_file"]:
-        secrets[OPENAI_KEY] = answers.ask_for_secret(interview, OPENAI_KEY, "key_file", "", None)
-    url = interview.ask("model_url", "The server's address", as_a(ConfidentialUrl), _OLLAMA)
-    name = interview.ask("model", "The model's name on that server", as_a(Line))
+        secrets[MODEL_KEY] = answers.ask_for_secret(interview, MODEL_KEY, "key_file", "", None)
+    kept = earlier | settings
+    usual_url = kept.get("base_url") or _OLLAMA
+    url = interview.ask("model_url", "The server's address", as_a(ConfidentialUrl), usual_url)
+    name = interview.ask("model", "The model's name on that server", as_a(Line), kept.get("name"))
     return settings | {"base_url": url, "name": name}
 
 

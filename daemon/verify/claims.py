@@ -1,13 +1,15 @@
 """A claim that is put to the verifier from outside, with or without its evidence."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from draftd.daemon.verify.quotes import one_line
 from draftd.daemon.verify.rulings import Ruling, Verifier
-from draftd.daemon.verify.text import unwrapped, verify_text
+from draftd.daemon.verify.text import verify_text
+from draftd.providers.evidence.docs.prose import as_prose
 from draftd.providers.evidence.source import Passage
 
 MAX_CHARACTERS = 20_000
@@ -40,6 +42,14 @@ class PutClaim(BaseModel):
     evidence: Annotated[str, Field(max_length=MAX_CHARACTERS)] | None = None
     """Without it, the docs are searched."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_misspelt_evidence(cls, given: dict[str, object]) -> dict[str, object]:
+        """Other keys are ignored, but without this one the verdict would rest on something else."""
+        if "evidence" not in given and (meant := get_close_matches("evidence", given, 1, 0.8)):
+            raise ValueError(f'"{meant[0]}" is no key; write "evidence"')
+        return given
+
     def verified(self, verifier: Verifier) -> Result:
-        given = None if self.evidence is None else Passage(unwrapped(self.evidence), "evidence", "")
+        given = None if self.evidence is None else Passage(as_prose(self.evidence), "evidence", "")
         return Result(verify_text(self.claim, verifier, given))

@@ -1,4 +1,4 @@
-"""One line of a reply, and the checks that code makes on it before any model is asked."""
+"""One line of a reply, and the checks that code makes on it, which no model can overrule."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

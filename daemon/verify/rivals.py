@@ -46,7 +46,7 @@ class _Side:
     @property
     def topic(self) -> frozenset[str]:
         figures = {amount.value for amount in self.sentence.amounts}
-        return self.sentence.words | stems(self.passage.title) | figures
+        return self.sentence.words - _units(self.sentence) | stems(self.passage.title) | figures
 
 
 def disputes(
@@ -67,24 +67,30 @@ def disputes(
     return sorted(found, key=lambda each: (each.is_plain, each.likeness), reverse=True)
 
 
+def _units(sentence: Parsed) -> frozenset[str]:
+    return stems(" ".join(sentence.meanings("unit")))
+
+
 def _is_elsewhere(other: Passage, own: Passage) -> bool:
     """The sections of one page differ on purpose: each is about another plan or case."""
     return other.kind is PassageKind.PUBLIC and other.page != own.page
 
 
 def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
-    values = {amount.value for amount in ours.sentence.amounts}
-    their_values = {amount.value for amount in theirs.sentence.amounts}
     for mine in ours.sentence.amounts:
         for other in theirs.sentence.amounts:
-            differs = mine.value not in their_values and other.value not in values
+            differs = not any(
+                [
+                    *map(mine.equals, theirs.sentence.amounts),
+                    *map(other.equals, ours.sentence.amounts),
+                ]
+            )
             subject = ours.subject(mine.clause, ours.sentence.names_of(mine))
             is_one_subject = subject == theirs.subject(
                 other.clause, theirs.sentence.names_of(other)
             )
             if differs and is_one_subject and _measure(mine) == _measure(other) and _measure(mine):
-                text = theirs.sentence.text
-                levelled = text[: other.figure.start] + mine.figure.text + text[other.figure.end :]
+                levelled = _levelled(theirs.sentence.text, other, mine)
                 is_plain = _is_one_thing(mine.clause, other.clause, ours, theirs) or (
                     bool(subject) and mine.is_money and _are_bare(subject, mine, other)
                 )
@@ -92,12 +98,28 @@ def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
                     yield _dispute(ours, theirs, levelled, likeness, is_plain=is_plain)
 
 
+def _levelled(text: str, other: Amount, mine: Amount) -> str:
+    """Return the rival's sentence with our figure in the place of its own."""
+    same, end = mine.figure.text, other.figure.end
+    if mine.unit != other.unit:  # "14 days" for "one month"
+        units = (
+            each.end for each in other.clause.tokens if each.start >= end and each.kind == "unit"
+        )
+        same, end = f"{mine.value} {mine.unit}", next(units, end)
+    return text[: other.figure.start] + same + text[end:]
+
+
 def _measure(amount: Amount) -> tuple[object, ...]:
     """Return what two figures must share to be one figure. It is empty for a bare number."""
     if amount.is_vague or not (amount.unit or amount.noun):
         return ()
     terms = amount.clause.meanings("qualifier") & {"billed yearly", "including tax"}
-    return amount.unit or amount.noun, amount.periods, amount.per, terms
+    return (
+        "time" if amount.duration else amount.unit or amount.noun,
+        amount.periods,
+        amount.per,
+        terms,
+    )
 
 
 def _are_bare(subject: frozenset[str], *prices: Amount) -> bool:
@@ -123,9 +145,11 @@ def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
 
 
 def _is_one_thing(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bool:
-    """Alike clauses do not suffice: "Links expire after…" can be about any link."""
     shared = mine.words & other.words
-    is_alike = len(shared) >= max(2, _SAME_WORDS * len(mine.words | other.words))
+    all_words = (mine.words | other.words) - _units(ours.sentence) - _units(
+        theirs.sentence
+    ) | shared
+    is_alike = len(shared) >= max(2, _SAME_WORDS * len(all_words))
     conditions = [[c.words for c in s.sentence.clauses if c.condition] for s in (ours, theirs)]
     return is_alike and mine.names ^ other.names <= shared and conditions[0] == conditions[1]
 

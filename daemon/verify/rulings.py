@@ -48,12 +48,16 @@ class Verifier:
         questions: Sequence[Question] = (),
         mail: str | None = None,
     ) -> list[Ruling]:
-        context = Context(language, "", self.known, plans_in(read), mail)
+        context = Context(language, known=self.known, plans=plans_in(read), mail=mail)
+        texts = [line.text for line in lines]
         comparisons = [
-            Comparison(line.text, line.quotes, replace(context, earlier=_text(lines[:at])))
+            Comparison(line.text, line.quotes, context.at(at, texts))
             for at, line in enumerate(lines)
         ]
-        rivals = [disputes(_restated(each), read, self.docs)[:_MAX_RIVALS] for each in comparisons]
+        rivals = [
+            [] if fault_in(line, each) else disputes(_restated(each), read, self.docs)[:_MAX_RIVALS]
+            for line, each in zip(lines, comparisons, strict=True)
+        ]
         claims = list(map(_claim, lines, rivals))
         verdicts = _by_sentence(self.checker.check(claims, questions))
         return [
@@ -62,10 +66,6 @@ class Verifier:
                 zip(lines, comparisons, rivals, strict=True), 1
             )
         ]
-
-
-def _text(lines: Sequence[Line]) -> str:
-    return "\n".join(line.text for line in lines)
 
 
 def _restated(comparison: Comparison) -> list[Quoted]:
@@ -94,7 +94,7 @@ def _ruling(
     fault = fault_in(line, comparison)
     if fault and verdict and verdict.finding == "no_fact":
         # Courtesy is not held to a quote that it has no need of.
-        bare = replace(line, quotes=())
+        bare = replace(line, quotes=(), misquotes=False)
         if not fault_in(bare, replace(comparison, quotes=())):
             return Ruling(bare, None, verdict)
     if objection := fault or _objection(line, verdict):

@@ -14,6 +14,7 @@ from draftd.providers.evidence.source import Passage, Query
 from draftd.providers.text import bearing_on, language, stems
 
 _BULLET = re.compile(r"(?m)^[^\S\n]*(?:[-*•]|\d\d?[.)])[^\S\n]+")
+_DECORATION = re.compile(r"(?m)^#+ |^[-=*_]{3,} *$|\*\*")
 # A line goes on if the next begins in lower case, or if it is full and has not ended its sentence.
 _WRAP = re.compile(r"(?m)(?<=\S)[^\S\n]*\n[^\S\n]*(?=[a-z])|^(.{50,99}[\w,]) *\n *(?=[^\s-])")
 _CANDIDATES = 6
@@ -23,24 +24,24 @@ _BEARING_SENTENCES = 3
 def verify_text(text: str, verifier: Verifier, evidence: Passage | None = None) -> list[Ruling]:
     """Rule on each sentence, against the evidence or else against the docs."""
     code = language_of(text, otherwise=language(text))
-    sentences = sentences_of(unwrapped(text))
+    sentences = sentences_of(_unwrapped(text))
     if evidence:
         whole = (Quoted(evidence, tuple(sentences_of(evidence.text))),)
         lines = [Line(sentence, whole) for sentence in sentences]
         return replace(verifier, docs=None).rule(lines, [evidence], code)
     found = [verifier.docs.search(Query(each)) if verifier.docs else [] for each in sentences]
     read = list(dict.fromkeys(passage for passages in found for passage in passages))
-    context = Context(code, "", verifier.known, plans_in(read))
+    context = Context(code, known=verifier.known, plans=plans_in(read))
     lines = [
-        _best_line(sentence, found[at], read, replace(context, earlier="\n".join(sentences[:at])))
+        _best_line(sentence, found[at], read, context.at(at, sentences))
         for at, sentence in enumerate(sentences)
     ]
     return verifier.rule(lines, read, code)
 
 
-def unwrapped(text: str) -> str:
+def _unwrapped(text: str) -> str:
     """Put each paragraph, and each item of a list, on a line of its own."""
-    lines = _BULLET.sub("- ", "\n".join(text.splitlines()))
+    lines = _BULLET.sub("- ", _DECORATION.sub("", "\n".join(text.splitlines())))
     return _WRAP.sub(lambda found: f"{found[1] or ''} ", lines)
 
 

@@ -12,6 +12,7 @@ from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attem
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
 from draftd.providers.engines.engine import Usage
 from draftd.providers.engines.prompted import Answer, Task
+from draftd.providers.network import direct_route
 
 # Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
 _MAX_TOKENS = (8_000, 16_000)
@@ -57,8 +58,9 @@ class Claude:
     ) -> None:
         self._name = name
         self._on_usage = on_usage
+        http = anthropic.DefaultHttpxClient(**direct_route(base_url))
         self._client = anthropic.Anthropic(
-            api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0
+            api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0, http_client=http
         )
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:

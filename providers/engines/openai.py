@@ -17,10 +17,12 @@ from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswe
 from draftd.prompts import examples
 from draftd.providers.engines.engine import Usage
 from draftd.providers.engines.prompted import Answer, Task, as_json
+from draftd.providers.network import direct_route
 
 # The most tokens, and the temperature. At 0, a model that went round in circles would do so again.
 _ATTEMPTS = ((1_000, 0.0), (2_500, 0.6))
 _TIMEOUT = openai.Timeout(600, connect=10)
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _TOO_LONG = re.compile(r"context (?:size|length|window)|too long", re.IGNORECASE)
 
 
@@ -31,8 +33,11 @@ class ChatCompletions:
         self._name = name
         self._on_usage = on_usage
         self._url = base_url if urlsplit(base_url).path.strip("/") else f"{base_url.rstrip('/')}/v1"
+        self._key = api_key or "none"
+        hooks = {"request": [self._with_own_headers]}
+        http = openai.DefaultHttpxClient(event_hooks=hooks, **direct_route(base_url))
         self._client = openai.OpenAI(
-            api_key=api_key or "none", base_url=self._url, timeout=_TIMEOUT, max_retries=0
+            api_key=self._key, base_url=self._url, timeout=_TIMEOUT, max_retries=0, http_client=http
         )
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:
@@ -60,15 +65,22 @@ class ChatCompletions:
             "and has a context of 8,000 tokens",
         )
 
+    def _with_own_headers(self, request: Any) -> None:
+        """The SDK adds what it finds in OPENAI_* variables, which was meant for another server."""
+        for name in set(request.headers) - _HEADERS:
+            del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {self._key}"
+
     def _read(self, task: Task, completion: ChatCompletion, answer: type[Answer]) -> Answer | None:
         """Return None where asking again may help. The SDK checks nothing that a server sends."""
         try:
             choice, usage = completion.choices[0], completion.usage
             text, refusal = choice.message.content, choice.message.refusal
-            read, written = (usage.prompt_tokens, usage.completion_tokens) if usage else (0, 0)
-        except (AttributeError, LookupError, TypeError) as error:
+            counts = (usage.prompt_tokens, usage.completion_tokens) if usage else (0, 0)
+            read, written = (int(count or 0) for count in counts)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise self._not_the_api() from error
-        self._on_usage(Usage(task.name, self._name, read or 0, 0, 0, written or 0, cost_usd=None))
+        self._on_usage(Usage(task.name, self._name, read, 0, 0, written, cost_usd=None))
         if refusal or choice.finish_reason == "content_filter":
             raise Unanswerable("The model refused this mail", remedy="answer it yourself")
         try:
@@ -98,20 +110,20 @@ class ChatCompletions:
         if status == 401:
             return SetupError(
                 "The model's server refused the key (401)",
-                remedy="check OPENAI_API_KEY, in the .env beside the config",
+                remedy="check DRAFTD_MODEL_KEY, in the .env beside the config",
             )
-        if status in (404, 405):
+        if status in (404, 405) or status < 400:  # a redirect is not followed
             return SetupError(
                 f'{self._url} serves no model "{self._name}"',
                 remedy="check model.name and model.base_url",
             )
-        if status in (402, 403, 408, 409, 429) or status >= 500:
-            return Outage(f"The model is unavailable ({status})", remedy="the mail waits for it")
         if _TOO_LONG.search(error.message):
             return Unanswerable(
                 "This mail and its passages are too long for the model",
                 remedy="give the server a larger context, and set Redraft",
             )
+        if status in (402, 403, 408, 409, 429) or status >= 500:
+            return Outage(f"The model is unavailable ({status})", remedy="the mail waits for it")
         return MessageFault(
             f"The model's server rejected the request ({status})",
             remedy="if this happens to every mail, check that it takes JSON schemas",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from draftd.prompts.check import Verdict
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Checker, Claim
+from draftd.providers.text import language
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,12 @@ class SecondOpinion:
     def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
         # The second goes first: if it cannot load, no paid call is wasted.
         opinions = {each.sentence: each for each in self.second.check(claims, questions)}
+        in_english = language(" ".join(claim.text for claim in claims)) == "en"
         return [
-            _merged(verdict, opinions[verdict.sentence])
+            # The second knows little courtesy but English.
+            verdict
+            if verdict.finding == "no_fact" and not in_english
+            else _merged(verdict, opinions[verdict.sentence])
             for verdict in self.first.check(claims, questions)
             if verdict.sentence in opinions
         ]

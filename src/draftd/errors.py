@@ -6,6 +6,7 @@ class DraftdError(Exception):
 
     def __init__(self, problem: str, *, remedy: str) -> None:
         super().__init__(f"{problem}; {remedy}.")
+        self.problem = problem
 
 
 class SetupError(DraftdError):

@@ -6,6 +6,7 @@ To serve one for `make eval`:
 """
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -94,6 +95,8 @@ def _rotary_order(rows, head_width):
 
 
 def _serve(model, port):
+    # Threads that spin while they wait are many times slower when other tests run beside them.
+    os.environ["OMP_WAIT_POLICY"] = "passive"
     import xllamacpp
     from huggingface_hub import snapshot_download
 

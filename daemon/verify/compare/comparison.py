@@ -1,13 +1,15 @@
 """A sentence beside its quotes: which figure answers to which, and what it restates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 from draftd.daemon.verify.grammar import LANGUAGES, Amount, Parsed, Statement, language_of, parse
 from draftd.daemon.verify.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage
-from draftd.providers.text import stems
+from draftd.providers.text import LIST_MARKER, stems
 
 _TELLING_WORDS = 3
 
@@ -17,11 +19,15 @@ class Context:
     language: str = "en"
     earlier: str = ""
     """What the reply has said so far. A plan or a condition named there still holds."""
+    later: str = ""
     known: str = ""
     """Names that need no source: the person's, the owner's and the company's."""
     plans: frozenset[str] = frozenset()
     mail: str | None = None
     """What the person wrote, if this is a reply. Courtesy may repeat a name from it."""
+
+    def at(self, place: int, lines: Sequence[str]) -> Self:
+        return replace(self, earlier="\n".join(lines[:place]), later="\n".join(lines[place + 1 :]))
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,26 @@ class Comparison:
         """The words of the reply, up to and with this sentence."""
         return stems(self.context.earlier) | stems(self.claim.text)
 
+    @cached_property
+    def new_words(self) -> frozenset[str]:
+        return self.claim.words.difference(*(each.words for each in self.quoted))
+
+    def after(self, sentence: Parsed) -> Parsed | None:
+        passage = self.quoted[sentence]
+        pairs = pairwise(parsed(each, passage) for each in sentences_of(passage.text))
+        return next((following for each, following in pairs if each.text == sentence.text), None)
+
+    def lead_in(self, sentence: Parsed) -> Parsed | None:
+        """Return the sentence that leads into its list, if it is an item of one."""
+        passage, above = self.quoted[sentence], None
+        for line in filter(str.strip, passage.text.splitlines()):
+            own = [parsed(each, passage) for each in sentences_of(line)]
+            if not LIST_MARKER.match(line):
+                above = own[-1] if own and line.rstrip().endswith(":") else None
+            elif any(each.text == sentence.text for each in own):
+                return above
+        return None
+
     @property
     def is_a_copy(self) -> bool:
         quoted = {sentence for quote in self.quotes for sentence in quote.sentences}
@@ -78,7 +104,7 @@ class Comparison:
         """For each figure that stands in the quotes, the place where it most likely came from."""
         found = {}
         for amount in self.claim.amounts:
-            equal = [(a, s) for s in self.quoted for a in s.amounts if a.value == amount.value]
+            equal = [(a, s) for s in self.quoted for a in s.amounts if a.equals(amount)]
             if equal:
                 found[amount] = max(equal, key=lambda each: self._likeness(amount, *each))
         return found
@@ -89,11 +115,18 @@ class Comparison:
         every = {part: whole for whole in self.quoted for part in whole.statements}
         sources = {source for source, _ in self.counterparts.values()}
         chosen = [part for part in every if not sources.isdisjoint(part.amounts)]
-        if self.is_translation or len(every) == 1:
-            return every if len(every) == 1 else {part: every[part] for part in chosen}
-        left = self.claim.words.difference(*(part.words for part in chosen))
+        if len(every) == 1:
+            return every
+        if self.is_translation:
+            # Names and loan words are all that two languages have in common.
+            common = {part: len(part.words & self.claim.words) for part in every}
+            nearest = [part for part in every if common[part] == max(common.values()) > 0]
+            return {part: every[part] for part in chosen or nearest}
+        # A plan's name only settles a tie, or a fact could borrow the statement of any plan.
+        plans = self.claim.words & self.context.plans
+        left = (self.claim.words - plans or plans).difference(*(part.words for part in chosen))
         while left and every:
-            best = max(every, key=lambda part: _closeness(part.words, left))
+            best = max(every, key=lambda part: _closeness(part.words, left, plans))
             shared = len(best.words & left)
             is_mostly_said = shared >= _TELLING_WORDS or (
                 shared > 1 and 2 * shared > len(best.words)
@@ -118,7 +151,7 @@ class Comparison:
     def _likeness(self, amount: Amount, source: Amount, sentence: Parsed) -> tuple[int, ...]:
         names = sentence.names_of(source) | stems(self.quoted[sentence].title)
         return (
-            amount.unit == source.unit,
+            amount.unit == source.unit or amount.value != source.value,
             len(self.claim.names_of(amount) & names),
             len(amount.clause.words & source.clause.words),
             len(self.claim.words & sentence.words),
@@ -126,10 +159,12 @@ class Comparison:
         )
 
 
-def _closeness(words: frozenset[str], wanted: frozenset[str]) -> tuple[int, ...]:
+def _closeness(
+    words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
+) -> tuple[int, ...]:
     """Where whole words tie, their beginnings tell: "undo" and "undone"."""
     beginnings = {word[:4] for word in words} & {word[:4] for word in wanted}
-    return len(words & wanted), len(beginnings), -len(words)
+    return len(words & wanted), len(words & plans), len(beginnings), -len(words)
 
 
 def parsed(sentence: str, passage: Passage) -> Parsed:

@@ -10,7 +10,8 @@ _ON_PRICES = {"excluding tax", "including tax"}
 _SWEEPING = re.compile(
     r"\b(?:any|all|every|each|always|never|no|whe[nr]ever|whichever|unlimited|both)", re.I
 )
-_HARMLESS_TO_ADD = {"usually", "by default"}
+_HARMLESS_TO_ADD = {"usually", "by default", "possibly", "some"}
+_CAN = re.compile(r"\b(?:can|could|may|kann|können|peu(?:ven)?t|pueden?)\b")
 _RETOLD_SHARE = 2 / 3
 
 
@@ -26,8 +27,11 @@ def faults(comparison: Comparison) -> Iterator[str]:
 def _dropped_qualifiers(part: Statement, comparison: Comparison) -> Iterator[str]:
     claim = comparison.claim
     kept = set(claim.meanings("qualifier"))
-    if claim.meanings("need") or (claim.meanings("negation") and claim.meanings("condition")):
+    is_unless = claim.meanings("negation") and claim.meanings("condition")
+    if claim.meanings("need") or is_unless or "as long as" in claim.text.lower():
         kept.add("only")
+    if _CAN.search(claim.text):
+        kept.add("possibly")
     if not (claim.meanings("currency") or any(amount.is_money for amount in claim.amounts)):
         kept |= _ON_PRICES
     for clause in part.clauses:
@@ -49,7 +53,7 @@ def _dropped_terms(part: Statement, comparison: Comparison) -> Iterator[str]:
     claim = comparison.claim
     for amount in part.amounts:
         is_a_term = amount.clause.condition == "if" or amount.bound in ("within", "before", "until")
-        is_kept = any(amount.value == each.value for each in claim.amounts)
+        is_kept = any(map(amount.equals, claim.amounts))
         if is_a_term and not (is_kept or amount.is_vague or amount.value in comparison.said):
             yield str(amount)
     is_marked = bool(claim.meanings("condition", "need")) or "after" in claim.text.lower()
@@ -68,9 +72,9 @@ def _keeps(condition: Clause, comparison: Comparison, *, is_marked: bool) -> boo
         return is_marked or shared > 0
     claim = comparison.claim
     # Reworded, a condition brings words of its own. Dropped, it does not.
-    new_words = claim.words.difference(*(each.words for each in comparison.quoted))
-    is_reworded = any(clause.condition and clause.words & new_words for clause in claim.clauses)
-    return is_reworded or (shared > 0 and bool(claim.meanings("condition", "need")))
+    new = comparison.new_words
+    is_reworded = any(clause.condition and clause.words & new for clause in claim.clauses)
+    return is_reworded or bool(shared and new and claim.meanings("condition", "need"))
 
 
 def _added_qualifiers(comparison: Comparison) -> list[str]:

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 from draftd.daemon.verify.compare.comparison import Comparison
 from draftd.daemon.verify.grammar import Amount, Parsed
 from draftd.providers.text import stems
 
 _GREETED = re.compile(r"(?:Hi|Hello|Hey|Dear) $")  # April is also a name
+_PLUS = re.compile(r" ?\S{0,3} ?(?:\+|plus) ?\S{0,3} ?")
 _NAMED_VALUES = ("currency", "month", "weekday")
 # For the bound in the source, those that may stand in the sentence. "You get 5 seats" is as well
 # said with "up to", and "Reply within 5 days" with "You have 5 days".
@@ -25,6 +27,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
     if missing := _missing(comparison):
         yield f"in none of its quotes, in figures or words: {', '.join(missing)}"
     yield from _doubled(comparison)
+    yield from _half_sums(comparison)
     for amount, (source, sentence) in comparison.counterparts.items():
         if not _is_as_quoted(amount, source, comparison):
             yield f'its source has "{source}", and it has "{amount}"'
@@ -42,6 +45,16 @@ def _doubled(comparison: Comparison) -> Iterator[str]:
         given = Counter(each.value for each in sentence.amounts if not each.is_vague)
         if uses[source] > max(1, given[source.value]) and given - said:
             yield f'it has "{source}" twice, where its source has two figures'
+
+
+def _half_sums(comparison: Comparison) -> Iterator[str]:
+    """Neither part of "1.5% + 0.25 EUR" is the fee."""
+    used = {source for source, _ in comparison.counterparts.values()}
+    for sentence in comparison.quoted:
+        for one, other in pairwise(sentence.amounts):
+            is_a_sum = _PLUS.fullmatch(sentence.text, one.figure.end, other.figure.start)
+            if is_a_sum and (one in used) != (other in used):
+                yield f'its source adds "{other}" to "{one}", and it has only one of them'
 
 
 def _missing(comparison: Comparison) -> list[str]:
@@ -97,6 +110,8 @@ def _is_a_moment(amount: Amount) -> bool:
 def _has_its_unit(amount: Amount, source: Amount, comparison: Comparison) -> bool:
     if amount.unit == source.unit or {amount.unit, source.unit} == {"date", None}:
         return True  # 2025 is a year or a number only by a guess
+    if amount.duration and amount.duration == source.duration:
+        return True
     if amount.is_money and source.is_money:
         return None in (amount.unit, source.unit)  # cents name no currency
     if amount.unit is None:
@@ -138,6 +153,9 @@ def _better_owner(
 
     wanted_names, wanted_words = comparison.claim.names_of(amount), amount.clause.words
     own_names = names(source, sentence)
+    plans = comparison.claim.names & comparison.context.plans
+    if len(plans) == 1 and wanted_names.isdisjoint(own_names):  # "On Team, the API allows 9"
+        wanted_names |= plans
     own_words = source.clause.words - source.clause.names | own_names
     for other in comparison.around:
         for rival in filter(partial(_could_be_mistaken, source), other.amounts):

@@ -17,6 +17,7 @@ _PLAN = re.compile(
     r"|(?<!lick )(?<!\b[Tt]ap )(?<!ased )(?<!urn )"
     rf"\b[Oo]n {_NAME}(?:(?:,| and| or) {_NAME})*(?! [A-Z>])"
 )
+_OFFERS = re.compile(rf"(?:^|(?<=\. )){_NAME}(?= (?:includes|adds|comes with)\b)", re.MULTILINE)
 _POINTS_BACK = re.compile(r"(?:It|They|This plan)\b")
 _IN_QUOTES = re.compile(r'["“]([^"“”]{1,80})["”]')
 _OPENS = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
@@ -27,8 +28,14 @@ _FORMS_OF_ADDRESS = "Mr Mrs Ms Dr Prof Sir Madam Team Morning Afternoon Evening 
 
 def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
     """Return what a fact can be limited to: "the Team plan", "on Android"."""
-    found = (plan for each in passages for plan in _PLAN.findall(f"> {each.title}\n{each.text}"))
-    return frozenset(name for plan in found for name in parse(plan, "en").names)
+    found: set[str] = set()
+    for passage in passages:
+        for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):
+            found |= parse(plan, "en").names
+        # "Plus includes… Premium adds…". A single such subject may be the product itself.
+        offering = stems(" ".join(_OFFERS.findall(passage.text)))
+        found |= offering if len(offering) > 1 else set()
+    return frozenset(found)
 
 
 def faults(comparison: Comparison) -> Iterator[str]:

@@ -21,7 +21,12 @@ def faults(comparison: Comparison) -> Iterator[str]:
             if len(part.clauses) == len(claim.clauses) == 1:
                 yield from _compared(claim.clauses[0], part.clauses[0], claim, part)
         return
-    sources = {clause: whole for whole in comparison.restated.values() for clause in whole.clauses}
+    sources = {
+        clause: whole
+        for whole in comparison.restated.values()
+        for clause in whole.clauses
+        if not ((above := comparison.lead_in(whole)) and above.meanings("negation"))
+    }
     for clause in claim.clauses:
         if nearest := _nearest(clause, list(sources)):
             found = [list(_compared(clause, each, claim, sources[each])) for each in nearest]

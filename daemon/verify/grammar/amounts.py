@@ -18,6 +18,15 @@ _CURRENCY_CODE = re.compile(
     r"|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|VND|ZAR|kr|zł|Kč"
 )
 _YEAR = re.compile(r"19\d\d|20[0-4]\d")
+# A month is no exact number of days, and neither is a business day.
+_DURATIONS = {
+    "minutes": (1, "minutes"),
+    "hours": (60, "minutes"),
+    "days": (24 * 60, "minutes"),
+    "weeks": (7 * 24 * 60, "minutes"),
+    "months": (1, "months"),
+    "years": (12, "months"),
+}
 _NOUN_WORDS = 4
 _NOTHING = Token("", "", "", 0)
 
@@ -41,6 +50,17 @@ class Amount:
         """The "one" in "one click" may be a mere article."""
         return self.figure.kind == "one" and self.unit is None
 
+    @property
+    def duration(self) -> tuple[str, str] | None:
+        """It is the same for 2 years and 24 months."""
+        if self.unit not in _DURATIONS:
+            return None
+        times, unit = _DURATIONS[self.unit]
+        return plain(self.value, times), unit
+
+    def equals(self, other: "Amount") -> bool:
+        return self.value == other.value or bool(self.duration and self.duration == other.duration)
+
     def __str__(self) -> str:
         unit = None if self.unit == "date" else self.unit
         return " ".join(filter(None, [self.bound, self.value, unit, *sorted(self.periods)]))
@@ -60,8 +80,11 @@ def amounts_in(clause: Clause) -> list[Amount]:
             periods=_periods(after) or clause.meanings("period"),
             per=frozenset(nouns_after(after, "per")),
         )
-        if amounts and any(token.kind == "range" for token in before):
-            amounts[-1], amount = _range(amounts[-1], amount)
+        if amounts and (link := next((t for t in before if t.kind == "range"), None)):
+            amounts[-1], amount = _sharing_a_unit(amounts[-1], amount)
+            if link.meaning == "to" or "between" in clause.meanings("order"):
+                amounts[-1] = replace(amounts[-1], bound="at least")
+                amount = replace(amount, bound="up to")
         amounts.append(amount)
     return amounts
 
@@ -82,9 +105,8 @@ def _amount(clause: Clause, at: int) -> Amount | None:
     if token.kind in ("number", "ordinal") and (month := _month(token, before, after, later)):
         return Amount(f"{month} {int(token.meaning)}", token, clause, "date")
     if token.kind == "one":
-        is_one = after.kind in ("unit", "currency") or (
-            token.meaning == "one" and stems(after.text)
-        )
+        is_a_measure = after.kind == "unit" or (after.kind == "currency" and later.kind != "number")
+        is_one = is_a_measure or (token.meaning == "one" and stems(after.text))
         if not is_one or (token.meaning == "a" and later.kind == "word" and later.meaning == "of"):
             return None
     elif token.kind != "number":
@@ -146,10 +168,10 @@ def _periods(tokens: Sequence[Token]) -> frozenset[str]:
     return frozenset(token.meaning for token in tokens if token.kind == "period")
 
 
-def _range(low: Amount, high: Amount) -> tuple[Amount, Amount]:
-    """In "from 10 to 20 days", the unit is both ends' and "from" is no bound."""
+def _sharing_a_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
+    """In "10 to 20 days" or "9 and 19 EUR", the unit is both figures'."""
     if low.unit is None and high.unit != "date":
         low = replace(low, unit=high.unit, is_money=high.is_money, noun=high.noun)
     if high.unit is None and low.is_money:
         high = replace(high, unit=low.unit, is_money=True)
-    return replace(low, bound=None if low.bound == "at least" else low.bound), high
+    return low, high

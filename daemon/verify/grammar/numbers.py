@@ -33,6 +33,7 @@ def in_digits(text: str, language: str) -> str:
     if language in _SPELLED:
         text = re.sub(r"[^\W\d]+(?:-[^\W\d]+)+", lambda m: _compound(m[0], language), text)
         text = alpha2digit(text, language, 2)  # "one" by itself is mostly no number
+    text = re.sub(r"\b(\d\d?)(?= bis [\d:.]+ Uhr)(?<![:.]\d\d)", r"\1 Uhr", text)
     return _DATE.sub(_date, _CLOCK.sub(_time, text))
 
 

@@ -52,7 +52,7 @@ class Parsed(Statement):
 
     def names_of(self, amount: Amount) -> frozenset[str]:
         """Return the names in its clause, or else the nearest: "On Team, it costs 5 EUR"."""
-        if self.meanings("order") and (name := self._respective_name(amount)):
+        if "respectively" in self.meanings("order") and (name := self._respective_name(amount)):
             return name
         at = self.clauses.index(amount.clause)
         opening = self.tokens[0]

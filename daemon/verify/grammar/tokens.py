@@ -24,7 +24,8 @@ class Token(NamedTuple):
 
     @property
     def is_capitalised(self) -> bool:
-        return self.kind == "word" and not self.text.islower() and len(self.text) > 1
+        is_a_word = self.kind == "word" or self.text == "Free"  # the commonest name of a plan
+        return is_a_word and not self.text.islower() and len(self.text) > 1
 
 
 def tokenize(text: str, language: str) -> list[Token]:

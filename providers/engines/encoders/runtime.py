@@ -37,12 +37,12 @@ class HubModel:
                 f"(~/.cache/huggingface by default) is writable and has {self.megabytes} MB free",
             ) from error
 
-    def tokenizer(self, max_tokens: int, cutting: str = "longest_first") -> Any:
+    def tokenizer(self, max_tokens: int) -> Any:
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(self.fetch("tokenizer.json"))
         tokenizer.no_padding()
-        tokenizer.enable_truncation(max_tokens, strategy=cutting)
+        tokenizer.enable_truncation(max_tokens)
         return tokenizer
 
 

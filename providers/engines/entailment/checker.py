@@ -23,11 +23,14 @@ _MORE_FOR_NEW_WORDS = 6.0
 _SURE = 2.0
 _CERTAIN = 5.0
 _LEANS_BACK = re.compile(
-    r"(?:That|This|These|Those|It|They|Then|Next|But|However|Otherwise|Instead|After that"
-    r"|If so|If not)\b"
+    r"(?:That|This|These|Those|It(?!(?: is|['’]s) \w+ (?:to|that))|They|Then|Next|But|However"
+    r"|Otherwise|Instead|After that|If so|If not)\b"
 )
 _YES_OR_NO = re.compile(
-    r"(?:(?P<yes>yes|sure|absolutely|of course|certainly|correct)|no)\s*[,.!—–]", re.I
+    r"(?P<yes>(?:yes|yep|sure|absolutely|of course|certainly|definitely|indeed)\b"
+    r"|(?:correct|you can|we do|it does|(?:that|this|it)(?: is|['’]s) \w+|that works)\s*[,.!—–:])"
+    r"|(?:no|nope|unfortunately not)\s*[,.!—–:]",
+    re.IGNORECASE,
 )
 
 
@@ -55,7 +58,7 @@ class EntailmentChecker:
 
     def _finding(self, claim: Claim, questions: Sequence[Question]) -> tuple[Finding, str]:
         is_copied = _is_copied(claim)
-        if not is_copied and is_courtesy(claim.text):
+        if not is_copied and is_courtesy(claim.text, " ".join(q.text for q in questions)):
             return "no_fact", ""
         if not claim.quoted:
             return "unsupported", "it may state a fact, and has no source"

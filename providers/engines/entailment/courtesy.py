@@ -7,6 +7,8 @@ import re
 import tomllib
 from importlib.resources import files
 
+from draftd.providers.text import stems
+
 _PHRASES = {
     name: re.compile(r"\b(?:{})(?![\w'])".format(pattern.replace("\n", "")))
     for name, pattern in tomllib.loads(
@@ -22,10 +24,13 @@ _GREETING = re.compile(
 _ADDRESSED = re.compile(rf"(?<=[a-z]), {_NAME}(?=[.!,?]?$)|(?<=^Thanks) {_NAME}(?=[.!,]|$)")
 _OPENER = re.compile(rf"(?:{_PHRASES['softeners'].pattern} )*{_PHRASES['openers'].pattern}")
 _PARTS = re.compile(rf"\s*[,;:!.—–]+\s*(?:and |but )?| - | and (?={_OPENER.pattern})")
-_SAYS_MORE = re.compile(r" (?!I\b|ID\b|URL\b)[A-Z]|[.!?] |[;:—–(]|,(?! (?:or|and|please)\b)")
+_SAYS_MORE = re.compile(
+    r" (?!I\b|ID\b|URL\b)[A-Z]|[.!?] |[;:—–(]|,(?! (?:or|and|please|if possible)\b)"
+)
 
 
-def is_courtesy(line: str) -> bool:
+def is_courtesy(line: str, asked: str = "") -> bool:
+    """It may name something of the person's own only if what they `asked` names it."""
     text = line.replace("’", "'").strip()
     if greeting := _GREETING.match(text):
         text = text[greeting.end() :].removeprefix("and ")
@@ -36,16 +41,19 @@ def is_courtesy(line: str) -> bool:
     if _is_a_question_back(text):
         return True
     parts = _PARTS.sub("\n", text.lower()).splitlines()
-    return all(map(_is_polite, filter(None, parts)))
+    return all(_is_polite(part, asked) for part in parts if part)
 
 
-def _is_polite(part: str) -> bool:
-    if _PHRASES["abroad"].fullmatch(part):
+def _is_polite(part: str, asked: str) -> bool:
+    if _PHRASES["abroad"].fullmatch(part) or _PHRASES["set_phrase"].fullmatch(part):
         return True
     opener = _OPENER.match(part)
     if not opener or _PHRASES["loaded"].search(rest := part[opener.end() :]):
         return False
-    return _has_only("harmless", _PHRASES["topic"].sub("", rest))
+    rest = _PHRASES["topic"].sub("", rest)
+    if (theirs := _PHRASES["theirs"].search(rest)) and stems(theirs["thing"]) <= stems(asked):
+        rest = rest[: theirs.start()]
+    return _has_only("harmless", rest)
 
 
 def _is_a_question_back(text: str) -> bool:

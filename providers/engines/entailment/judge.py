@@ -6,6 +6,7 @@ from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Answering
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.names import lacks_a_name
+from draftd.providers.text import stems
 
 _ANSWERS = 5.5
 """The logit from which a sentence counts. Below it, any number of days answers "How long?"."""
@@ -25,5 +26,12 @@ class Judge:
             number
             for number, question in enumerate(questions, 1)
             if not lacks_a_name(source, question, self._business)
-            and min(self._model.scores([(question.text, text) for text in texts]))[0] >= _ANSWERS
+            and all(self._answers(question.text, text) for text in texts)
         ]
+
+    def _answers(self, question: str, text: str) -> bool:
+        # The model learned on "who" and "when", and scores the plainest "Can I…?" low.
+        asked = stems(question)
+        if len(asked) > 1 and asked <= stems(text):
+            return True
+        return self._model.scores([(question, text)])[0][0] >= _ANSWERS

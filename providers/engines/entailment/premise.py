@@ -14,4 +14,4 @@ def premise(claim: Claim) -> str:
 
 def unsourced_share(claim: Claim, source: str) -> float:
     words = stems(claim.text)
-    return len(words - stems(source)) / max(len(words), 1)
+    return len(words - stems(source)) / len(words) if words else 1

@@ -26,7 +26,7 @@ def test_a_sound_set_up_passes_and_nothing_is_created(office):
     (office.folder / ".env").chmod(0o600)
     result = office.command("doctor")
     *checks, last_pass = result.stdout.splitlines()
-    topics = ["config", "sign-in", "folders", "labels", "engine", "docs"]
+    topics = ["config", "sign-in", "folders", "labels", "engine", "checker", "docs"]
     assert [line.split()[:2] for line in checks] == [["ok", topic] for topic in topics]
     assert f"none yet; start it with `draftd --config {office.config} run`" in last_pass
     assert result.returncode == 0

@@ -8,6 +8,7 @@ import pytest
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, stored_secret
+from tests.support.chat_api import completes
 from tests.support.gmail.phone import GmailPhone
 from tests.support.mails import OWNER, SUPPORT, ago, mail, plain_text
 from tests.support.messages_api import KEY, says
@@ -90,6 +91,21 @@ def test_claude_gets_the_starter_instructions_without_their_comments(init, home,
     (request,) = api.requests
     assert "as one person to another" in request["system"][0]["text"]
     assert "bigclient" not in json.dumps(request)
+
+
+def test_an_own_model_is_tried_and_so_is_its_checker(init, chat):
+    chat.script.append(completes(triage()))
+    result = init(engine="openai", model_url=chat.url, model="qwen3:4b")
+    assert "qwen3:4b sorted a sample mail" in result.stdout
+    assert "it judged a sample sentence" in result.stdout
+
+
+def test_a_change_of_engine_sends_no_key_to_the_former_server(init, home, chat):
+    chat.script.append(completes(triage()))
+    init(engine="openai", model_url=chat.url, model="qwen3:4b")
+    init("--overwrite")
+    model = load_config(home / "draftd.toml").model
+    assert (model.engine, model.name, model.base_url) == ("local", None, None)
 
 
 def test_the_instructions_are_no_docs_even_in_the_docs_folder(init):

@@ -11,6 +11,8 @@ ROWS = (
     "- Plan: Solo; Price: $9 per month; Seats: 1\n- Plan: Team; Price: $29.50 per month; Seats: 5"
 )
 FREE_YEARLY = "It is free for those who are billed yearly."
+UNSUPPORTED = "These are not supported:\n- Exporting to PDF\n- Faxes"
+RESTORE = "You can restore a rota. This works only during the first week."
 SSO = "Single sign-on is available only on Team."
 CALLS = "Support answers from 08:30 to 17:00, until 2027-01-31."
 
@@ -35,6 +37,15 @@ CALLS = "Support answers from 08:30 to 17:00, until 2027-01-31."
         ("There is no charge for exports.", "Exports are free."),
         ("Files can be 15 MB at most.", "A file must not exceed 15 MB."),
         ("It needs iOS 16 or Android 11 at minimum.", "It needs at least iOS 16 or Android 11."),
+        ("Logs are kept for two years.", "Logs are kept for 24 months."),
+        ("There is a $3 fee per parcel.", "The fee is $3 per parcel."),
+        ("Prices don't include VAT.", "Prices exclude VAT."),
+        ("It takes between five and ten days.", "It takes 5 to 10 days."),
+        ("It takes at least 5 days.", "It takes 5 to 10 days."),
+        ("It syncs as long as the app is open.", "It syncs only while the app is open."),
+        ("Charities get 20% off.", "Nonprofits get 20% off."),
+        ("Exporting to PDF is not supported.", UNSUPPORTED),
+        (RESTORE, RESTORE),
         ("Each text costs 20 cents.", "A text costs €0.20."),
         ("Team costs 19 EUR.", "Solo and Team cost 9 EUR and 19 EUR respectively."),
         ("Open Reports to export.", "If you want to export, open Reports."),
@@ -90,6 +101,23 @@ def test_an_equal_statement_passes(claim, source):
             "not",
         ),
         ("Version 2028 ends in 2028.", "Version 1 ends in 2028.", "twice"),
+        ("Logs are kept for one month.", "Logs are kept for 30 days.", "1 months"),
+        ("It takes 5 days.", "It takes 5 to 10 days.", "at least 5"),
+        ("The fee is €0.25.", "The fee is 1.5% + €0.25.", "only one of them"),
+        ("You get 20% off.", "Nonprofits get 20% off.", "Nonprofits"),
+        ("Exports are free.", "During the trial, exports are free.", "the trial"),
+        ("Phone support is available.", "Phone support is available to schools.", "schools"),
+        ("It is free if you pay.", "It is free if you pay before the renewal date.", "condition"),
+        ("Files are recoverable.", "Files may be recoverable.", "possibly"),
+        ("Printers work.", "Some printers work.", "some"),
+        ("Offline mode is added in spring.", "We plan to add offline mode in spring.", "planned"),
+        ("You can export to PDF.", UNSUPPORTED, "stands under"),
+        ("You can restore a rota.", RESTORE, "leaves out"),
+        ("Plus includes audit logs.", "Plus includes boards. Premium adds audit logs.", "plan"),
+        ("Sie können Daten exportieren.", "Only admins can export. Rotas are free.", "only"),
+        ("Your refund has been issued.", "Refunds are issued.", "promise"),
+        ("We are issuing your refund.", "Refunds are issued.", "promise"),
+        ("I can unlock your account.", "Accounts are unlocked by support.", "promise"),
         ("We accept cheques.", "We do not accept cheques.", '"not"'),
         ("You can't export invoices.", "You can export invoices.", '"not"'),
         ("It works with Shopify.", "It works with Wix.", "Shopify"),

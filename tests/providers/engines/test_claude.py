@@ -184,3 +184,11 @@ def test_what_would_only_be_repeated_is_not_asked_again(api, engine, usage, stop
     with pytest.raises(Unanswerable):
         engine.triage(MAIL)
     assert len(usage) == len(api.requests) == 1
+
+
+def test_mail_for_a_gateway_on_this_machine_goes_to_no_proxy(api, chat, engine_for, monkeypatch):
+    monkeypatch.setenv("http_proxy", chat.url)
+    monkeypatch.setenv("no_proxy", "")
+    api.script.append(says(triage()))
+    assert engine_for().triage(MAIL) == triage()
+    assert chat.requests == []

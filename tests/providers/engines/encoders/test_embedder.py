@@ -1,11 +1,11 @@
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+
+from draftd.providers.engines.encoders.embedder import Embedder
 
 SCRIPT = """
 from draftd.errors import Outage
@@ -17,27 +17,13 @@ except Outage as error:
 """
 
 
-@pytest.fixture
-def hub():
-    """A model hub that refuses every request, and keeps a list of them."""
-
-    class Refuse(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.requests.append(self.path)
-            self.send_error(403)
-
-        def do_GET(self):
-            self.do_HEAD()
-
-    with HTTPServer(("127.0.0.1", 0), Refuse) as server:
-        server.requests = []
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
+@pytest.fixture(scope="module")
+def embedder():
+    return Embedder()
 
 
 def embed_in_a_new_process(hub, **variables):
-    variables |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "127.0.0.1"}
+    variables |= hub.variables
     command = [sys.executable, "-c", SCRIPT]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 

@@ -1,0 +1,38 @@
+"""Which sentences of two pages code takes for a disagreement."""
+
+import pytest
+
+from draftd.daemon.verify.quotes import Quoted
+from draftd.daemon.verify.rivals import disputes
+from draftd.providers.evidence.source import Passage
+
+
+def found(ours, theirs, page="faq.md"):
+    quote = Quoted(Passage(ours, "plans.md#one", "1"), (ours,))
+    return disputes([quote], [Passage(theirs, page, "2")], docs=None)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("The Team plan costs 29 EUR a month.", "Team is €35 per month."),
+        ("The free trial lasts 14 days.", "The free trial lasts one month."),
+        ("Exports include photos.", "Exports do not include photos."),
+    ],
+)
+def test_a_plain_disagreement_needs_no_model(ours, theirs):
+    assert [each.is_plain for each in found(ours, theirs)] == [True]
+    assert found(ours, theirs, page="plans.md#two") == []
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("The Team plan costs 29 EUR a month.", "The Solo plan costs 9 EUR a month."),
+        ("The Team plan costs 29 EUR a month.", "The Team plan costs 290 EUR a year."),
+        ("The free trial lasts 14 days.", "The free trial lasts two weeks."),
+        ("The free trial lasts 14 days.", "A failed payment is tried again over 10 days."),
+    ],
+)
+def test_another_subject_or_an_equal_value_is_none(ours, theirs):
+    assert found(ours, theirs) == []

@@ -1,0 +1,76 @@
+"""The entailment checker and its judge, on the real models."""
+
+from dataclasses import replace
+
+import pytest
+
+from draftd.providers.engines.encoders.cross import Answering, Entailment
+from draftd.providers.engines.engine import Claim, Rival
+from draftd.providers.engines.entailment import EntailmentChecker, Judge
+from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.text import statements_of
+from tests.support.scripted import PLANS, PRICE, triage
+
+CHECKER = EntailmentChecker(Entailment(), Judge(Answering(), "Kettle"))
+
+
+def verdict(text, source=PRICE, question="What does the Team plan cost?", **fields):
+    claim = Claim(text, (replace(PLANS, text=source),), tuple(statements_of(source)), 1)
+    return CHECKER.check([replace(claim, **fields)], triage(questions=[question]).questions)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("You pay 29 EUR monthly for Team.", "supported"),
+        ("Kettle is HIPAA compliant.", "unsupported"),
+        ("The Team plan costs 29 EUR a month and includes phone support.", "unsupported"),
+        ("Thanks for asking!", "no_fact"),
+    ],
+)
+def test_a_real_quote_does_not_make_a_sentence_true(text, finding):
+    assert verdict(text).finding == finding
+
+
+def test_the_sentences_that_bear_on_it_are_found_in_a_long_passage():
+    filler = " ".join(f"Rota {number} lists who works when." for number in range(150))
+    assert verdict("You pay 29 EUR monthly for Team.", f"{filler} {PRICE}").finding == "supported"
+
+
+def test_a_copied_sentence_needs_no_model():
+    claims = [Claim("Hi Noor,", ()), Claim(PRICE, (PLANS,), (PRICE,))]
+    findings = [each.finding for each in EntailmentChecker(model=None).check(claims, [])]
+    assert findings == ["no_fact", "supported"]
+
+
+def test_only_the_docs_prove_a_fact():
+    assert verdict(PRICE, passages=(replace(PLANS, kind=PassageKind.OWNER),)).objects
+
+
+@pytest.mark.parametrize("yes", ["Yes,", "Yes", "Definitely,"])
+def test_a_yes_must_be_borne_out_as_well_as_the_words_after_it(yes):
+    source, text = "You can export a rota as a PDF.", f"{yes} you can export a rota as a PDF."
+    assert verdict(text, source, "Can I export a rota as a PDF?").answers == [1]
+    assert verdict(text, source, "Can I export a rota to my calendar?").objects
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("What does the Team plan cost?", [1]),
+        ("Where is my data stored?", []),
+        ("What does the Enterprise plan cost?", []),
+    ],
+)
+def test_a_true_sentence_answers_only_its_own_question(question, answers):
+    assert verdict(PRICE, question=question).answers == answers
+
+
+@pytest.mark.parametrize(
+    ("other", "contradicts"),
+    [("You have {} days to try it for free.", 1), ("We keep backups for {} days.", None)],
+)
+def test_another_figure_contradicts_only_if_it_is_for_the_same_thing(other, contradicts):
+    trial = "The free trial lasts 14 days."
+    rival = Rival(Passage(other.format(30), "faq.md", "1"), other.format(30), other.format(14))
+    assert verdict(trial, trial, rivals=(rival,)).contradicted_by == contradicts

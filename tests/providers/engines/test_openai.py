@@ -1,0 +1,109 @@
+"""The openai engine through the real SDK: against a real small model, and scripted faults."""
+
+import pytest
+
+from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
+from draftd.prompts import examples
+from draftd.prompts.triage import Triage
+from draftd.prompts.write import Reply
+from draftd.providers.engines.engine import Brief, Conversation, Turn
+from draftd.providers.engines.openai import ChatCompletions
+from draftd.providers.engines.prompted import Founder, PromptedEngine
+from tests.support.chat_api import completes
+from tests.support.llama_server import llama_server
+from tests.support.messages_api import fails
+from tests.support.scripted import PLANS, PRICE, reply, triage
+from tests.support.servers import free_port
+
+MAIL = Conversation("Noor", (Turn("Team plan", "What does the Team plan cost?"),))
+
+
+def engine(url, key=None, usage=None):
+    model = ChatCompletions("small", key, url, ([] if usage is None else usage).append)
+    return PromptedEngine(model, Founder("Robin Vale", "Kettle: rotas"), lambda: ["Plans"])
+
+
+def test_a_real_model_on_llama_cpp_keeps_to_the_schemas():
+    usage = []
+    with llama_server() as url:
+        real = engine(url, usage=usage)
+        sorted_as = real.triage(MAIL)
+        written = real.write(Brief(MAIL, triage(), (PLANS,)))
+        with pytest.raises(Unanswerable, match="too long"):
+            real.triage(Conversation("Noor", (Turn("Rota", "rota " * 20_000),)))
+    assert (type(sorted_as), type(written)) == (Triage, Reply)
+    assert {call.task for call in usage if call.output_tokens} == {"triage", "write"}
+
+
+@pytest.mark.parametrize(("task", "answer"), [("triage", Triage), ("write", Reply)])
+def test_the_examples_fit_their_schema(task, answer):
+    shown = [each["answer"] for each in examples(task)]
+    assert shown
+    assert [answer.model_validate(each).model_dump() for each in shown] == shown
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/"])
+def test_the_address_may_have_the_version_or_not(chat, path):
+    chat.script.append(completes(triage()))
+    assert engine(chat.url + path).triage(MAIL) == triage()
+
+
+def test_an_answer_that_is_cut_short_is_asked_for_again_with_more_room(chat):
+    chat.script += [completes('{"reason": "aaa', "length"), completes(triage())]
+    assert engine(chat.url).triage(MAIL) == triage()
+    first, second = (request["max_tokens"] for request in chat.requests)
+    assert second > first
+
+
+@pytest.mark.parametrize(
+    ("answers", "error", "words"),
+    [
+        ([fails(401, "secret words")], SetupError, "DRAFTD_MODEL_KEY"),
+        ([fails(404, "secret words")], SetupError, "model.name"),
+        ([fails(429, "secret words")], Outage, "waits"),
+        ([fails(503, "secret words")], Outage, "waits"),
+        ([fails(400, "secret words")], MessageFault, "JSON schemas"),
+        ([completes("secret words")] * 2, MessageFault, "JSON schemas"),
+        ([completes("", refusal="secret words")], Unanswerable, "refused"),
+        ([(200, {"choices": []}, {})], Outage, "model.base_url"),
+        ([(200, "secret words", {"Content-Type": "text/html"})], Outage, "model.base_url"),
+    ],
+)
+def test_a_fault_says_whose_it_is_and_repeats_nothing_of_the_servers(chat, answers, error, words):
+    chat.script += answers
+    with pytest.raises(error, match=words) as raised:
+        engine(chat.url).triage(MAIL)
+    assert "secret" not in str(raised.value)
+
+
+def test_the_schema_leaves_only_the_passages_sentences_to_quote(chat):
+    chat.script.append(completes(reply()))
+    engine(chat.url).write(Brief(MAIL, triage(), (PLANS,)))
+    (quote,) = chat.requests[0]["response_format"]["json_schema"]["schema"]["$defs"]["Quote"][
+        "anyOf"
+    ]
+    assert quote["properties"]["text"]["enum"] == [PRICE, "It covers up to 40 staff."]
+
+
+def test_nothing_meant_for_another_server_is_sent(chat, monkeypatch):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "elsewhere")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: elsewhere\nAuthorization: elsewhere")
+    chat.script.append(completes(triage()))
+    engine(chat.url, key="own").triage(MAIL)
+    assert chat.headers["Authorization"] == "Bearer own"
+    assert "elsewhere" not in str(chat.headers)
+
+
+def test_mail_goes_to_no_proxy_and_follows_no_redirect(chat, api, monkeypatch):
+    monkeypatch.setenv("http_proxy", api.url)
+    monkeypatch.setenv("no_proxy", "")
+    chat.script.append((307, {}, {"Location": api.url}))
+    with pytest.raises(SetupError, match="base_url"):
+        engine(chat.url).triage(MAIL)
+    assert (len(chat.requests), api.requests) == (1, [])
+
+
+def test_a_server_that_is_down_is_an_outage():
+    with pytest.raises(Outage, match="cannot be reached"):
+        engine(f"http://127.0.0.1:{free_port()}").triage(MAIL)
