@@ -56,10 +56,11 @@ def _openai(model: Model, founder: Founder, key: str | None, meter: Meter, docs:
     from draftd.providers.engines.openai import ChatCompletions
 
     chat = ChatCompletions(model.asked_for, key, model.url, meter.add)
-    checker = EntailmentChecker(Entailment(), Judge(Answering(), founder.business))
+    embedder = Embedder()
+    checker = EntailmentChecker(Entailment(), Judge(Answering(), embedder, founder.business))
     # A small model's search terms are too poor to search by keyword alone, and each
     # further passage is one more for it to quote by mistake.
-    search = EmbeddingSearch(docs, Embedder())
+    search = EmbeddingSearch(docs, embedder)
     return Engine(PromptedEngine(chat, founder, docs.topics), checker, search, breadth=3)
 
 

@@ -68,7 +68,8 @@ class PromptedEngine:
 
     def write(self, brief: Brief) -> Reply:
         material = {
-            "passages": _passages(brief.passages),
+            # The best come last, next to the question, which is where a small model looks.
+            "passages": _passages(brief.passages)[::-1],
             **_conversation(brief.conversation),
             "questions": _questions(brief.triage.questions),
         }

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Answering
+from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.names import lacks_a_name
 from draftd.providers.text import stems
 
-_ANSWERS = 5.5
-"""The logit from which a sentence counts. Below it, any number of days answers "How long?"."""
+# To the answering model any number of days answers "How long?", and the embedder knows only the
+# topic. So a sentence needs the one's logit and the other's cosine together.
+_COSINE_WEIGHT = 10
+_ANSWERS = 10
 
 
 class Judge:
-    def __init__(self, model: Answering, business: str) -> None:
+    def __init__(self, model: Answering, embedder: Embedder, business: str) -> None:
         self._model = model
+        self._embedder = embedder
         self._business = business
 
     def answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
@@ -34,4 +38,6 @@ class Judge:
         asked = stems(question)
         if len(asked) > 1 and asked <= stems(text):
             return True
-        return self._model.scores([(question, text)])[0][0] >= _ANSWERS
+        [[logit]] = self._model.scores([(question, text)])
+        one, other = self._embedder.embed([question, text])
+        return logit + _COSINE_WEIGHT * float(one @ other) >= _ANSWERS

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 
 from draftd.providers.engines.encoders.cross import Answering, Entailment
+from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Claim, Rival
 from draftd.providers.engines.entailment import EntailmentChecker, Judge
 from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.text import statements_of
 from tests.support.scripted import PLANS, PRICE, triage
 
-CHECKER = EntailmentChecker(Entailment(), Judge(Answering(), "Kettle"))
+CHECKER = EntailmentChecker(Entailment(), Judge(Answering(), Embedder(), "Kettle"))
 
 
 def verdict(text, source=PRICE, question="What does the Team plan cost?", **fields):
