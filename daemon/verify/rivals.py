@@ -13,6 +13,7 @@ from draftd.providers.text import stems
 
 _SAME_WORDS = 0.75
 _TELLING_WORDS = 3
+_PRONOUNS = ("It ", "They ")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class _Side:
         """Return which plans a clause is about: its own, or its sentence's, or its heading's."""
         named = (own | clause.names, self.sentence.names, stems(self.passage.title))
         return next(filter(None, (each & self.names for each in named)), frozenset())
+
+    def has(self, amount: Amount) -> bool:
+        return any(map(amount.equals, self.sentence.amounts))
 
     @property
     def topic(self) -> frozenset[str]:
@@ -79,12 +83,7 @@ def _is_elsewhere(other: Passage, own: Passage) -> bool:
 def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
     for mine in ours.sentence.amounts:
         for other in theirs.sentence.amounts:
-            differs = not any(
-                [
-                    *map(mine.equals, theirs.sentence.amounts),
-                    *map(other.equals, ours.sentence.amounts),
-                ]
-            )
+            differs = not (theirs.has(mine) or ours.has(other))
             subject = ours.subject(mine.clause, ours.sentence.names_of(mine))
             is_one_subject = subject == theirs.subject(
                 other.clause, theirs.sentence.names_of(other)
@@ -117,7 +116,7 @@ def _measure(amount: Amount) -> tuple[object, ...]:
     return (
         "time" if amount.duration else amount.unit or amount.noun,
         amount.periods,
-        amount.per,
+        bool(amount.per or amount.clause.meanings("per")),
         terms,
     )
 
@@ -131,6 +130,8 @@ def _are_bare(subject: frozenset[str], *prices: Amount) -> bool:
 
 
 def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+    if ours.text.startswith(_PRONOUNS) or theirs.text.startswith(_PRONOUNS):
+        return  # "It cannot…" does not say what cannot
     for mine in ours.sentence.clauses:
         for other in theirs.sentence.clauses:
             if mine.condition or other.condition:
@@ -146,9 +147,8 @@ def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
 
 def _is_one_thing(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bool:
     shared = mine.words & other.words
-    all_words = (mine.words | other.words) - _units(ours.sentence) - _units(
-        theirs.sentence
-    ) | shared
+    units = _units(ours.sentence) | _units(theirs.sentence)
+    all_words = shared | (mine.words ^ other.words) - units
     is_alike = len(shared) >= max(2, _SAME_WORDS * len(all_words))
     conditions = [[c.words for c in s.sentence.clauses if c.condition] for s in (ours, theirs)]
     return is_alike and mine.names ^ other.names <= shared and conditions[0] == conditions[1]

@@ -27,7 +27,9 @@ def faults(comparison: Comparison) -> Iterator[str]:
 def _dropped_qualifiers(part: Statement, comparison: Comparison) -> Iterator[str]:
     claim = comparison.claim
     kept = set(claim.meanings("qualifier"))
-    is_unless = claim.meanings("negation") and claim.meanings("condition")
+    is_unless = claim.meanings("negation") and (
+        claim.meanings("condition") or "until" in claim.text
+    )
     if claim.meanings("need") or is_unless or "as long as" in claim.text.lower():
         kept.add("only")
     if _CAN.search(claim.text):

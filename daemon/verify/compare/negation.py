@@ -61,7 +61,8 @@ def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -
     is_one_thing = len(clause.words & source.words) >= _SAME_WORDS * len(
         clause.words | source.words
     )
-    if around.meanings("negation") and not is_one_thing:
+    is_only_its_condition = plain.condition and not negated.condition
+    if around.meanings("negation") and (is_only_its_condition or not is_one_thing):
         return
     if _is_about_something_else(negated, plain):
         return

@@ -13,13 +13,15 @@ from draftd.providers.engines.entailment.courtesy import is_courtesy
 from draftd.providers.engines.entailment.judge import Judge
 from draftd.providers.engines.entailment.premise import premise, unsourced_share
 from draftd.providers.evidence.source import PassageKind
-from draftd.providers.text import statements_of
+from draftd.providers.text import statements_of, stems
 
 _CONTRADICTS, _FOLLOWS = 0, 1
 # Log-odds. The model is shy of long sentences, and an invention nearly always brings new words.
 # So the bar rises from -3, for a sentence in the source's words alone, to 3 for one without them.
 _FOR_THE_SOURCES_WORDS = -3.0
 _MORE_FOR_NEW_WORDS = 6.0
+_FEW_WORDS = 6
+"""Of a sentence with no more content words than these, the model has no reason to be shy."""
 _SURE = 2.0
 _CERTAIN = 5.0
 _LEANS_BACK = re.compile(
@@ -74,6 +76,8 @@ class EntailmentChecker:
         source = premise(claim)
         [logits] = self._model.scores([(source, claim.text)])
         needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * unsourced_share(claim, source)
+        if len(stems(claim.text)) <= _FEW_WORDS:
+            needed = max(needed, _SURE)
         return _odds(logits, _FOLLOWS) >= needed and _odds(logits, _CONTRADICTS) < 0
 
     def _means_its_yes(self, claim: Claim, questions: Sequence[Question]) -> bool:
@@ -94,10 +98,9 @@ class EntailmentChecker:
             return all(self._ask(_CONTRADICTS, *pair) >= _SURE for pair in both_ways)
         # To the model any two figures contradict. So it is asked whether, given the same figure,
         # the two sentences would say the same.
-        return (
-            self._ask(_FOLLOWS, f"{rival.passage.title}. {rival.levelled}", claim.text) >= 0
-            or self._ask(_FOLLOWS, premise(claim), rival.levelled) >= _CERTAIN
-        )
+        theirs = f"{rival.passage.title}. {rival.levelled}"
+        either_way = ((theirs, claim.text), (premise(claim), rival.levelled))
+        return any(self._ask(_FOLLOWS, *pair) >= _CERTAIN for pair in either_way)
 
     def _answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
         if self._judge:

@@ -46,6 +46,12 @@ CALLS = "Support answers from 08:30 to 17:00, until 2027-01-31."
         ("Charities get 20% off.", "Nonprofits get 20% off."),
         ("Exporting to PDF is not supported.", UNSUPPORTED),
         (RESTORE, RESTORE),
+        ("If a payment doesn't go through, we retry it.", "We retry a failed payment."),
+        (
+            "Once a parcel is scanned, you can't void it.",
+            "A parcel cannot be voided after it is scanned.",
+        ),
+        ("You don't pay until the parcel is scanned.", "You pay only when the parcel is scanned."),
         ("Each text costs 20 cents.", "A text costs €0.20."),
         ("Team costs 19 EUR.", "Solo and Team cost 9 EUR and 19 EUR respectively."),
         ("Open Reports to export.", "If you want to export, open Reports."),
