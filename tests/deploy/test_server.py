@@ -52,6 +52,11 @@ def test_the_service_drafts_and_its_commands_need_no_path_or_account(server, pho
     wait_until(lambda: server.show("main", "StatusText") == "Watching the mailbox.")
     assert json.loads(server.draftd("log", "--json").stdout)["person"] == CUSTOMER
     assert PRICE in server.draftd("why", 1).stdout
+    (server.home / "reply.txt").write_text("Team is priced at 29 EUR a month. It runs payroll.")
+    assert "1 of 2 struck" in server.draftd("verify", "reply.txt").stdout
+    cases = "/etc/draftd/main/cases.jsonl"
+    (server.root / cases[1:]).write_text(json.dumps({"claim": PRICE, "label": "supported"}))
+    assert "100%" in server.draftd("eval", cases).stdout
     findings = server.draftd("doctor", user="root").stdout.splitlines()
     assert all(line.startswith("ok ") for line in findings), findings
     assert "0 min ago" in findings[-1]
