@@ -1,6 +1,7 @@
 """What every mailbox must do. Each kind's test class inherits this and supplies `phone`."""
 
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
@@ -10,6 +11,7 @@ from draftd.providers.mail.mailbox import Label
 from tests.support.mails import CUSTOMER, ago, compose, from_owner, mail, parsed, plain_text
 
 LAST_WEEK = ago(days=7)
+JUST_TOO_OLD = LAST_WEEK - timedelta(minutes=5)
 
 
 def subjects(stored):
@@ -31,7 +33,7 @@ class MailboxContract:
         return ref
 
     def test_first_look_lists_mail_since_the_very_minute(self, phone, mailbox):
-        phone.receive(mail(Subject="too old", when=ago(days=7, minutes=5)))
+        phone.receive(mail(Subject="too old", when=JUST_TOO_OLD))
         phone.receive(mail(Subject="just in time", when=ago(days=6, hours=23)))
         phone.receive(mail(Subject="today"))
         changes = mailbox.changes(None, LAST_WEEK)
@@ -90,7 +92,7 @@ class MailboxContract:
         phone.send(from_owner(Subject="capitals", To=CUSTOMER.upper(), when=ago(days=2)))
         phone.send(from_owner(Subject="longer", To=f"elea{CUSTOMER}"))
         phone.send(from_owner(Subject="in the name", To=f'"{CUSTOMER}" <a@other.example>'))
-        phone.send(from_owner(Subject="too old", when=ago(days=7, minutes=5)))
+        phone.send(from_owner(Subject="too old", when=JUST_TOO_OLD))
         assert subjects(mailbox.sent_to(CUSTOMER, LAST_WEEK)) == ["capitals", "cc"]
 
     def test_sent_to_sees_what_was_sent_a_moment_ago(self, phone, mailbox):
