@@ -11,7 +11,11 @@ from draftd.providers.engines.encoders.cross import Entailment
 from draftd.providers.engines.engine import Claim, Rival
 from draftd.providers.engines.entailment.courtesy import is_courtesy
 from draftd.providers.engines.entailment.judge import Judge
-from draftd.providers.engines.entailment.premise import premise, unsourced_share
+from draftd.providers.engines.entailment.premise import (
+    premise,
+    unsourced_share,
+    in_one_spelling,
+)
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.text import statements_of, stems
 
@@ -74,7 +78,7 @@ class EntailmentChecker:
 
     def _follows(self, claim: Claim) -> bool:
         source = premise(claim)
-        [logits] = self._model.scores([(source, claim.text)])
+        logits = self._logits(source, claim.text)
         needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * unsourced_share(claim, source)
         if len(stems(claim.text)) <= _FEW_WORDS:
             needed = max(needed, _SURE)
@@ -108,8 +112,10 @@ class EntailmentChecker:
         return [claim.question] if claim.question else []
 
     def _ask(self, label: int, source: str, sentence: str) -> float:
-        [logits] = self._model.scores([(source, sentence)])
-        return _odds(logits, label)
+        return _odds(self._logits(source, sentence), label)
+
+    def _logits(self, source: str, sentence: str) -> list[float]:
+        return self._model.scores([(in_one_spelling(source), in_one_spelling(sentence))])[0]
 
 
 def _odds(logits: list[float], label: int) -> float:

@@ -1,9 +1,14 @@
 """Chooses what the entailment model reads. Given a whole passage, it loses its way."""
 
+import re
+
 from draftd.providers.engines.engine import Claim
 from draftd.providers.text import bearing_on, stems
 
 _MOST_SENTENCES = 4
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
+_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+_SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)")
 
 
 def premise(claim: Claim) -> str:
@@ -15,3 +20,9 @@ def premise(claim: Claim) -> str:
 def unsourced_share(claim: Claim, source: str) -> float:
     words = stems(claim.text)
     return len(words - stems(source)) / len(words) if words else 1
+
+
+def in_one_spelling(text: str) -> str:
+    """The model takes "€79" and "79 EUR" for different prices. It does know the dollar sign."""
+    text = _DECIMAL_COMMA.sub(".", text)
+    return _SYMBOL.sub(lambda m: f"{m['figure'] or ''} {_CODES[m['after'] or m['before']]}", text)

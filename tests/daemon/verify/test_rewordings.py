@@ -1,7 +1,12 @@
-"""Code and the real entailment model together, on the held-out set."""
+"""Code and the real entailment model together."""
+
+from itertools import permutations
+
+import pytest
 
 from draftd.daemon.engines import local_checker
 from draftd.daemon.evaluation.cases import BUILT_IN, load_set
+from draftd.daemon.verify.claims import PutClaim
 from draftd.daemon.verify.rulings import Verifier
 
 
@@ -10,3 +15,24 @@ def test_most_plain_rewordings_pass():
     cases = [case for case in load_set(BUILT_IN / "report").claims if case.kind == "rewording"]
     assert len(cases) == 50
     assert sum(case.verified(verifier).supported for case in cases) >= 43
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["€79", "79 EUR", "EUR 79", "79 €", "79 euros", "seventy-nine euros"],
+        ["$1,000", "1.000 USD", "1000 dollars"],
+        ["£9.50", "9,50 GBP"],
+        ["₹500", "500 INR"],
+    ],
+)
+def test_an_equal_price_passes_in_any_spelling(spellings):
+    verifier = Verifier(local_checker(), docs=None)
+    struck = [
+        (given, said)
+        for given, said in permutations(spellings, 2)
+        if not PutClaim(claim=f"Pro is {said} a month.", evidence=f"Pro costs {given} per month.")
+        .verified(verifier)
+        .supported
+    ]
+    assert struck == []
