@@ -12,9 +12,9 @@ from draftd.providers.engines.engine import Claim, Rival
 from draftd.providers.engines.entailment.courtesy import is_courtesy
 from draftd.providers.engines.entailment.judge import Judge
 from draftd.providers.engines.entailment.premise import (
+    in_one_spelling,
     premise,
     unsourced_share,
-    in_one_spelling,
 )
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.text import statements_of, stems
