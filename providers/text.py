@@ -57,6 +57,11 @@ def statements_of(text: str) -> list[str]:
     return [said for line in text.splitlines() for said in sentences(LIST_MARKER.sub("", line))]
 
 
+def encodable(text: str) -> str:
+    """Broken text can hold lone surrogates, which neither a tokenizer nor a mail takes."""
+    return text.encode(errors="replace").decode()
+
+
 def is_code(paragraph: str) -> bool:
     return paragraph.startswith(" ")
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from rich import box
@@ -72,9 +73,7 @@ def _verifier(config: Config | None, path: Path | None) -> Iterator[Verifier]:
     make_engine = engine_maker(config, path.absolute().parent, meter := Meter())
     with worded_faults(config.state.dir), open_docs(config) as docs:
         verifier = make_engine(docs).verifier(config.owner)
-        yield (
-            verifier if config.knowledge.docs else Verifier(verifier.checker, None, verifier.known)
-        )
+        yield (verifier if config.knowledge.docs else replace(verifier, docs=None))
     if spent := usage(meter.ever):
         print(f"{len(meter.ever)} model calls: {spent}", file=sys.stderr)
 

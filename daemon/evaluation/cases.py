@@ -12,6 +12,7 @@ from draftd.daemon.records import BadLine, decoded, read_bytes, records
 from draftd.daemon.verify.claims import PutClaim
 from draftd.errors import DraftdError
 from draftd.prompts.triage import Category
+from draftd.providers.text import encodable
 
 BUILT_IN = Path(__file__).with_name("sets")
 
@@ -33,7 +34,7 @@ class Case(BaseModel):
 class MailCase(Case):
     sender: str = Field("", alias="from")
     subject: str = ""
-    body: Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
+    body: Annotated[str, AfterValidator(encodable)]
     category: Annotated[Category, Lowered] = Field(alias="class")
     answerable: bool = False
     page: str | None = None

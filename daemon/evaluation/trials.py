@@ -133,8 +133,11 @@ def _found(case: SearchCase, cases: CaseSet, parts: Parts) -> list[str]:
         questions = sort(conversation, parts.engine.writer).questions
     except MessageFault:
         return []
-    queries = [replace(conversation.query(each), limit=_SEARCH_RESULTS) for each in questions]
-    found = [passage for query in queries[:1] for passage in parts.engine.docs.search(query)]
+    if not questions:
+        return []
+    found = parts.engine.docs.search(
+        replace(conversation.query(questions[0]), limit=_SEARCH_RESULTS)
+    )
     pages = dict.fromkeys(Path(passage.page).stem for passage in found)
     ids = {str(number): passage.id for number, passage in enumerate(cases.passages)}
     return [ids.get(page, page) for page in pages][:RANKS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from draftd.daemon.verify.compare import Comparison, Context
 from draftd.daemon.verify.compare.names import plans_in
@@ -54,18 +55,15 @@ class Verifier:
             Comparison(line.text, line.quotes, context.at(at, texts))
             for at, line in enumerate(lines)
         ]
+        faults = list(map(fault_in, lines, comparisons))
         rivals = [
-            [] if fault_in(line, each) else disputes(_restated(each), read, self.docs)[:_MAX_RIVALS]
-            for line, each in zip(lines, comparisons, strict=True)
+            [] if fault else disputes(_restated(each), read, self.docs)[:_MAX_RIVALS]
+            for fault, each in zip(faults, comparisons, strict=True)
         ]
         claims = list(map(_claim, lines, rivals))
         verdicts = _by_sentence(self.checker.check(claims, questions))
-        return [
-            _ruling(line, comparison, verdicts.get(number), own)
-            for number, (line, comparison, own) in enumerate(
-                zip(lines, comparisons, rivals, strict=True), 1
-            )
-        ]
+        in_order = map(verdicts.get, count(1))
+        return list(map(_ruling, lines, comparisons, faults, in_order, rivals))
 
 
 def _restated(comparison: Comparison) -> list[Quoted]:
@@ -89,9 +87,12 @@ def _by_sentence(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
 
 
 def _ruling(
-    line: Line, comparison: Comparison, verdict: Verdict | None, own: Sequence[Dispute]
+    line: Line,
+    comparison: Comparison,
+    fault: str | None,
+    verdict: Verdict | None,
+    own: Sequence[Dispute],
 ) -> Ruling:
-    fault = fault_in(line, comparison)
     if fault and verdict and verdict.finding == "no_fact":
         # Courtesy is not held to a quote that it has no need of.
         bare = replace(line, quotes=(), misquotes=False)

@@ -52,9 +52,9 @@ class Comparison:
     def around(self) -> dict[Parsed, Passage]:
         """Every sentence of the quoted passages."""
         return self.quoted | {
-            parsed(sentence, passage): passage
-            for passage in self.quoted.values()
-            for sentence in sentences_of(passage.text)
+            sentence: passage
+            for passage in dict.fromkeys(self.quoted.values())
+            for sentence in _all_parsed(passage)
         }
 
     @cached_property
@@ -70,9 +70,13 @@ class Comparison:
     def new_words(self) -> frozenset[str]:
         return self.claim.words.difference(*(each.words for each in self.quoted))
 
+    def before(self, sentence: Parsed) -> list[Parsed]:
+        """Return the sentence before it, for each place where it stands in its passage."""
+        pairs = pairwise(_all_parsed(self.quoted[sentence]))
+        return [preceding for preceding, each in pairs if each.text == sentence.text]
+
     def after(self, sentence: Parsed) -> Parsed | None:
-        passage = self.quoted[sentence]
-        pairs = pairwise(parsed(each, passage) for each in sentences_of(passage.text))
+        pairs = pairwise(_all_parsed(self.quoted[sentence]))
         return next((following for each, following in pairs if each.text == sentence.text), None)
 
     def lead_in(self, sentence: Parsed) -> Parsed | None:
@@ -165,6 +169,10 @@ def _closeness(
     """Where whole words tie, their beginnings tell: "undo" and "undone"."""
     beginnings = {word[:4] for word in words} & {word[:4] for word in wanted}
     return len(words & wanted), len(words & plans), len(beginnings), -len(words)
+
+
+def _all_parsed(passage: Passage) -> list[Parsed]:
+    return [parsed(each, passage) for each in sentences_of(passage.text)]
 
 
 def parsed(sentence: str, passage: Passage) -> Parsed:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
-from draftd.daemon.verify.compare.comparison import Comparison, parsed
+from draftd.daemon.verify.compare.comparison import Comparison
 from draftd.daemon.verify.grammar import Parsed, Statement, parse
-from draftd.daemon.verify.quotes import sentences_of
 from draftd.providers.evidence.source import Passage
 from draftd.providers.text import stems
 
@@ -79,8 +77,7 @@ def _plans_of(part: Statement, whole: Parsed, comparison: Comparison) -> frozens
     if ";" in whole.text:
         named += [each.names for each in whole.statements[: whole.statements.index(part)]][::-1]
     if _POINTS_BACK.match(whole.text):
-        pairs = pairwise(parsed(each, passage) for each in sentences_of(passage.text))
-        openings = (before.tokens[:2] for before, each in pairs if each.text == whole.text)
+        openings = (each.tokens[:2] for each in comparison.before(whole))
         named += [stems(" ".join(token.text for token in opening)) for opening in openings]
     named += map(stems, reversed(passage.title.split(" > ")))
     return next(filter(None, (names & comparison.context.plans for names in named)), frozenset())

@@ -24,8 +24,8 @@ def faults(comparison: Comparison) -> Iterator[str]:
     sources = {
         clause: whole
         for whole in comparison.restated.values()
-        for clause in whole.clauses
         if not ((above := comparison.lead_in(whole)) and above.meanings("negation"))
+        for clause in whole.clauses
     }
     for clause in claim.clauses:
         if nearest := _nearest(clause, list(sources)):

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from draftd.errors import DraftdError, Outage
-from draftd.providers.engines.encoders.runtime import HubModel, encodable, start
+from draftd.providers.engines.encoders.runtime import HubModel, start
+from draftd.providers.text import encodable
 
 Array = NDArray[Any]
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from draftd.providers.engines.encoders.runtime import HubModel, encodable, start
+from draftd.providers.engines.encoders.runtime import HubModel, start
+from draftd.providers.text import encodable
 
 Vectors = NDArray[np.float32]
 

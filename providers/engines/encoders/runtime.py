@@ -59,11 +59,6 @@ def start(graph: str | bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
-def encodable(text: str) -> str:
-    """Broken mail can hold lone surrogates, which a tokenizer refuses."""
-    return text.encode(errors="replace").decode()
-
-
 def _be_quiet() -> None:
     for variable, value in _QUIET.items():
         os.environ.setdefault(variable, value)
