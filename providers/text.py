@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from draftd.stemmer import stem
+
 _SENTENCE_END = re.compile(r"""(?<=[.!?])(["”’')]*)\s+(?=["“‘'(¿]?[^\W_a-z])""")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|vs|cf|approx|incl|excl|max|min|Mrs?|Ms|Dr|St|Inc|Ltd|[A-Z]"
@@ -20,8 +22,6 @@ _NO = re.compile(
     r"\b(?:no(?! problem| worries)|not|nope|never|cannot|unable|decline|refuse|reject)\b|n['’]t\b",
     re.I,
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ie[sd]|e[sd]?|ly|y|(?<!s)s)$")
-_STEM_LETTERS = 6
 _ENGLISH_SHARE = 0.1
 _TELLING_WORDS = 8
 """Fewer plain words than these do not show their language."""
@@ -78,7 +78,7 @@ def content_words(text: str) -> list[str]:
 
 
 def stems(text: str) -> frozenset[str]:
-    """Return its content words, cut so that "booked" and "bookings" are one."""
+    """Return the stems of a text's content words."""
     return frozenset(map(stem, content_words(text)))
 
 
@@ -107,10 +107,6 @@ def says_yes(text: str) -> bool:
 
 def says_no(text: str) -> bool:
     return bool(_NO.search(text))
-
-
-def stem(word: str) -> str:
-    return word if word.isdigit() else _ENDING.sub("", word.lower())[:_STEM_LETTERS]
 
 
 def language(text: str) -> str:

@@ -1,9 +1,11 @@
 """The docs index: pages, their passages, a full-text index and a vector for each passage."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 
 from draftd.state.database import transaction
+from draftd.stemmer import stem
 
 Row = tuple[str, str, str, str, str | None, int]
 """A passage's version, title, text, place, URL and position."""
@@ -19,6 +21,7 @@ class DocsIndex:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        db.create_function("stemmed", 1, _stemmed, deterministic=True)
         db.execute("CREATE TEMP TABLE IF NOT EXISTS withheld (page TEXT PRIMARY KEY)")
 
     def stamps(self) -> dict[str, str]:
@@ -32,6 +35,11 @@ class DocsIndex:
                 "INSERT INTO passages (page, version, title, text, place, url, position)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 ((path, *passage) for passage in passages),
+            )
+            self._db.execute(
+                "INSERT INTO passage_words (rowid, title, text)"
+                " SELECT id, stemmed(title), stemmed(text) FROM passages WHERE page = ?",
+                (path,),
             )
             self._drop_unused_vectors(old)
 
@@ -138,7 +146,10 @@ class DocsIndex:
         )
 
 
+def _stemmed(text: str) -> str:
+    return " ".join(map(stem, re.findall(r"[^\W_]+", text)))
+
+
 def _literal(phrase: str) -> str:
     """Quote a phrase, so that FTS5 reads no operator in it (sqlite.org/fts5.html, section 3.1)."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in phrase)
-    return '"' + printable.replace('"', '""') + '"'
+    return f'"{_stemmed(phrase)}"'

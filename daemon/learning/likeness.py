@@ -1,10 +1,11 @@
 """Has triage follow the owner's corrections. Code does it, so no model sees another's mail."""
 
 import math
+import re
 import zlib
 
 from draftd.prompts.triage import Triage
-from draftd.providers.text import stems
+from draftd.providers.text import content_words
 from draftd.state.handled import Message
 from draftd.state.lessons import Correction, Corrections
 
@@ -14,11 +15,19 @@ _ALL_BUT_THE_SAME = 0.8
 _TELLING_WORDS = 6
 """Fewer are shared by any two people who ask the price."""
 _CHARACTERS = 4_000
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ie[sd]|e[sd]?|ly|y|(?<!s)s)$")
+_LETTERS = 6
 
 
 def checksums_of(message: Message) -> frozenset[int]:
-    found = stems(f"{message.subject} {message.text[:_CHARACTERS]}")
-    return frozenset(zlib.crc32(word.encode()) for word in found)
+    """Return a checksum of the first letters of each word, without its ending.
+
+    This is a stored format, and the text that it was made from expires. So it must not change,
+    and does not use the stemmer, whose stems differ between its releases.
+    """
+    words = content_words(f"{message.subject} {message.text[:_CHARACTERS]}")
+    cut = (word if word.isdigit() else _ENDING.sub("", word)[:_LETTERS] for word in words)
+    return frozenset(zlib.crc32(word.encode()) for word in cut)
 
 
 def as_corrected(

@@ -26,6 +26,13 @@ def test_a_replaced_page_is_found_only_by_its_new_words(index):
     assert index.matching(["mailing"], 5) == [row("Exports are mailed.")]
 
 
+def test_words_that_only_begin_alike_do_not_match(index):
+    abroad, inside = row("International shipping."), row("Internal transfers.")
+    index.replace_page("help", "1", [abroad, inside])
+    assert index.matching(["internal"], 5) == [inside]
+    assert index.matching(["internationally shipped"], 5) == [abroad]
+
+
 def test_a_match_in_the_title_ranks_first(index):
     passing, titled = row("Mind the backups too."), row("They run at night.", title="Backups")
     index.replace_page("help", "1", [passing, titled, row("a"), row("b"), row("c")])

@@ -12,6 +12,7 @@ from draftd.providers.evidence.source import Passage
 from draftd.providers.text import LIST_MARKER, stems
 
 _TELLING_WORDS = 3
+_LOAN_WORD_LETTERS = 6
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Comparison:
             return every
         if self.is_translation:
             # Names and loan words are all that two languages have in common.
-            common = {part: len(part.words & self.claim.words) for part in every}
+            own = _beginnings(self.claim.words, _LOAN_WORD_LETTERS)
+            common = {p: len(_beginnings(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
             nearest = [part for part in every if common[part] == max(common.values()) > 0]
             return {part: every[part] for part in chosen or nearest}
         # A plan's name only settles a tie, or a fact could borrow the statement of any plan.
@@ -167,8 +169,12 @@ def _closeness(
     words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
 ) -> tuple[int, ...]:
     """Where whole words tie, their beginnings tell: "undo" and "undone"."""
-    beginnings = {word[:4] for word in words} & {word[:4] for word in wanted}
+    beginnings = _beginnings(words, 4) & _beginnings(wanted, 4)
     return len(words & wanted), len(words & plans), len(beginnings), -len(words)
+
+
+def _beginnings(words: frozenset[str], letters: int) -> set[str]:
+    return {word[:letters] for word in words}
 
 
 def _all_parsed(passage: Passage) -> list[Parsed]:

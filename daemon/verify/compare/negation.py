@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from draftd.daemon.verify.compare.comparison import Comparison
 from draftd.daemon.verify.grammar import Clause, Parsed, Statement
-from draftd.providers.text import stem
+from draftd.stemmer import stem
 
 _LOST, _ADDED = 'it drops a "not" of its source', 'it has a "not" that its source lacks'
 _SAME_WORDS = 0.75

@@ -8,7 +8,8 @@ from decimal import Decimal
 from draftd.daemon.verify.grammar.clauses import Clause
 from draftd.daemon.verify.grammar.numbers import plain
 from draftd.daemon.verify.grammar.tokens import Token
-from draftd.providers.text import stem, stems
+from draftd.providers.text import stems
+from draftd.stemmer import stem
 
 _A_PERSON = re.compile(r"user|seat|person|head|member|agent|licen[cs]e")
 _ADDED = re.compile(r"more|extra|additional|further|full|whole|free|consecutive|weitere")

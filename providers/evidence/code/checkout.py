@@ -14,7 +14,8 @@ from urllib.parse import quote
 from draftd.errors import DraftdError
 from draftd.providers.evidence.code.private import is_private, without_secrets
 from draftd.providers.evidence.source import Passage, PassageKind, Query
-from draftd.providers.text import content_words, stem
+from draftd.providers.text import content_words
+from draftd.stemmer import stem
 
 _SECONDS = 20
 _MAX_FILE_BYTES = 300_000
@@ -86,7 +87,8 @@ class Checkout:
 
     def _weights(self, query: Query) -> dict[str, float]:
         """A term that few files have counts for more."""
-        words = [stem(word) for word in content_words(query.text) if len(word) > 2]
+        # The stem of "retry" is "retri", which no source has.
+        words = [stem(w).removesuffix("i") for w in content_words(query.text) if len(w) > 2]
         phrases = [" ".join(term.lower().split()) for term in query.terms]
         terms = [term for term in dict.fromkeys(phrases + words) if term and term.isprintable()]
         return {

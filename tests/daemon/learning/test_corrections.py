@@ -1,7 +1,10 @@
 """A changed class label corrects the triage, and later mail like it follows."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from draftd.daemon.learning.likeness import checksums_of
 from tests.support.mails import mail
 from tests.support.scripted import triage
 
@@ -77,3 +80,9 @@ def test_bulk_mail_that_the_owner_wants_is_flagged_and_still_seen_by_no_model(of
     assert class_of(office, mail(OUTAGE, **bulk)) == "urgent"
     assert "NeedsYou" in phone.our_labels("INBOX", -1)
     assert office.engine.conversations == []
+
+
+def test_the_checksums_are_those_that_earlier_releases_stored():
+    text = "Our agencies priced 40 campaigns monthly."
+    stored = {1321551422, 2106205106, 2394296326, 2774014298, 2776194870, 3420824369, 3693793700}
+    assert checksums_of(SimpleNamespace(subject="International bookings", text=text)) == stored
