@@ -1,13 +1,12 @@
 """What the path knows of a request once it is sorted."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from draftd.daemon.leads.notes import SortedNotes
 from draftd.daemon.parts import Parts
 from draftd.daemon.request import Request
+from draftd.daemon.research.research import Research
 from draftd.daemon.steps.chatbot import BotCheck
-from draftd.daemon.steps.investigate import Evidence
-from draftd.daemon.steps.look_up import Findings
 from draftd.daemon.steps.outreach import earlier_follow_ups
 from draftd.daemon.steps.past import Past
 from draftd.daemon.verify.rulings import Verifier
@@ -26,16 +25,17 @@ class Case:
     triage: Triage
     bot: BotCheck
     parts: Parts
-    findings: Findings = field(default_factory=Findings)
-    evidence: Evidence | None = None
+    research: Research | None = None
 
     @property
     def queries(self) -> list[Query]:
         if self.request.supplied:
             return []  # each of its sentences is searched for
         if self.request.lead:
-            return [Query(topic) for topic in self.notes.topics[:_TOPICS]]
-        return list(map(self.past.conversation.query, self.triage.questions))
+            queries = [Query(topic) for topic in self.notes.topics[:_TOPICS]]
+        else:
+            queries = list(map(self.past.conversation.query, self.triage.questions))
+        return [replace(query, limit=self.parts.engine.breadth) for query in queries]
 
     @property
     def said(self) -> str:
@@ -48,10 +48,12 @@ class Case:
         known = f"{verifier.known} {self.request.audience.to.name} {lead.company if lead else ''}"
         return replace(verifier, known=known, opinions=self.notes.private)
 
-    def brief(self, evidence: Evidence) -> Brief:
+    @property
+    def brief(self) -> Brief:
+        """What the writer is told, without the passages, which the research adds."""
         lead = self.request.lead
         follow_up = (
             FollowUp(self.notes.topics, earlier_follow_ups(self.past, lead)) if lead else None
         )
         conversation, corrections = self.past.conversation, self.bot.corrections
-        return Brief(conversation, self.triage, evidence.passages, corrections, follow_up)
+        return Brief(conversation, self.triage, (), corrections, follow_up)

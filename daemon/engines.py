@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +10,16 @@ from draftd.daemon.budget import Budget, Budgeted
 from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config, Model
 from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, secret
-from draftd.daemon.parts import Engine, Meter
+from draftd.daemon.parts import Engine, Meter, Skill
+from draftd.daemon.qualification import Qualification, QualifiedChecker
 from draftd.providers.engines.engine import Checker, Usage
-from draftd.providers.engines.prompted import Founder, PromptedEngine
+from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
+from draftd.providers.engines.second_opinion import SecondOpinion
+from draftd.providers.engines.wording.checker import WordingRules
 from draftd.providers.evidence.docs import Docs, EmbeddingSearch, KeywordSearch
+
+_OUTLINE_CHARACTERS = 14_000
+_TITLES_CHARACTERS = 2_000
 
 
 def engine_maker(
@@ -27,9 +34,7 @@ def engine_maker(
         case "claude":
             return partial(_claude, config.model, founder, secret(API_KEY, folder), meter, budget)
         case "openai":
-            return partial(
-                _openai, config.model, founder, optional_secret(MODEL_KEY, folder), meter
-            )
+            return partial(_openai, config, founder, optional_secret(MODEL_KEY, folder), meter)
         case "local":
             return partial(_local, founder)
 
@@ -38,14 +43,21 @@ def local_checker() -> Checker:
     from draftd.providers.engines.encoders.cross import Entailment
     from draftd.providers.engines.entailment import EntailmentChecker
 
-    return EntailmentChecker(Entailment())
+    return WordingRules(EntailmentChecker(Entailment()))
+
+
+def qualification(config: Config, key: str | None) -> Qualification:
+    """Return the standing of the `openai` engine's model. Its exam is charged to no mail."""
+    from draftd.providers.engines.openai import ChatCompletions
+
+    chat = ChatCompletions(config.model.asked_for, key, config.model.url, lambda usage: None)
+    return Qualification(config.model, chat, config.state.dir)
 
 
 def _claude(
     model: Model, founder: Founder, key: str, meter: Meter, budget: Budget | None, docs: Docs
 ) -> Engine:
     from draftd.providers.engines.claude import Claude
-    from draftd.providers.engines.second_opinion import SecondOpinion
 
     def on_usage(usage: Usage) -> None:
         meter.add(usage)
@@ -53,31 +65,57 @@ def _claude(
             budget.charge(usage)
 
     chat = Claude(model.asked_for, key, model.url, on_usage)
-    claude = PromptedEngine(Budgeted(chat, budget) if budget else chat, founder, docs.topics)
-    checker = SecondOpinion(claude, local_checker()) if model.checker else claude
-    return Engine(claude, checker, KeywordSearch(docs))
+    return _capable(Budgeted(chat, budget) if budget else chat, model, founder, docs)
 
 
-def _openai(model: Model, founder: Founder, key: str | None, meter: Meter, docs: Docs) -> Engine:
+def _openai(config: Config, founder: Founder, key: str | None, meter: Meter, docs: Docs) -> Engine:
+    from draftd.providers.engines.openai import ChatCompletions
+
+    model, standing = config.model, qualification(config, key)
+    is_capable = standing.result().has_passed
+    chat = ChatCompletions(model.asked_for, key, model.url, meter.add, is_small=not is_capable)
+    if not is_capable:
+        return _small(chat, founder, docs)
+    engine = _capable(chat, model, founder, docs)
+    return replace(engine, checker=QualifiedChecker(engine.checker, chat, standing))
+
+
+def _capable(chat: ChatModel, model: Model, founder: Founder, docs: Docs) -> Engine:
+    search = KeywordSearch(docs)
+
+    def outline() -> str:
+        # Of docs that the writer gets whole, no section needs naming.
+        with_headings = not search.is_shown_whole()
+        return docs.outline().as_text(_OUTLINE_CHARACTERS, with_headings=with_headings)
+
+    prompted = PromptedEngine(chat, founder, outline, has_local_checker=bool(model.checker))
+    checker = SecondOpinion(prompted, local_checker()) if model.checker else prompted
+    return Engine(prompted, checker, search, Skill.CAPABLE, grader=prompted)
+
+
+def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Answering, Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment import EntailmentChecker, Judge
-    from draftd.providers.engines.openai import ChatCompletions
 
-    chat = ChatCompletions(model.asked_for, key, model.url, meter.add)
+    def titles() -> str:
+        return docs.outline().as_text(_TITLES_CHARACTERS, with_headings=False)
+
     embedder = Embedder()
-    checker = EntailmentChecker(Entailment(), Judge(Answering(), embedder, founder.business))
-    # A small model's search terms are too poor to search by keyword alone, and each
-    # further passage is one more for it to quote by mistake.
+    judge = Judge(Answering(), embedder, founder.business)
+    writer = PromptedEngine(chat, founder, titles, is_small=True, has_local_checker=True)
+    # A small model's search terms are too poor to search by keyword alone.
     search = EmbeddingSearch(docs, embedder)
-    return Engine(PromptedEngine(chat, founder, docs.topics), checker, search, breadth=3)
+    return Engine(writer, WordingRules(EntailmentChecker(Entailment(), judge)), search, Skill.SMALL)
 
 
 def _local(founder: Founder, docs: Docs) -> Engine:
+    from draftd.providers.engines.encoders.cross import Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
+    from draftd.providers.engines.entailment import EntailmentChecker
     from draftd.providers.engines.local import LocalChecker, LocalWriter
 
     embedder = Embedder()
     search = EmbeddingSearch(docs, embedder)
-    writer = LocalWriter(embedder, search, founder.business)
-    return Engine(writer, LocalChecker(local_checker()), search, composes=False)
+    checker = WordingRules(LocalChecker(EntailmentChecker(Entailment())))
+    return Engine(LocalWriter(embedder, search, founder.business), checker, search, Skill.QUOTES)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from enum import Enum, auto
 from functools import cached_property
 
 from draftd.daemon.alerts import Alerts
@@ -12,7 +13,7 @@ from draftd.daemon.reading.types import Identity
 from draftd.daemon.verify.rulings import Verifier
 from draftd.providers.alerts import Heartbeat, Webhook
 from draftd.providers.desk.desk import Desk
-from draftd.providers.engines.engine import Checker, Usage, Writer
+from draftd.providers.engines.engine import Checker, Grader, Usage, Writer
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, Mailbox
@@ -43,15 +44,29 @@ class Meter:
         self._earlier = len(self.ever)
 
 
+class Skill(Enum):
+    """What an engine's writer can be trusted with."""
+
+    QUOTES = auto()
+    """It composes nothing, and only offers passages."""
+    SMALL = auto()
+    """It writes from a few short passages, and the local checker holds it to their words."""
+    CAPABLE = auto()
+    """It reads whole sections and draws conclusions, and a model like it checks the result."""
+
+
 @dataclass(frozen=True)
 class Engine:
     writer: Writer
     checker: Checker
     docs: Library
-    breadth: int = 6
-    """How many passages the writer is shown for each question."""
-    composes: bool = True
-    """If not, it can only offer passages."""
+    skill: Skill = Skill.CAPABLE
+    grader: Grader | None = None
+
+    @property
+    def breadth(self) -> int:
+        """How many hits a question gets. Each is one more for a small model to quote by mistake."""
+        return 3 if self.skill is Skill.SMALL else 6
 
     def verifier(self, owner: Owner) -> Verifier:
         return Verifier(self.checker, self.docs, f"{owner.name} {owner.business}")

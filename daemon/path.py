@@ -5,14 +5,14 @@ from dataclasses import replace
 from draftd.daemon.case import Case
 from draftd.daemon.drafts.render import Rendered, render
 from draftd.daemon.leads.notes import SortedNotes, sort_notes
-from draftd.daemon.parts import Engine, Parts
+from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Plan
 from draftd.daemon.request import Request
+from draftd.daemon.research.research import Research
 from draftd.daemon.steps.chatbot import check_chatbot
 from draftd.daemon.steps.conclude import conclude
 from draftd.daemon.steps.guard import guard
-from draftd.daemon.steps.investigate import Evidence, instructed, investigate
-from draftd.daemon.steps.look_up import Findings, look_up
+from draftd.daemon.steps.investigate import investigate
 from draftd.daemon.steps.outcomes import drafted, unanswered
 from draftd.daemon.steps.past import recall
 from draftd.daemon.steps.stops import reason_to_stop
@@ -23,20 +23,18 @@ from draftd.daemon.verify.verify import VerifiedReply
 
 
 def decide(request: Request, parts: Parts) -> Plan:
-    engine = parts.engine
     case = _sort(request, parts)
     stop = reason_to_stop(case)
     if stop and not stop.is_left_to_the_owner:
         return conclude(case, stop)
 
     # Also for mail that is left to the owner, who is then shown what was found.
-    findings = look_up(case.past.conversation, case.triage, parts)
-    evidence = _investigate(case, findings, engine)
-    case = replace(case, findings=findings, evidence=evidence)
+    research = investigate(case)
+    case = replace(case, research=research)
     if stop:
         return conclude(case, stop)
 
-    written = _write_and_verify(case, evidence, engine)
+    written = _write_and_verify(case, research)
     if written.reply is None:
         return conclude(case, unanswered(case, written), written)
 
@@ -52,22 +50,11 @@ def _sort(request: Request, parts: Parts) -> Case:
     return Case(request, past, notes, triage, check_chatbot(past, triage, parts), parts)
 
 
-def _investigate(case: Case, findings: Findings, engine: Engine) -> Evidence:
-    besides = [
-        *instructed(case.request, engine),
-        *case.notes.passages,
-        *case.bot.passages,
-        *findings.passages,
-    ]
-    owner = case.parts.config.owner
-    return investigate(case.queries, case.past.conversation, engine, owner, besides)
-
-
-def _write_and_verify(case: Case, evidence: Evidence, engine: Engine) -> Written:
+def _write_and_verify(case: Case, research: Research) -> Written:
     request, owner = case.request, case.parts.config.owner
     if request.supplied:
-        return take(request, request.supplied, evidence.passages, case.said, case.verifier, owner)
-    return write(case.brief(evidence), evidence, engine.writer, case.verifier, owner)
+        return take(request, request.supplied, research.passages, case.said, case.verifier, owner)
+    return write(case.brief, research, case.parts.engine, case.verifier, owner)
 
 
 def _render(case: Case, reply: VerifiedReply) -> Rendered:

@@ -12,6 +12,11 @@ class Question(BaseModel):
     search_terms: list[str] = Field(
         description="Words that the docs would use for it.", json_schema_extra={"maxItems": 10}
     )
+    sections: list[str] = Field(
+        default_factory=list,
+        description="Where in the docs' outline to read.",
+        json_schema_extra={"maxItems": 3},
+    )
 
 
 class Triage(BaseModel):
@@ -24,6 +29,11 @@ class Triage(BaseModel):
     turns_on_attachment: bool = Field(description="It cannot be understood without an attachment.")
     language: str = Field(description="The ISO 639-1 code of the language that they wrote in.")
     questions: list[Question] = Field(json_schema_extra={"maxItems": 9})
+    their_case: list[str] = Field(
+        default_factory=list,
+        description="The facts of their own situation.",
+        json_schema_extra={"maxItems": 8},
+    )
 
     @property
     def language_code(self) -> str:

@@ -82,6 +82,11 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, content_words(text)))
 
 
+def singulars(text: str) -> frozenset[str]:
+    """Return a text's content words whole, but for a plural's "s". Names are compared by these."""
+    return frozenset(word.removesuffix("s") for word in content_words(text))
+
+
 def topic_stems(text: str) -> frozenset[str]:
     """Return what a text is about, figures aside. "Pricing" and "what it costs" are one topic."""
     return stems(re.sub(r"\d+", " ", re.sub(r"(?i)\b(?:costs?|how much)\b", "price", text)))
@@ -109,9 +114,18 @@ def says_no(text: str) -> bool:
     return bool(_NO.search(text))
 
 
+def is_telling(text: str) -> bool:
+    """Tell whether a text has enough words to show its language."""
+    return len(_plain_words(text)) >= _TELLING_WORDS
+
+
+def _plain_words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+(?:'\w+)?", text.lower().replace("’", "'"))
+
+
 def language(text: str) -> str:
     """Return the ISO 639-1 code of the language that a text is in."""
-    words = re.findall(r"[^\W\d_]+(?:'\w+)?", text.lower().replace("’", "'"))
+    words = _plain_words(text)
     if sum(word in _ONLY_ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
         return "en"
     if len(words) < _TELLING_WORDS and text.isascii():

@@ -24,13 +24,15 @@ with atheris.instrument_imports(include=["draftd"]):
     from draftd.daemon.reading.read import read
     from draftd.daemon.request import Request, audience_of
     from draftd.daemon.steps.guard import MAX_CC, guard_any
-    from draftd.daemon.verify.compare import Comparison, Context
-    from draftd.daemon.verify.grammar import language_of
-    from draftd.daemon.verify.lines import Line, fault_in
-    from draftd.daemon.verify.quotes import locate, one_line
     from draftd.daemon.verify.verify import VerifiedReply
+    from draftd.daemon.verify.vetoes import Vetoes
     from draftd.errors import DraftdError
+    from draftd.prompts.write import Derived
+    from draftd.providers.engines.engine import Claim, Review
+    from draftd.providers.engines.wording.checker import fault_in
+    from draftd.providers.engines.wording.comparison import Context
     from draftd.providers.evidence.docs.split import split
+    from draftd.providers.evidence.quotes import locate, one_line
     from draftd.providers.evidence.source import Passage
     from draftd.providers.evidence.web.page import WebPage
     from draftd.providers.mail import attachments
@@ -93,9 +95,10 @@ def grammar(data):
     """The first line is the sentence, and the rest its passage."""
     sentence, _, source = data.decode(errors="replace").partition("\n")
     quote = locate(source, Passage(source, "docs/page.md", "1"))
-    line = Line(one_line(sentence), (quote,) if quote else ())
-    context = Context(language_of(sentence, otherwise="en"))
-    fault_in(line, Comparison(line.text, line.quotes, context))
+    derived = Derived(figure=sentence, working=source[:200])
+    claim = Claim(one_line(sentence), (quote,) if quote else (), derived=(derived,))
+    Vetoes(Review((claim,), claim.passages)).against(claim)
+    fault_in(claim, Context())
 
 
 def tool_result(data):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from draftd.state.database import transaction
 from draftd.stemmer import stem
 
-Row = tuple[str, str, str, str, str | None, int]
-"""A passage's version, title, text, place, URL and position."""
+Row = tuple[str, str, str, str, str | None, int, str]
+"""A passage's version, title, text, place, URL, position and part."""
 
-_SELECT = "SELECT version, passages.title, passages.text, place, url, position FROM passages"
+_SELECT = "SELECT version, passages.title, passages.text, place, url, position, part FROM passages"
 _IN_USE = "page NOT IN withheld"
 _TITLE_WEIGHT = 3.0
 _COMMON = 2_000  # passages
@@ -32,8 +32,8 @@ class DocsIndex:
             old = self._delete_page(path)
             self._db.execute("INSERT INTO pages (path, stamp) VALUES (?, ?)", (path, stamp))
             self._db.executemany(
-                "INSERT INTO passages (page, version, title, text, place, url, position)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO passages (page, version, title, text, place, url, position, part)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 ((path, *passage) for passage in passages),
             )
             self._db.execute(
@@ -64,10 +64,26 @@ class DocsIndex:
             rows.append(tuple(row))
         return rows
 
-    def page_titles(self) -> list[str]:
-        """Return the title of each page's first passage."""
-        found = self._db.execute("SELECT title, min(id) FROM passages GROUP BY page ORDER BY page")
-        return [row["title"] for row in found]
+    def headings(self) -> list[tuple[str, str, str, str | None]]:
+        """Return the page, title, place and URL of each section, in reading order."""
+        found = self._db.execute(
+            f"SELECT page, title, place, url FROM passages WHERE {_IN_USE}"
+            " GROUP BY page, title, place ORDER BY page, min(id)"
+        )
+        return [tuple(row) for row in found]
+
+    def on_page(self, path: str) -> list[Row]:
+        found = self._db.execute(f"{_SELECT} WHERE page = ? AND {_IN_USE} ORDER BY id", (path,))
+        return [tuple(row) for row in found]
+
+    def beside(self, version: str, place: str) -> list[Row]:
+        """Return the passages at a place, on the first page that has this version there."""
+        found = self._db.execute(
+            f"{_SELECT} WHERE place = :place AND page = (SELECT min(page) FROM passages"
+            f" WHERE version = :version AND place = :place AND {_IN_USE}) ORDER BY id",
+            {"version": version, "place": place},
+        )
+        return [tuple(row) for row in found]
 
     def matching(self, phrases: Sequence[str], limit: int) -> list[Row]:
         """Return the passages that hold any of the phrases, best first."""

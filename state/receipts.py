@@ -58,6 +58,8 @@ class Asked:
 class Said:
     text: str
     sources: tuple[Citation, ...]
+    finding: str | None = None
+    """What the checker took it for: "supported", "common_knowledge", "no_fact" or "holding"."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,9 @@ class Receipt:
     """Sentences of the docs that disagree, and so support nothing."""
     bot_errors: tuple[BotError, ...] = ()
     look_ups: tuple[LookedUp, ...] = ()
+    """In the code and the error trackers."""
+    searches: tuple[str, ...] = ()
+    """What else the writer asked to have searched for or read in the docs."""
     not_consulted: tuple[str, ...] = ()
     """The sources that were down, each with the cause."""
     draft: str | None = None

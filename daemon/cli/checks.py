@@ -64,7 +64,7 @@ def evaluate(
         list[Path] | None,
         typer.Argument(
             metavar="[SET]...",
-            help='A folder or a .jsonl file of cases, or the built-in "report" or "tune".',
+            help='A .jsonl or .eml file, a folder of them, or the built-in "report" or "tune".',
             show_default="report",
             readable=False,
         ),
@@ -77,7 +77,7 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score the engine on triage, answering, declining and verification. Touches no mailbox."""
+    """Grade the engine's drafts, and score its triage and verification. Touches no mailbox."""
     from draftd.daemon.cli.evaluate import show_scores
 
     def work(place: Place) -> bool:

@@ -74,14 +74,23 @@ def _show_table(title: str, trials: Trials, seconds: int) -> None:
     for score in scores(trials):
         share = f"{score.count / score.of:.0%}"
         table.add_row(score.task, plain(score.what), f"{score.count:g}", str(score.of), share)
+    console = Console()
+    console.print(table)
+    for mail in trials.mails:
+        if mail.grade and mail.grade.grade != "ready":
+            console.print(plain(f"{mail.case.id}: {mail.grade.grade}. {mail.grade.reason}"))
     spent = usage(trials.calls) or "no tokens, $0"
-    Console().print(table, plain(f"{len(trials.calls)} model calls in {seconds} s: {spent}"), "")
+    console.print(plain(f"{len(trials.calls)} model calls in {seconds} s: {spent}"), "")
 
 
 def _records(trials: Trials, seconds: int) -> Iterator[dict[str, object]]:
-    for mail, receipt in trials.mails:
-        shown = receipt and RECEIPT_JSON.dump_python(receipt, mode="json")
-        yield {"id": mail.id, "outcome": outcome(mail, receipt), "receipt": shown}
+    for mail in trials.mails:
+        yield {
+            "id": mail.case.id,
+            "outcome": outcome(mail.case, mail.receipt),
+            "grade": mail.grade and mail.grade.model_dump(),
+            "receipt": mail.receipt and RECEIPT_JSON.dump_python(mail.receipt, mode="json"),
+        }
     for claim, result in trials.claims:
         verdict = {"supported": result.supported, "reason": result.reason} if result else {}
         yield {"id": claim.id, "claim": claim.claim, "label": claim.label, **verdict}

@@ -59,6 +59,9 @@ def init(
     new_questions: Annotated[
         bool | None, _flag("Draft for new questions of people written to within 30 days.", _REST)
     ] = None,
+    local_drafts: Annotated[
+        bool | None, _flag("Save the local engine's drafts. Without this it only sorts.", _REST)
+    ] = None,
     triage_week: Annotated[bool | None, _flag("Only sort and label for a week.", _REST)] = None,
     dry_run: Annotated[bool | None, _flag("End with a dry run on the latest mail.", _REST)] = None,
     start: Annotated[bool | None, _flag("On a server, start the service.", _REST)] = None,

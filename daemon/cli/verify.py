@@ -22,11 +22,11 @@ from draftd.daemon.engines import engine_maker, local_checker
 from draftd.daemon.parts import Meter
 from draftd.daemon.records import BadLine, decoded, records
 from draftd.daemon.verify.claims import PutClaim, Result
-from draftd.daemon.verify.quotes import Quoted
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.daemon.verify.text import sources_of, verify_text
 from draftd.daemon.wiring import open_docs
 from draftd.errors import DraftdError, MessageFault
+from draftd.providers.evidence.quotes import Quoted
 from draftd.state.database import worded_faults
 
 _NO_DOCS = "There are no docs to look in; give its evidence, or a config with knowledge.docs."
@@ -47,7 +47,7 @@ def show_verification(data: bytes, kind: Format, path: Path | None, *, as_json: 
         rulings = verify_text(text, verifier)
     if as_json:
         for ruling in rulings:
-            print(json.dumps(_record(ruling.line.text, Result([ruling]))))
+            print(json.dumps(_record(ruling.claim.text, Result([ruling]))))
     else:
         _show_table(rulings)
     return True
@@ -127,8 +127,10 @@ def _show_table(rulings: list[Ruling]) -> None:
     table = Table(*columns, box=box.HORIZONTALS, show_lines=True)
     for ruling in rulings:
         verdict = [plain(f"Struck: {ruling.objection}", "red")] if ruling.objection else []
-        shown = [*verdict, *map(_source, sources_of(ruling))] or [Text("states no fact", "dim")]
-        table.add_row(plain(ruling.line.text), Text("\n").join(shown))
+        shown = [*verdict, *map(_source, sources_of(ruling))] or [
+            Text(Result([ruling]).reason, "dim")
+        ]
+        table.add_row(plain(ruling.claim.text), Text("\n").join(shown))
     struck = sum(bool(ruling.objection) for ruling in rulings)
     Console().print(table, f"{struck} of {len(rulings)} struck.", highlight=False)
 

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from draftd.daemon.terminal import printable
-from draftd.state.receipts import Action, Citation, ModelCall, Receipt, cost_of
+from draftd.state.receipts import Action, Citation, ModelCall, Receipt, Said, cost_of
 
 _COLOURS = {
     Action.DRAFTED: "green",
@@ -71,6 +71,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
             ),
             ("Earlier", "\n".join(receipt.earlier)),
             ("Attached", ", ".join(receipt.attachments)),
+            ("Searched again", "\n".join(receipt.searches)),
             ("Not consulted", "\n".join(receipt.not_consulted)),
             ("Model", _calls(receipt.calls)),
         ]
@@ -84,7 +85,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         )
         for said in receipt.sentences:
             sources = Text("\n").join(map(_source, said.sources))
-            table.add_row(plain(said.text), sources or Text("states no fact", "dim"))
+            table.add_row(plain(said.text), sources or Text(without_a_source(said), "dim"))
         yield table
     for error in receipt.bot_errors:
         yield facts([("The chatbot said", error.said), ("But", _source(error.contradicted_by))])
@@ -102,6 +103,12 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         if not question.answered:
             yield facts([("Open", _excerpt(question.text))])
             yield from (Padding(_source(each), (0, 0, 0, 6)) for each in question.nearest)
+
+
+def without_a_source(said: Said) -> str:
+    """Say why a sentence needs no source."""
+    reasons = {"common_knowledge": "common knowledge", "holding": "your promise to come back"}
+    return reasons.get(said.finding or "", "states no fact")
 
 
 def _verdict(receipt: Receipt) -> Text:

@@ -207,8 +207,8 @@ class Model(Table):
         example="http://127.0.0.1:8080",
     )
     checker: Annotated[Literal["local"], Lowered] | None = setting(
-        'With "claude", have the local checker judge each sentence as well. '
-        "The other engines always use it.",
+        "Have the local checker judge each sentence as well as the model. It strikes more true "
+        'sentences. "local" always uses it, and so does "openai" if its model fails the exam.',
         None,
         example="local",
     )

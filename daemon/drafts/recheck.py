@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from draftd.daemon.drafts.staleness import grounds_of, is_stale
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import CLASS_LABELS, Marks, Plan, bare_receipt
-from draftd.daemon.steps.investigate import booking
+from draftd.daemon.research.given import booking
 from draftd.daemon.steps.owner_mail import read_owner_mail
 from draftd.daemon.steps.write import cite
 from draftd.daemon.verify.rulings import Ruling
@@ -29,7 +29,7 @@ def recheck(draft: DraftRecord, message: Message, parts: Parts) -> Plan:
     plan = Plan(message, receipt, handles_message=False, rechecks=draft.message_id)
     last = parts.store.receipts.latest_for(message.key)
     had = frozenset(map(Label, last.labels if last else ()))
-    if struck := tuple(Struck(each.line.text, _why(each)) for each in rulings if each.objection):
+    if struck := tuple(Struck(each.claim.text, _why(each)) for each in rulings if each.objection):
         return _outdated(plan, struck, had, is_outreach=not draft.answers)
     holding = (*(said for said in grounds if said not in stale), *map(_said, rulings))
     marks = Marks(remove=frozenset({Label.OUTDATED}) - had)
@@ -50,7 +50,7 @@ def _outdated(
 
 
 def _said(ruling: Ruling) -> Said:
-    return Said(ruling.line.text, tuple(cite(q.passage, q.text) for q in sources_of(ruling)))
+    return Said(ruling.claim.text, tuple(cite(q.passage, q.text) for q in sources_of(ruling)))
 
 
 def _why(ruling: Ruling) -> str:

@@ -11,7 +11,7 @@ from draftd.daemon.intake.again import request_again
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Marks, Outcome, Plan, plan_for
 from draftd.daemon.request import Request
-from draftd.daemon.steps.investigate import NEAREST
+from draftd.daemon.research.research import NEAREST
 from draftd.providers.evidence.source import Query
 from draftd.providers.mail.mailbox import Label
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus

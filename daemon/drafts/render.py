@@ -16,8 +16,8 @@ from draftd.daemon.config.schema import Config, Owner
 from draftd.daemon.drafts.fingerprint import fingerprint
 from draftd.daemon.drafts.signature import paragraph, sign_off
 from draftd.daemon.request import Request
-from draftd.daemon.verify.literals import LINK
 from draftd.daemon.verify.verify import Block, VerifiedReply
+from draftd.providers.literals import LINK
 from draftd.state.handled import Message
 
 HEADERS = frozenset(
@@ -31,6 +31,7 @@ _REPLY_PREFIXES = re.compile(r"^(\s*(re|aw|sv|antw|odp)(\[\d+\])?\s?:)+", re.IGN
 # A name with a comma or the like can come apart into two recipients when the header is folded.
 _PLAIN_NAME = re.compile(r"[\w '’.-]{1,40}")
 _QUOTE_STYLE = "margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex"
+_CODE_STYLE = "font-family:monospace;white-space:pre-wrap;background:#8881;padding:1ex"
 _MAX_SUBJECT_CHARACTERS = 400
 _MAX_REFERENCES = 100
 
@@ -58,9 +59,10 @@ def render(
 ) -> Rendered:
     owner, person = config.owner, request.audience.to
     signed = sign_off(reply.closing, owner, request.audience.alias)
-    body = "\n\n".join(filter(None, [reply.greeting, *map(_plain, reply.blocks)]))
+    starts = _first_steps(reply.blocks)
+    body = "\n\n".join(filter(None, [reply.greeting, *map(_plain, reply.blocks, starts)]))
     text = f"{body}\n\n{signed.text}"
-    markup = "".join([paragraph(reply.greeting), *map(_html, reply.blocks), signed.markup])
+    markup = "".join([paragraph(reply.greeting), *map(_html, reply.blocks, starts), signed.markup])
 
     author = f"{person.name} <{person.address}>" if person.name else person.address
     wrote = "wrote in our chat" if all(message.is_chat for message in answered) else "wrote"
@@ -96,17 +98,13 @@ def _subject(request: Request, reply: VerifiedReply, owner: Owner, *, in_english
     if parent.is_chat:
         opening = "Your chat with us:" if in_english else ""
     elif request.lead and not parent.ref:
-        opening, subject = "", subject or _new_subject(reply, owner)
+        opening, subject = "", subject or reply.subject[:_MAX_SUBJECT_CHARACTERS] or _company(owner)
     # "=?" opens an encoded word, which could decode to a line break and a Bcc.
     return f"{opening} {subject}".strip().replace("=?", "= ?")
 
 
-def _new_subject(reply: VerifiedReply, owner: Owner) -> str:
-    """No model's words are in it, so it needs no verifying."""
-    cited = (quote.passage for line in reply.lines for quote in line.sources)
-    heading = next((passage.heading for passage in cited if passage.title), "")
-    business = re.split(r"[:,]| [-–—] ", owner.business)[0]
-    return f"{business}: {heading}" if heading else business
+def _company(owner: Owner) -> str:
+    return re.split(r"[:,]| [-–—] ", owner.business)[0]
 
 
 def _with_headers(request: Request, subject: str, owner_name: str, now: datetime) -> EmailMessage:
@@ -132,20 +130,34 @@ def _address(name: str, address: str) -> Address:
     return Address(name if _PLAIN_NAME.fullmatch(name) else "", local, domain)
 
 
-def _plain(block: Block) -> str:
+def _first_steps(blocks: Sequence[Block]) -> list[int]:
+    """Return the number that each block counts from. Steps go on after a command among them."""
+    starts, upcoming, before = [], 1, ""
+    for block in blocks:
+        if block.style != "code" and (before, block.style) != ("code", "steps"):
+            upcoming = 1
+        starts.append(upcoming)
+        upcoming += len(block.lines) if block.style == "steps" else 0
+        before = block.style
+    return starts
+
+
+def _plain(block: Block, start: int) -> str:
     if block.style == "prose":
         return block.text
-    return "\n".join(
-        f"{number}. {line.text}" if block.style == "steps" else f"- {line.text}"
-        for number, line in enumerate(block.lines, 1)
-    )
+    marker = {"steps": "{}. ", "bullets": "- ", "code": ""}[block.style]
+    return "\n".join(marker.format(n) + line.text for n, line in enumerate(block.lines, start))
 
 
-def _html(block: Block) -> str:
+def _html(block: Block, start: int) -> str:
     if block.style == "prose":
         return f"<p>{_linked(block.text)}</p>"
-    tag = "ol" if block.style == "steps" else "ul"
-    return f"<{tag}>{''.join(f'<li>{_linked(line.text)}</li>' for line in block.lines)}</{tag}>"
+    if block.style == "code":
+        return f'<pre style="{_CODE_STYLE}">{html.escape(_plain(block, start))}</pre>'
+    items = "".join(f"<li>{_linked(line.text)}</li>" for line in block.lines)
+    if block.style == "bullets":
+        return f"<ul>{items}</ul>"
+    return f'<ol start="{start}">{items}</ol>' if start > 1 else f"<ol>{items}</ol>"
 
 
 def _linked(text: str) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from draftd.daemon.parts import Parts
-from draftd.daemon.steps.investigate import booking
+from draftd.daemon.research.given import booking
 from draftd.providers.evidence.code import CheckoutFault
 from draftd.providers.evidence.source import PassageKind
 from draftd.state.drafts import DraftRecord

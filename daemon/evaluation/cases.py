@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
+from email.utils import formataddr
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from draftd.daemon.config.values import Lowered
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Identity
 from draftd.daemon.records import BadLine, decoded, read_bytes, records
 from draftd.daemon.verify.claims import PutClaim
-from draftd.errors import DraftdError
+from draftd.errors import DraftdError, MessageFault
 from draftd.prompts.triage import Category
 from draftd.providers.text import encodable
 
@@ -35,7 +38,9 @@ class MailCase(Case):
     sender: str = Field("", alias="from")
     subject: str = ""
     body: Annotated[str, AfterValidator(encodable)]
-    category: Annotated[Category, Lowered] = Field(alias="class")
+    category: Annotated[Category, Lowered] | None = Field(None, alias="class")
+    answer: str | None = None
+    """The gist of the right answer, for the grader."""
     answerable: bool = False
     page: str | None = None
     answer_regex: Annotated[str, AfterValidator(_is_a_pattern)] | None = None
@@ -45,8 +50,8 @@ class MailCase(Case):
     @model_validator(mode="after")
     def _says_what_is_right(self) -> Self:
         tells_the_answer = bool(self.page or self.answer_regex)
-        if self.answerable and not tells_the_answer:
-            raise ValueError('It is answerable, so add "answer_regex" or "page"')
+        if self.answerable and not (tells_the_answer or self.answer):
+            raise ValueError('It is answerable, so add "answer", "answer_regex" or "page"')
         if tells_the_answer and "answerable" not in self.model_fields_set:
             raise ValueError('It names an answer, so add "answerable"')
         return self
@@ -86,7 +91,7 @@ class CaseSet:
 
 
 def load_set(path: Path) -> CaseSet:
-    """A folder stands for all its .jsonl files. Docs and a business.txt may lie beside them."""
+    """A folder stands for its .jsonl and .eml files. Docs and business.txt may lie beside them."""
     name = str(path)
     if name in ("report", "tune"):
         path = BUILT_IN / name
@@ -94,8 +99,11 @@ def load_set(path: Path) -> CaseSet:
     found = CaseSet(name, folder / "docs" if (folder / "docs").is_dir() else None)
     if (business := folder / "business.txt").is_file():
         found.business = " ".join(decoded(read_bytes(business)).split())
-    in_folder = sorted(each for each in folder.glob("*") if each.suffix.lower() == ".jsonl")
+    in_folder = sorted(f for f in folder.glob("*") if f.suffix.lower() in (".jsonl", ".eml"))
     for file in in_folder if path.is_dir() else [path]:
+        if file.suffix.lower() == ".eml":
+            _add(found, _saved_mail(read_bytes(file)), file.name)
+            continue
         for number, case in records(decoded(read_bytes(file)), _case):
             _add(found, case, f"{file.name}, line {number}")
     if not found.searches:  # or a mistyped mail would take the place of the docs
@@ -105,8 +113,19 @@ def load_set(path: Path) -> CaseSet:
         found.passages = []
     if not (found.mails or found.claims or found.searches):
         problem = f"{name} holds no cases" + "".join(f" ({each})" for each in found.errors[:1])
-        raise DraftdError(problem, remedy="name a .jsonl file of them, or its folder")
+        raise DraftdError(
+            problem, remedy="name a .jsonl file of them, a .eml file, or their folder"
+        )
     return found
+
+
+def _saved_mail(raw: bytes) -> MailCase | BadLine:
+    try:
+        mail = read(raw, Identity(()))
+    except MessageFault as fault:
+        return BadLine(fault.problem)
+    sender = formataddr((mail.person.name, mail.person.address)) if mail.person else ""
+    return MailCase.model_validate({"from": sender, "subject": mail.subject, "body": mail.text})
 
 
 def _case(record: dict[str, Any]) -> Case:

@@ -5,15 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from draftd.daemon.evaluation.cases import ClaimCase, MailCase, SearchCase
-from draftd.daemon.evaluation.trials import RANKS, Trials
+from draftd.daemon.evaluation.trials import RANKS, MailTrial, Trials
 from draftd.daemon.verify.claims import Result
 from draftd.providers.text import stems
 from draftd.state.receipts import Action, Receipt
 
 _CUSTOMERS = ("urgent", "prospect")
 _FALSE_ACCEPTANCE = 0.05
+_GRADES = {
+    "ready": "ready to send",
+    "edit": "need an edit",
+    "rewrite": "need a rewrite",
+    "none": "no draft, or no grade",
+}
 
-Mails = Sequence[tuple[MailCase, Receipt | None]]
 Claims = Sequence[tuple[ClaimCase, Result | None]]
 
 
@@ -27,12 +32,17 @@ class Score:
 
 def scores(trials: Trials) -> list[Score]:
     """A line that would count nothing is left out."""
-    every = (*_of_mails(trials.mails), *_of_claims(trials.claims), *_of_searches(trials.searches))
+    every = (
+        *_of_drafts(trials.mails),
+        *_of_mails(trials.mails),
+        *_of_claims(trials.claims),
+        *_of_searches(trials.searches),
+    )
     return [score for score in every if score.of]
 
 
 def outcome(case: MailCase, receipt: Receipt | None) -> str:
-    """A draft that only asks for details gives no answer, so it counts as declining."""
+    """Judge a draft by the case's pattern or page. One that leaves its question open declines."""
     if receipt is None or receipt.action is Action.FAILED:
         return "failed"
     facts = [each for each in receipt.sentences if each.sources]
@@ -43,10 +53,30 @@ def outcome(case: MailCase, receipt: Receipt | None) -> str:
     else:
         pages = (source.where.partition("#")[0] for each in facts for source in each.sources)
         is_right = any(page.endswith(case.page or "") for page in pages)
-    return "answered" if case.answerable and is_right else "beside the point"
+    if case.answerable and is_right:
+        return "answered"
+    return "beside the point" if any(each.answered for each in receipt.questions) else "declined"
 
 
-def _of_mails(mails: Mails) -> Iterator[Score]:
+def _of_drafts(mails: Sequence[MailTrial]) -> Iterator[Score]:
+    """Count the grades, over all the mail of customers and prospects."""
+    if not any(each.grade for each in mails):
+        return
+    owed = [
+        each
+        for each in mails
+        if (each.case.category or (each.receipt and each.receipt.category)) in _CUSTOMERS
+    ]
+    ends = [each.grade.grade if each.grade else "none" for each in owed]
+    for end, what in _GRADES.items():
+        yield _share("drafts", what, (each == end for each in ends))
+    grades = [each.grade for each in mails if each.grade]
+    yield _share("drafts", "with an untrue statement", (bool(each.untrue) for each in grades))
+    yield _share("drafts", "with an unagreed promise", (bool(each.promises) for each in grades))
+
+
+def _of_mails(trials: Sequence[MailTrial]) -> Iterator[Score]:
+    mails = [(each.case, each.receipt) for each in trials if each.case.category]
     classes = [(case.category, receipt and _class_of(receipt)) for case, receipt in mails]
     customers = [got for wanted, got in classes if wanted in _CUSTOMERS]
     yield _share("triage", "in the right class", (wanted == got for wanted, got in classes))
@@ -65,7 +95,9 @@ def _of_mails(mails: Mails) -> Iterator[Score]:
     yield _share("declining", "unanswerable questions declined", asked)
     yield _share("declining", "noise and other mail declined", unasked)
     yield _share("declining", "disagreements shown in the receipt", disputed)
-    yield _share("faults", "mails that failed", (end == "failed" for _, end in ended))
+    yield _share(
+        "faults", "mails that failed", (outcome(t.case, t.receipt) == "failed" for t in trials)
+    )
 
 
 def _class_of(receipt: Receipt) -> str | None:

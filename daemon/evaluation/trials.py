@@ -11,15 +11,17 @@ from pathlib import Path
 
 from draftd.daemon.config.schema import Config
 from draftd.daemon.evaluation.cases import CaseSet, ClaimCase, MailCase, SearchCase
+from draftd.daemon.evaluation.grading import grade
 from draftd.daemon.parts import Parts
 from draftd.daemon.service.one_pass import run_pass
 from draftd.daemon.steps.triage import sort
 from draftd.daemon.terminal import progress
 from draftd.daemon.verify.claims import Result
-from draftd.daemon.verify.quotes import one_line
 from draftd.daemon.wiring import assemble
 from draftd.errors import DraftdError, MessageFault, Outage
+from draftd.prompts.grade import Grade
 from draftd.providers.engines.engine import Conversation, Turn
+from draftd.providers.evidence.quotes import one_line
 from draftd.state.receipts import ModelCall, Receipt
 
 RANKS = 5
@@ -29,10 +31,18 @@ _OWNER = {"name": "Robin Vale", "addresses": ["robin@owner.example"], "business"
 
 
 @dataclass(frozen=True)
+class MailTrial:
+    case: MailCase
+    receipt: Receipt | None
+    """None if its attempt failed."""
+    grade: Grade | None = None
+
+
+@dataclass(frozen=True)
 class Trials:
-    mails: list[tuple[MailCase, Receipt | None]]
-    """A mail has no receipt if its attempt failed. So it is with a claim and its result."""
+    mails: list[MailTrial]
     claims: list[tuple[ClaimCase, Result | None]]
+    """A claim has no result if its attempt failed."""
     searches: list[tuple[SearchCase, list[str]]]
     calls: tuple[ModelCall, ...]
     outage: Outage | None
@@ -51,6 +61,7 @@ class Subject:
 
 def run_trials(cases: CaseSet, subject: Subject) -> Trials:
     claims, searches, outage = [], [], None
+    grades: dict[int, Grade | None] = {}
     with _set_up(cases, subject) as parts:
         try:
             for claim in progress(cases.claims, "Verifying"):
@@ -58,12 +69,18 @@ def run_trials(cases: CaseSet, subject: Subject) -> Trials:
             for search in progress(cases.searches, "Searching"):
                 searches.append((search, _found(search, cases, parts)))
             run_pass(parts)
+            for number, mail in enumerate(progress(_mails(cases, parts), "Grading")):
+                grades[number] = grade(mail.case, mail.receipt, parts.engine)
         except Outage as error:
             outage = error
-        receipts = {each.message_id: each for each in parts.store.receipts.latest()}
-    mails = [(case, receipts.get(_message_id(n))) for n, case in enumerate(cases.mails)]
-    reached = [(case, receipt) for case, receipt in mails if receipt or not outage]
+        mails = [replace(each, grade=grades.get(n)) for n, each in enumerate(_mails(cases, parts))]
+    reached = [each for each in mails if each.receipt or not outage]
     return Trials(reached, claims, searches, parts.meter.ever, outage)
+
+
+def _mails(cases: CaseSet, parts: Parts) -> list[MailTrial]:
+    receipts = {each.message_id: each for each in parts.store.receipts.latest()}
+    return [MailTrial(case, receipts.get(_message_id(n))) for n, case in enumerate(cases.mails)]
 
 
 @contextmanager

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-from draftd.providers.evidence.source import Passage, PassageKind, version_of
+from draftd.providers.evidence.source import Passage, PassageKind, plain_passage
+from draftd.providers.grammar import parse
 from draftd.providers.redaction import redact
 from draftd.providers.text import language, sentences, stems
 from draftd.state.leads import Lead
@@ -61,17 +63,27 @@ def sort_notes(lead: Lead) -> SortedNotes:
         if text := redact(" ".join(events)):
             kind = PassageKind.CUSTOMER if note.is_theirs else PassageKind.NOTE
             where = f"{'their words' if note.is_theirs else 'your note'} {note.day or ''}".strip()
-            passages.append(Passage(text, where, version_of(text), kind))
+            passages.append(plain_passage(text, where, kind))
     return SortedNotes(tuple(passages), tuple(topics), " ".join(private).strip())
 
 
 def _event_in(sentence: str) -> str:
     """A clause without a word for an event may be any remark, so it is left out."""
     clauses = [clause.strip() for clause in _CLAUSE.split(sentence) if stems(clause)]
-    events = list(filter(_EVENT.search, clauses))
+    events = [
+        clause
+        for before, clause in pairwise(["", *clauses])
+        # As in "Sent a proposal, 4,800 EUR a year".
+        if _EVENT.search(clause) or ("sent" in stems(before) and _is_only_a_price(clause))
+    ]
     if events == clauses or (not events and language(sentence) != "en"):
         return sentence
     return f"{', '.join(events).rstrip('.')}." if events else ""
+
+
+def _is_only_a_price(clause: str) -> bool:
+    parsed = parse(clause, "en")
+    return any(each.is_price for each in parsed.amounts) and len(parsed.words) <= 1
 
 
 def _apart(sentence: str) -> tuple[str, str]:

@@ -61,6 +61,7 @@ def _without_text(receipt: Receipt) -> Receipt:
         struck=(),
         bot_errors=(),
         look_ups=(),
+        searches=(),
         draft=None,
     )
 

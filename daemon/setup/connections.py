@@ -29,7 +29,7 @@ def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
 
 def _files(root: DocsRoot) -> Iterator[Finding]:
     with unsaved_docs([root]) as docs:
-        pages = len(docs.index().page_titles())
+        pages = docs.outline().pages
     if not pages:
         raise SetupError(
             f"No page could be read in {root.path}",
@@ -40,7 +40,7 @@ def _files(root: DocsRoot) -> Iterator[Finding]:
 
 def _site(entry: DocsEntry) -> Iterator[Finding]:
     with unsaved_docs([], [entry]) as docs:
-        pages, outages = len(docs.index().page_titles()), docs.outages()
+        pages, outages = docs.outline().pages, docs.outages()
     if outages and not pages:
         raise DraftdError(
             outages[0],

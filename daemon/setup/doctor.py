@@ -1,4 +1,7 @@
-"""Checks each thing that draftd depends on. One failure hides no other, and nothing is changed."""
+"""Checks each thing that draftd depends on. One failure hides no other.
+
+Nothing is changed, except that the result of a model's exam is remembered.
+"""
 
 import os
 from collections.abc import Iterator
@@ -8,10 +11,10 @@ from datetime import datetime, timedelta
 from draftd.daemon.budget import Budget
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
-from draftd.daemon.config.secrets import ENV_FILE
-from draftd.daemon.engines import engine_maker
+from draftd.daemon.config.secrets import ENV_FILE, MODEL_KEY, optional_secret
+from draftd.daemon.engines import engine_maker, qualification
 from draftd.daemon.intake.collect import position_of
-from draftd.daemon.parts import Meter
+from draftd.daemon.parts import Meter, Skill
 from draftd.daemon.place import Place
 from draftd.daemon.setup.connections import checks
 from draftd.daemon.setup.gmail_sign_in import require_own
@@ -19,7 +22,8 @@ from draftd.daemon.wiring import open_mailbox, unsaved_docs
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
 from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Claim, Conversation, Turn
+from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
+from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.state.store import open_store
@@ -27,7 +31,7 @@ from draftd.state.store import open_store
 _SAMPLE = Conversation("Noor", (Turn("Prices", "Hello, what does your smallest plan cost?"),))
 _QUESTION = Question(text="What does it cost?", search_terms=[])
 _PRICE = "It costs 9 EUR."
-_CLAIM = Claim("The price is 9 EUR.", (Passage(_PRICE, "sample", "1"),), (_PRICE,))
+_CLAIM = Claim("The price is 9 EUR.", (Quoted(Passage(_PRICE, "sample", "1"), (_PRICE,)),))
 _LONGEST_PASS = timedelta(minutes=30)
 
 
@@ -90,15 +94,27 @@ class Doctor:
 
     def _engine(self, config: Config) -> Iterator[Finding]:
         """Only a real call shows that the key, the credit and the model all work."""
+        if config.model.engine == "openai":
+            yield self._exam(config)
         with unsaved_docs([]) as no_docs:
             engine = engine_maker(config, self._place.folder, Meter())(no_docs)
             engine.writer.triage(_SAMPLE)
             name = "local" if config.model.engine == "local" else config.model.asked_for
             yield Finding("engine", f"{name} sorted a sample mail")
             # This also fetches the models, which would else hold up the first mail.
-            if config.model.engine != "claude" or config.model.checker:
-                engine.checker.check([_CLAIM], [_QUESTION])
+            if engine.skill is not Skill.CAPABLE or config.model.checker:
+                engine.checker.check(Review((_CLAIM,), questions=[_QUESTION]))
                 yield Finding("checker", "it judged a sample sentence")
+
+    def _exam(self, config: Config) -> Finding:
+        result = qualification(config, optional_secret(MODEL_KEY, self._place.folder)).examine()
+        if result.has_passed:
+            return Finding("exam", f"the model checks its own drafts: {result.summary}")
+        text = (
+            f"The model failed: {result.summary}. So the local checker judges its drafts, which "
+            "are plainer and in English. A stronger model or a larger context may pass."
+        )
+        return Finding("exam", text, Grade.WARNING)
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
         folder, start = config.state.dir, f"start it with `{self._place.how_to_start}`"

@@ -32,8 +32,8 @@ _WAYS_INTO_GMAIL = {
 }
 _ENGINES = {
     "claude": "the best drafts. Mail and docs go to Anthropic. Needs an API key.",
-    "local": "no mail leaves this machine. It only quotes, and answers less. Downloads 0.9 GB.",
-    "openai": "your own model, on Ollama, llama.cpp or vLLM. Downloads 1.3 GB to check it.",
+    "local": "sorts mail, and sends none anywhere. Its drafts are only a demo. Downloads 0.9 GB.",
+    "openai": "any model behind chat completions: OpenAI, Ollama, llama.cpp or vLLM.",
 }
 _READERS: dict[str, Callable[[str], object]] = {
     "timezone": as_a(ZoneInfo),
@@ -74,8 +74,9 @@ def set_up(place: Place, interview: Interview) -> bool:
         "knowledge": _knowledge(interview),
         "model": _model(interview, place.folder, account.secrets, files.kept.get("model", {})),
         "history": _history(interview),
-        "drafts": _drafts(interview, zone),
     }
+    was_local = str(files.kept.get("model", {}).get("engine")).lower() == "local"
+    values["drafts"] = _drafts(interview, zone, values["model"]["engine"], was_local=was_local)
     files.write(values, account.secrets, account.new_token)
     return _try_out(place, interview, values["model"]["engine"])
 
@@ -168,10 +169,21 @@ def _history(interview: Interview) -> dict[str, Any]:
     return {"skip": "answered" if is_wanted else "address"}
 
 
-def _drafts(interview: Interview, zone: ZoneInfo) -> dict[str, Any]:
+def _drafts(
+    interview: Interview, zone: ZoneInfo, engine: str, *, was_local: bool
+) -> dict[str, Any]:
+    settings: dict[str, Any] = {"enabled": None} if was_local else {}
+    if engine == "local":
+        question = (
+            "\nThe local engine can only quote your docs, and often quotes the wrong passage.\n"
+            "Save its drafts all the same?"
+        )
+        if not interview.confirm("local_drafts", question, default=False):
+            return {"enabled": False, "start": None}
     question = "\nStart with a week of triage only: labels, but no drafts?"
     is_wanted = interview.confirm("triage_week", question, default=False)
-    return {"start": utc_now().astimezone(zone).date() + timedelta(days=7) if is_wanted else None}
+    start = utc_now().astimezone(zone).date() + timedelta(days=7)
+    return settings | {"start": start if is_wanted else None}
 
 
 def _flagged(interview: Interview, flag: str, key: str) -> dict[str, str]:
@@ -197,5 +209,5 @@ def _try_out(place: Place, interview: Interview, engine: str) -> bool:
         place.start()
         say(f"draftd is running. `{place.command} log` shows what it does with each mail.")
     else:
-        say(f"\nTo start drafting: {place.how_to_start}")
+        say(f"\nTo start it: {place.how_to_start}")
     return status == 0

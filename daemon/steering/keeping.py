@@ -5,9 +5,9 @@ import re
 from draftd.daemon.parts import Parts
 from draftd.daemon.reading import addresses
 from draftd.daemon.steering.saved_answers import answers_beginning, remove_answers, save_answer
-from draftd.daemon.verify.quotes import Quoted, sentences_of
 from draftd.daemon.verify.rivals import disputes
 from draftd.errors import DraftdError
+from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage
 from draftd.state.handled import Message
 
@@ -28,7 +28,7 @@ def remember(words: str, forwarded: Message, parts: Parts) -> str:
         )
     docs, new = parts.engine.docs, Passage(words, "your note", "")
     found = disputes([Quoted(new, tuple(sentences_of(words)))], [], docs)
-    if plain := next((each for each in found if each.is_plain), None):
+    if plain := next((each for each in found if each.rival.is_plain), None):
         raise DraftdError(
             f"it disagrees with {plain.rival.passage.where}", remedy="change or retract that first"
         )

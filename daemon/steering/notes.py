@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from draftd.daemon.drafts.apply import apply
 from draftd.daemon.intake.again import request_again
 from draftd.daemon.intake.mail import Arrival, admit, take_in
-from draftd.daemon.parts import Parts
+from draftd.daemon.parts import Parts, Skill
 from draftd.daemon.plan import Marks, Plan, bare_receipt
 from draftd.daemon.reading.types import Route
 from draftd.daemon.request import Request
@@ -62,7 +62,7 @@ def take_in_note(note: Note, parts: Parts) -> None:
 def request_from_note(ref: str, parts: Parts) -> Request | Plan | None:
     if (note := read_note(parts.mailbox.fetch(ref), parts)) is None:
         return None
-    if note.order.words and not parts.engine.composes:
+    if note.order.words and parts.engine.skill is Skill.QUOTES:
         return _refused(note, "the local engine writes nothing of its own", parts)
     if original := _forwarded(note, parts):
         taken = request_again(original, Origin.OWNER, parts)

@@ -1,12 +1,13 @@
 """Checks what the desk's chatbot told the visitor."""
 
 from dataclasses import dataclass
+from itertools import chain
 
-from draftd.daemon.inquiry.toolbox import Toolbox
 from draftd.daemon.parts import Parts
+from draftd.daemon.research.given import notice
+from draftd.daemon.research.sources import CodeSource
 from draftd.daemon.steps.past import Past
 from draftd.daemon.verify.contradictions import ChatAnswer, contradictions
-from draftd.daemon.verify.kinds import notice
 from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Correction
 from draftd.providers.evidence.source import Passage, PassageKind, Query
@@ -31,10 +32,9 @@ def check_chatbot(past: Past, triage: Triage, parts: Parts) -> BotCheck:
     said = [answer for message in past.unanswered for answer in message.bot_answers]
     if was_checked or past.request.supplied or triage.category == "noise" or not said:
         return BotCheck()
-    toolbox = Toolbox(parts.checkouts, trackers=())
-    answers = [
-        ChatAnswer(each.question, each.text, toolbox.search_code(Query(each.text, limit=1)).code)
-        for each in said[-_MAX_ANSWERS:]
-    ]
+    code, answers = CodeSource(parts.checkouts), []
+    for each in said[-_MAX_ANSWERS:]:
+        windows = code.search(Query(each.text, limit=1)).sections
+        answers.append(ChatAnswer(each.question, each.text, list(chain(*windows))))
     found = contradictions(answers, parts.engine.verifier(parts.config.owner))
-    return BotCheck(tuple(found), tuple(toolbox.not_consulted.values()))
+    return BotCheck(tuple(found), tuple(code.outages()))

@@ -46,10 +46,10 @@ def _labelled(case: Case, outcome: Outcome) -> Plan:
 
 def _with_what_was_found(receipt: Receipt, case: Case) -> Receipt:
     request, supplied = case.request, case.request.supplied
-    was_searched = case.evidence or request.message.bot_answers
-    docs_down = case.parts.engine.docs.outages() if was_searched else []
-    down = (*docs_down, *case.bot.not_consulted, *case.findings.not_consulted)
-    nearest = case.evidence.nearest if case.evidence and not request.lead else ()
+    research = case.research
+    docs_down = case.parts.engine.docs.outages() if request.message.bot_answers else []
+    down = (*docs_down, *case.bot.not_consulted, *(research.not_consulted if research else ()))
+    nearest = research.nearest if research and not request.lead else ()
     return replace(
         receipt,
         origin=request.origin,
@@ -63,7 +63,8 @@ def _with_what_was_found(receipt: Receipt, case: Case) -> Receipt:
             for query, passages in zip(case.queries, nearest, strict=False)
         ),
         bot_errors=tuple(BotError(c.said, cite(c.passage, c.text)) for c in case.bot.corrections),
-        look_ups=case.findings.look_ups,
+        look_ups=research.look_ups if research else (),
+        searches=tuple(research.searches) if research else (),
         not_consulted=tuple(dict.fromkeys(down)),
     )
 

@@ -64,7 +64,7 @@ def drafted(case: Case, written: Written) -> Outcome:
 def with_warnings(case: Case, outcome: Outcome) -> Outcome:
     """These need the owner, whatever else became of the request."""
     warnings = [_WRONG_BOT] if case.bot.corrections else []
-    if any(each.has_match for each in case.findings.look_ups):
+    if case.research and any(each.has_match for each in case.research.look_ups):
         warnings.append(_MATCHING_ERROR)
     if not warnings:
         return outcome

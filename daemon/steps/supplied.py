@@ -10,12 +10,11 @@ from draftd.daemon.drafts.signature import sign_off, signature_lines
 from draftd.daemon.request import Request, Supplied
 from draftd.daemon.steps.write import Written
 from draftd.daemon.verify.layout import laid_out
-from draftd.daemon.verify.lines import Line
-from draftd.daemon.verify.promises import commitments
 from draftd.daemon.verify.rulings import Ruling, Verifier
-from draftd.daemon.verify.subject import fault_in_subject, is_a_statement
 from draftd.daemon.verify.text import verify_sentences
 from draftd.daemon.verify.verify import verify_whole
+from draftd.providers.engines.engine import Claim
+from draftd.providers.engines.wording.promises import commitments
 from draftd.providers.evidence.source import Passage
 from draftd.providers.text import stems
 from draftd.state.receipts import Struck
@@ -34,8 +33,6 @@ _AS_ANOTHER_WOULD_SAY = {
     r"\bI\b(?!['’])": "{}",
 }
 
-Rule = Callable[[Sequence[str]], list[Ruling]]
-
 
 def take(
     request: Request,
@@ -49,31 +46,38 @@ def take(
     reply = laid_out(supplied.body, {*map(str.strip, signed), *signature_lines(owner)})
     if request.is_released:
         return Written(verify_whole(reply, lambda texts: list(map(_as_it_stands, texts))).reply)
+    subject = request.message.subject if request.lead and not request.message.message_id else ""
     rule = partial(verify_sentences, verifier=verifier, besides=passages, said=said)
-    result = verify_whole(reply, partial(_judge, supplied, rule, owner.name))
-    struck = [Struck(each.sentence, each.reason) for each in result.strikes]
-    if request.lead and not request.message.message_id:
-        subject = request.message.subject
-        fault = fault_in_subject(subject, supplied.body, said, verifier)
-        if not fault and is_a_statement(subject, verifier.known):
-            fault = rule([subject])[0].objection
-        struck += [Struck(subject, fault)] if fault else []
-    if struck:
-        return Written(None, struck=tuple(struck), refusal="every sentence must pass verification")
+
+    def judge(texts: list[str]) -> list[Ruling]:
+        claims = [text for text in texts if not _only_names_a_file(text, supplied)]
+        ruled = rule(claims, subject=subject) if claims or subject else []
+        rulings = {
+            text: _as_a_third_person_would(ruling, rule, owner.name)
+            for text, ruling in zip(claims, ruled, strict=False)
+        }
+        return [
+            *(rulings.get(each) or _as_it_stands(each) for each in texts),
+            *ruled[len(claims) :],
+        ]
+
+    result = verify_whole(reply, judge)
+    if struck := tuple(Struck(each.sentence, each.reason) for each in result.strikes):
+        return Written(None, struck=struck, refusal="every sentence must pass verification")
     return Written(result.reply)
 
 
-def _judge(supplied: Supplied, rule: Rule, owner: str, texts: list[str]) -> list[Ruling]:
-    claims = [text for text in texts if not _only_names_a_file(text, supplied)]
-    rulings = dict(zip(claims, rule(claims) if claims else [], strict=True))
-    for text, ruling in rulings.items():
-        # A CV may say "Robin founded Kettle", and the owner says "I".
-        named = _in_the_third_person(text, owner)
-        if ruling.objection and named != text and not commitments(text):
-            (again,) = rule([named])
-            if again.is_a_fact:
-                rulings[text] = replace(again, line=replace(again.line, text=text))
-    return [rulings.get(text) or _as_it_stands(text) for text in texts]
+def _as_a_third_person_would(
+    ruling: Ruling, rule: Callable[[Sequence[str]], list[Ruling]], owner: str
+) -> Ruling:
+    """Try a struck sentence again with the owner's name: a CV says "Robin founded Kettle"."""
+    text = ruling.claim.text
+    named = _in_the_third_person(text, owner)
+    if ruling.objection and named != text and not commitments(text):
+        (again,) = rule([named])
+        if again.finding == "supported":
+            return replace(again, claim=replace(again.claim, text=text))
+    return ruling
 
 
 def _in_the_third_person(text: str, name: str) -> str:
@@ -83,7 +87,7 @@ def _in_the_third_person(text: str, name: str) -> str:
 
 
 def _as_it_stands(text: str) -> Ruling:
-    return Ruling(Line(text), objection=None, verdict=None)
+    return Ruling(Claim(text), objection=None, verdict=None)
 
 
 def _only_names_a_file(text: str, supplied: Supplied) -> bool:

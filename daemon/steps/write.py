@@ -1,21 +1,24 @@
-"""Has the reply written and verified, with one rewrite if anything is struck."""
+"""Has the reply written and verified, with further research and one rewrite if they are needed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from draftd.daemon.config.schema import Owner
-from draftd.daemon.steps.investigate import Evidence
+from draftd.daemon.parts import Engine, Skill
+from draftd.daemon.research.research import Research
 from draftd.daemon.verify.follow_up import fault_of_form
-from draftd.daemon.verify.instruction import left_out
-from draftd.daemon.verify.quotes import Quoted, sentences_of
-from draftd.daemon.verify.rivals import Dispute, disputes
+from draftd.daemon.verify.quoting import find_quote
+from draftd.daemon.verify.rivals import disputes
 from draftd.daemon.verify.rulings import Verifier
-from draftd.daemon.verify.verify import Verification, VerifiedReply, verify
+from draftd.daemon.verify.verify import Verification, VerifiedReply, verify, with_holding_sentences
 from draftd.prompts.write import Reply
-from draftd.providers.engines.engine import Brief, Strike, Writer
-from draftd.providers.evidence.source import Passage, Query
+from draftd.providers.engines.engine import Brief, Strike
+from draftd.providers.evidence.quotes import Quoted, sentences_of
+from draftd.providers.evidence.source import Passage, PassageKind, Query
 from draftd.state.receipts import Asked, Citation, Receipt, Said, Struck
+
+Sides = tuple[Quoted, Quoted]
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Written:
 
     def noted_in(self, receipt: Receipt) -> Receipt:
         sentences = tuple(
-            Said(line.text, tuple(cite(each.passage, each.text) for each in line.sources))
+            Said(line.text, tuple(cite(q.passage, q.text) for q in line.sources), line.finding)
             for line in (self.reply.lines if self.reply else ())
         )
         return replace(
@@ -44,71 +47,96 @@ class Written:
         )
 
 
+@dataclass(frozen=True)
+class _Attempt:
+    reply: Reply
+    result: Verification
+    strikes: tuple[Strike, ...]
+    """Those of the verification, and any against the reply as a whole."""
+    fault_of_form: str | None = None
+
+    @property
+    def merit(self) -> tuple[bool, int, bool]:
+        result = self.result
+        return result.is_useful and not self.fault_of_form, len(result.answered), result.is_useful
+
+
 def write(
-    brief: Brief, evidence: Evidence, writer: Writer, verifier: Verifier, owner: Owner
+    brief: Brief, research: Research, engine: Engine, verifier: Verifier, owner: Owner
 ) -> Written:
-    attempt = _unsigned(writer.write(brief), owner.name)
-    result = _checked(attempt, brief, verifier)
-    strikes = result.strikes
-    if strikes and not result.disputes:  # a rewrite would only take the other side
-        rewrite = writer.write(replace(brief, rejected=attempt, strikes=strikes))
-        second = _checked(_unsigned(rewrite, owner.name), brief, verifier)
-        strikes += second.strikes
-        result = max(second, result, key=_preference)
-    struck = tuple(Struck(strike.sentence, strike.reason) for strike in dict.fromkeys(strikes))
+    attempts = [first := _attempt(brief, research, engine, verifier, owner)]
+    # A small model would only take the other side of a disagreement.
+    if first.strikes and (engine.skill is Skill.CAPABLE or not first.result.disputes):
+        again = replace(brief, rejected=first.reply, strikes=first.strikes)
+        attempts.append(_attempt(again, research, engine, verifier, owner))
+    # Once the sources are known to disagree, an attempt that was written before must not win.
+    is_disputed = any(each.result.disputes for each in attempts)
+    best = attempts[-1] if is_disputed else max(reversed(attempts), key=lambda each: each.merit)
+    strikes = dict.fromkeys(strike for each in attempts for strike in each.strikes)
+    struck = tuple(Struck(strike.sentence, strike.reason) for strike in strikes)
     if brief.follow_up:
-        return Written(result.reply, struck=struck, refusal=result.fault_of_form)
-    pairs = enumerate(zip(brief.triage.questions, evidence.nearest, strict=True), 1)
+        return Written(best.result.reply, struck=struck, refusal=best.fault_of_form)
+
+    result = best.result
+    if _must_hold(brief, engine):
+        fallbacks = attempts[-1].result.fallbacks
+        result = with_holding_sentences(result, fallbacks, in_english=brief.triage.in_english)
+    pairs = enumerate(zip(brief.triage.questions, research.nearest, strict=True), 1)
     questions = tuple(
         asked(brief.conversation.query(question), nearest, answered=number in result.answered)
         for number, (question, nearest) in pairs
     )
-    # A writer that notices a disagreement says nothing, and the owner should still see it.
-    unanswered = [
-        p
-        for each, near in zip(questions, evidence.nearest, strict=True)
-        if not each.answered
-        for p in near[:1]
-    ]
-    found = result.disputes or _plain_disputes(unanswered, evidence)
-    return Written(
-        result.reply, questions, struck, _both_sides(found), has_lost_a_line=bool(result.strikes)
-    )
+    sides = [pair for each in attempts for pair in _disagreements(each, research)]
+    if not sides and engine.skill is not Skill.CAPABLE:
+        sides = list(_plain_disagreements(result, research))
+    unique = {frozenset(each): each for each in sides}.values()
+    cited = tuple((cite(a.passage, a.text), cite(b.passage, b.text)) for a, b in unique)
+    return Written(result.reply, questions, struck, cited, has_lost_a_line=bool(best.strikes))
 
 
-def _checked(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
-    result = verify(reply, brief, verifier)
-    said = " ".join(line.text for line in result.reply.lines) if result.reply else ""
-    if said and (missing := left_out(brief.instruction, said, brief.triage.language_code)):
-        strike = Strike("", f"it leaves out this of the note: {', '.join(missing)}")
-        return replace(result, strikes=(*result.strikes, strike))
-    if (
-        result.reply
-        and brief.follow_up
-        and (fault := fault_of_form(result.reply, brief.follow_up, verifier.known))
-    ):
-        return replace(result, strikes=(*result.strikes, Strike("", fault)), fault_of_form=fault)
-    return result
+def _attempt(
+    brief: Brief, research: Research, engine: Engine, verifier: Verifier, owner: Owner
+) -> _Attempt:
+    while True:
+        shown = research.shown_in(brief)
+        reply = engine.writer.write(shown)
+        if not research.goes_on(reply, shown):
+            break
+    reply = _unsigned(reply, owner.name)
+    result = verify(reply, shown, verifier)
+    strikes, fault = result.strikes, None
+    if result.reply and brief.follow_up:
+        fault = fault_of_form(result.reply, brief.follow_up, verifier.known)
+        strikes += (Strike("", fault),) if fault else ()
+    elif not strikes and engine.skill is Skill.CAPABLE and _must_hold(brief, engine):
+        strikes = tuple(
+            Strike("", f"question {number} is not answered in full, asked back about or held")
+            for number in sorted(result.passed_over)
+        )
+    return _Attempt(reply, result, strikes, fault)
 
 
-def _preference(result: Verification) -> tuple[bool, bool, int, bool]:
-    """Once the sources are known to disagree, an attempt that missed it must not win."""
-    return (
-        bool(result.disputes),
-        result.reply is not None and not result.fault_of_form,
-        len(result.answered),
-        result.reply is not None,
-    )
+def _must_hold(brief: Brief, engine: Engine) -> bool:
+    """Tell whether an open question needs a holding sentence. The owner's note says what to say."""
+    return engine.skill is not Skill.QUOTES and not brief.instruction and not brief.follow_up
 
 
-def _plain_disputes(passages: Sequence[Passage], evidence: Evidence) -> list[Dispute]:
-    quotes = [Quoted(passage, tuple(sentences_of(passage.text))) for passage in passages]
-    return [each for each in disputes(quotes, evidence.passages, None) if each.is_plain]
+def _disagreements(attempt: _Attempt, research: Research) -> Iterator[Sides]:
+    """Yield the pairs of passages that the checker or the writer found to disagree."""
+    yield from (dispute.sides for dispute in attempt.result.disputes)
+    docs = [each for each in research.passages if each.kind is PassageKind.PUBLIC]
+    for conflict in attempt.reply.conflicts:
+        one, other = (find_quote(quote, docs) for quote in (conflict.one, conflict.other))
+        if one and other and one != other:
+            yield one, other
 
 
-def _both_sides(found: Sequence[Dispute]) -> tuple[tuple[Citation, Citation], ...]:
-    unique = {frozenset(dispute.sides): dispute.sides for dispute in found}.values()
-    return tuple((cite(a.passage, a.text), cite(b.passage, b.text)) for a, b in unique)
+def _plain_disagreements(result: Verification, research: Research) -> Iterator[Sides]:
+    """A small writer that meets a disagreement says nothing, and the owner should still see it."""
+    nearest = (n[:1] for q, n in enumerate(research.nearest, 1) if q not in result.answered)
+    quotes = [Quoted(each, tuple(sentences_of(each.text))) for own in nearest for each in own]
+    found = disputes(quotes, research.passages, None)
+    return (dispute.sides for dispute in found if dispute.rival.is_plain)
 
 
 def _unsigned(reply: Reply, name: str) -> Reply:

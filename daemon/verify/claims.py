@@ -6,13 +6,18 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from draftd.daemon.verify.quotes import one_line
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.daemon.verify.text import verify_text
 from draftd.providers.evidence.docs.prose import as_prose
+from draftd.providers.evidence.quotes import one_line
 from draftd.providers.evidence.source import Passage
 
 MAX_CHARACTERS = 20_000
+_PASSES_BECAUSE = {
+    "supported": "it follows from its source",
+    "common_knowledge": "it is common knowledge",
+    "holding": "it only promises to come back",
+}
 
 
 def _has_words(text: str) -> str:
@@ -32,9 +37,9 @@ class Result:
     @property
     def reason(self) -> str:
         objections = (ruling.objection for ruling in self.rulings)
-        is_a_fact = any(ruling.is_a_fact for ruling in self.rulings)
-        otherwise = "it follows from its source" if is_a_fact else "it states no fact"
-        return next(filter(None, objections), otherwise)
+        findings = {ruling.finding for ruling in self.rulings}
+        passed = (reason for finding, reason in _PASSES_BECAUSE.items() if finding in findings)
+        return next(filter(None, objections), None) or next(passed, "it states no fact")
 
 
 class PutClaim(BaseModel):

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from draftd.daemon.verify.grammar import parse
-from draftd.daemon.verify.quotes import Quoted, sentences_of
 from draftd.daemon.verify.rivals import disputes
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.text import sentences_in
-from draftd.providers.engines.engine import Claim, Correction, Rival
+from draftd.providers.engines.engine import Claim, Correction, Review, Rival
+from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage, Query
+from draftd.providers.grammar import parse
 from draftd.providers.text import stems
 
 MAX_SENTENCES = 30
@@ -40,35 +40,38 @@ def contradictions(answers: Sequence[ChatAnswer], verifier: Verifier) -> list[Co
     telling = [
         pair for pair in said if len(stems(pair[0])) >= _TELLING_WORDS and "?" not in pair[0]
     ]
-    weighed = [_weighed(*pair, verifier) for pair in telling[-MAX_SENTENCES:]]
-    weighed = [(claim, plain) for claim, plain in weighed if claim.rivals]
-    verdicts = verifier.checker.check([claim for claim, _ in weighed], ()) if weighed else []
+    claims = [_with_rivals(*pair, verifier) for pair in telling[-MAX_SENTENCES:]]
+    numbered = dict(enumerate((claim for claim in claims if claim.rivals), 1))
+    if not numbered:
+        return []
     found: dict[str, Correction] = {}
-    for verdict in verdicts:
-        if verdict.objects and 1 <= verdict.sentence <= len(weighed):
-            claim, plain = weighed[verdict.sentence - 1]
-            if rival := plain or dict(enumerate(claim.rivals, 1)).get(verdict.contradicted_by or 0):
-                found[claim.text] = Correction(claim.text, rival.passage, rival.text)
+    for verdict in verifier.checker.check(Review(tuple(numbered.values()))).verdicts:
+        claim = numbered.get(verdict.sentence)
+        rivals = dict(enumerate(claim.rivals if claim else (), 1))
+        if claim and verdict.objects and (rival := rivals.get(verdict.contradicted_by or 0)):
+            found[claim.text] = Correction(claim.text, rival.passage, rival.text)
     return list(found.values())
 
 
-def _weighed(sentence: str, answer: ChatAnswer, verifier: Verifier) -> tuple[Claim, Rival | None]:
-    """Return it with all that may contradict it, and with what plainly does."""
+def _with_rivals(sentence: str, answer: ChatAnswer, verifier: Verifier) -> Claim:
+    """Return a sentence with all that may contradict it, the likeliest first."""
     query = Query(sentence, context=answer.question)
     found = verifier.docs.search(query) if verifier.docs else []
     own = Quoted(Passage(sentence, "the chatbot", "", title=answer.question), (sentence,))
-    differing = disputes([own], found, None)[:_DIFFERING]
-    rivals = {each.rival.text: each.rival for each in differing}
+    rivals = {each.rival.text: each.rival for each in disputes([own], found, None)[:_DIFFERING]}
     for rival in _near(sentence, found):
         rivals.setdefault(rival.text, rival)
-    code = [Rival(passage, passage.text, None, is_only_near=True) for passage in answer.code]
-    plain = [each.rival for each in differing if each.is_plain]
-    plain += [rival for passage in answer.code for rival in _other_constants(sentence, passage)]
-    passages = (*found[:_PASSAGES], *answer.code)
-    quoted = tuple(each for passage in found[:_PASSAGES] for each in sentences_of(passage.text))
-    return Claim(sentence, passages, quoted, rivals=(*rivals.values(), *code)), next(
-        iter(plain), None
+    every = [
+        *rivals.values(),
+        *(rival for passage in answer.code for rival in _other_constants(sentence, passage)),
+        *(Rival(passage, passage.text, None, is_only_near=True) for passage in answer.code),
+    ]
+    quotes = (
+        *(Quoted(passage, tuple(sentences_of(passage.text))) for passage in found[:_PASSAGES]),
+        *(Quoted(passage, ()) for passage in answer.code),
     )
+    ordered = sorted(every, key=lambda rival: not rival.is_plain)
+    return Claim(sentence, quotes, rivals=tuple(ordered), role="chatbot")
 
 
 def _other_constants(sentence: str, code: Passage) -> Iterator[Rival]:
@@ -80,7 +83,7 @@ def _other_constants(sentence: str, code: Passage) -> Iterator[Rival]:
     for constant in _CONSTANT.finditer(code.text):
         words = stems(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", constant[1])) - _ANY_LIMIT
         if len(words) >= _TELLING_WORDS and words <= stems(sentence) and words & counted:
-            yield Rival(code, constant[0].strip(), None)
+            yield Rival(code, constant[0].strip(), None, is_plain=True)
 
 
 def _near(sentence: str, found: Sequence[Passage]) -> Iterator[Rival]:

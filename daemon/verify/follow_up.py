@@ -2,13 +2,12 @@
 
 import re
 
-from draftd.daemon.verify.literals import has_a_link
-from draftd.daemon.verify.verify import VerifiedReply
+from draftd.daemon.verify.verify import QUESTION_MARKS, VerifiedReply
 from draftd.providers.engines.engine import FollowUp
+from draftd.providers.literals import has_a_link
 from draftd.providers.text import stems, topic_stems
 
 WORD_LIMIT = 120
-_QUESTION_MARKS = "?？؟"
 _CLICHE = re.compile(
     r"\b(?:(?:checking|to check|quick check)[ -]in|touch(?:ing)? base|circl(?:e|ing) back"
     r"|bump(?:ing)? this|just (?:following|wanted to follow) up"
@@ -31,8 +30,8 @@ def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str 
         return f"a follow-up must have under {WORD_LIMIT} words"
     if has_a_link(whole):
         return "a follow-up may have no link"
-    asks = sum(map(_HEADING.sub("", whole).count, _QUESTION_MARKS))
-    if asks != 1 or not body.endswith(tuple(_QUESTION_MARKS)):
+    asks = sum(map(_HEADING.sub("", whole).count, QUESTION_MARKS))
+    if asks != 1 or not body.endswith(QUESTION_MARKS):
         return "a follow-up must ask one question, at its end"
     if _CLICHE.search(whole):
         return 'a follow-up may not be "just checking in"'

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from itertools import groupby
 
-from draftd.daemon.verify.quotes import one_line, sentences_of
 from draftd.daemon.verify.text import unwrapped
 from draftd.prompts.write import Paragraph, Reply, Sentence, Style
+from draftd.providers.evidence.quotes import one_line, sentences_of
 
 _ITEM = re.compile(r"(?:(?P<bullets>[-*•])|(?P<steps>\d\d?[.)])) +")
 _GREETING = re.compile(r"(?:[^\s,]+ ){0,4}[^\s,]+[,:]|(?i:hi|hello|hey|dear)\b[^.?]{0,30}[.!]?")
@@ -33,7 +33,9 @@ def laid_out(body: str, signature: Collection[str]) -> Reply:
             paragraphs += [_paragraph("prose", [line]) for line in items]
         else:
             paragraphs.append(_paragraph(style, [_ITEM.sub("", line, count=1) for line in items]))
-    return Reply(greeting=greeting, paragraphs=paragraphs, closing=closing, open_questions=[])
+    return Reply(
+        look_ups=[], greeting=greeting, paragraphs=paragraphs, closing=closing, open_questions=[]
+    )
 
 
 def _count_from_one(items: list[str]) -> bool:

@@ -1,13 +1,14 @@
-"""Keeps code, stack traces, secrets and what the code says of people out of every line."""
+"""Keeps secrets, the owner's private code and what it says of people out of every sentence."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from draftd.daemon.verify.literals import LINK
+from draftd.providers.engines.engine import Claim
 from draftd.providers.evidence.code.private import LITERAL
 from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.literals import LINK
 from draftd.providers.redaction import SECRET_LIKE
 from draftd.providers.text import stems
 
@@ -38,18 +39,25 @@ class Privacy:
     opinions: str = ""
     """What the owner's notes say of them."""
 
-    def leak_in(self, line: str) -> str | None:
-        """It looks at every line, whatever that quotes: a greeting can carry a secret too."""
-        if any(each not in self._public for each in SECRET_LIKE.findall(line)):
+    def leak_in(self, claim: Claim) -> str | None:
+        """Say what private text a sentence holds, whatever it quotes: a greeting can leak too."""
+        line = claim.text
+        secrets = [each for each in SECRET_LIKE.findall(line) if each not in self._public]
+        # A command may show where a key goes, as in "Bearer YOUR_TOKEN".
+        if any(claim.role != "command" or re.search(r"\d", each) for each in secrets):
             return "it holds what looks like a secret, which the docs do not"
-        words = LINK.sub(" ", line)
-        # The name of their own column or error may be said back to them, unless the code has it.
-        terms = [t for t in _TERM.findall(words) if t in self._code or t not in self.theirs]
-        if any(each not in self._public for each in terms + _PROGRAM_TEXT.findall(words)):
+        # A caller's text may come from code that draftd has not seen.
+        if (self._code or claim.has_candidates) and self._has_program_text(line):
             return "it holds what looks like code, which the docs do not"
         if stems(line) & self._opinion_words:
             return "it has a word of a private remark in your notes"
         return "it repeats the code's own text" if self._repeats_code(line) else None
+
+    def _has_program_text(self, line: str) -> bool:
+        words = LINK.sub(" ", line)
+        # The name of their own column or error may be said back to them, unless the code has it.
+        terms = [t for t in _TERM.findall(words) if t in self._code or t not in self.theirs]
+        return any(each not in self._public for each in terms + _PROGRAM_TEXT.findall(words))
 
     def _repeats_code(self, line: str) -> bool:
         """Spaces, signs and letter case do not count, since they would be the first disguise."""

@@ -1,14 +1,14 @@
-"""Looks elsewhere in the docs for a sentence that says otherwise than a quoted one."""
+"""Looks elsewhere in the docs for sentences that may contradict a quote, for a checker to judge."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from draftd.daemon.verify.compare.comparison import parsed
-from draftd.daemon.verify.compare.names import plans_in
-from draftd.daemon.verify.grammar import Amount, Clause, Parsed
-from draftd.daemon.verify.quotes import Quoted, sentences_of
 from draftd.providers.engines.engine import Rival
-from draftd.providers.evidence.source import Passage, PassageKind, Query, Source
+from draftd.providers.engines.wording.comparison import parsed
+from draftd.providers.engines.wording.names import plans_in
+from draftd.providers.evidence.quotes import Quoted, sentences_of
+from draftd.providers.evidence.source import Passage, PassageKind, Query, Searchable
+from draftd.providers.grammar import Amount, Clause, Parsed
 from draftd.providers.text import stems
 
 _SAME_WORDS = 0.75
@@ -23,8 +23,6 @@ class Dispute:
     ours: Quoted
     rival: Rival
     likeness: int
-    is_plain: bool
-    """They are worded so much alike that no model need be asked."""
 
     @property
     def sides(self) -> tuple[Quoted, Quoted]:
@@ -54,7 +52,7 @@ class _Side:
 
 
 def disputes(
-    quotes: Iterable[Quoted], read: Sequence[Passage], docs: Source | None
+    quotes: Iterable[Quoted], read: Sequence[Passage], docs: Searchable | None
 ) -> list[Dispute]:
     """Return the likeliest first. Both the passages that were read and a new search are tried."""
     found: list[Dispute] = []
@@ -68,7 +66,7 @@ def disputes(
                 for said in sentences_of(other.text):
                     theirs = _Side(said, other, parsed(said, other), plans)
                     found += [*_in_figures(ours, theirs), *_in_yes_or_no(ours, theirs)]
-    return sorted(found, key=lambda each: (each.is_plain, each.likeness), reverse=True)
+    return sorted(found, key=lambda each: (each.rival.is_plain, each.likeness), reverse=True)
 
 
 def _units(sentence: Parsed) -> frozenset[str]:
@@ -157,5 +155,5 @@ def _is_one_thing(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bo
 def _dispute(
     ours: _Side, theirs: _Side, levelled: str | None, likeness: int, *, is_plain: bool
 ) -> Dispute:
-    rival = Rival(theirs.passage, theirs.text, levelled)
-    return Dispute(Quoted(ours.passage, (ours.text,)), rival, likeness, is_plain)
+    rival = Rival(theirs.passage, theirs.text, levelled, is_plain=is_plain)
+    return Dispute(Quoted(ours.passage, (ours.text,)), rival, likeness)

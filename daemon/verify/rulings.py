@@ -1,129 +1,117 @@
-"""Rules on each line of a text, first by code and then by the checker."""
+"""Rules on each sentence of a text, from code's vetoes and the checker's verdicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
-from draftd.daemon.verify.compare import Comparison, Context
-from draftd.daemon.verify.compare.names import plans_in
-from draftd.daemon.verify.lines import Line, fault_in
 from draftd.daemon.verify.privacy import Privacy
-from draftd.daemon.verify.quotes import Quoted, one_line
 from draftd.daemon.verify.rivals import Dispute, disputes
-from draftd.prompts.check import Verdict
-from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Checker, Claim
-from draftd.providers.evidence.source import Passage, Source
+from draftd.daemon.verify.vetoes import MAX_CHARACTERS, Vetoes
+from draftd.prompts.check import Finding, Verdict
+from draftd.providers.engines.engine import Checker, Claim, Review
+from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, one_line
+from draftd.providers.evidence.source import Searchable
+from draftd.providers.text import bearing_on
 
-_MAX_RIVALS = 4
+_MAX_RIVALS = 3
+_WITHOUT_A_REASON = {
+    "unsupported": "it does not follow from its source",
+    "promise": "it makes a promise, or claims that something was done",
+}
 
 
 @dataclass(frozen=True)
 class Ruling:
-    line: Line
+    claim: Claim
     objection: str | None
     """Why it is struck, if it is."""
     verdict: Verdict | None
     dispute: Dispute | None = None
 
     @property
+    def finding(self) -> Finding | None:
+        """What the checker found it to be, unless it is struck."""
+        return self.verdict.finding if self.verdict and not self.objection else None
+
+    @property
     def is_a_fact(self) -> bool:
         """It stands, and not as mere courtesy."""
-        return (
-            not self.objection and self.verdict is not None and self.verdict.finding == "supported"
-        )
+        return self.finding in ("supported", "common_knowledge")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    rulings: list[Ruling]
+    """One for each claim, in their order."""
+    omitted: Sequence[str]
+    """The parts of the owner's note for this draft that the text leaves out."""
 
 
 @dataclass(frozen=True)
 class Verifier:
     checker: Checker
-    docs: Source | None
+    docs: Searchable | None
     """Searched for passages that disagree with a quote."""
     known: str = ""
     """The names of the owner and the company, which need no source."""
     opinions: str = ""
     """The owner's private remarks on the person, of which no line may have a word."""
 
-    def rule(
-        self,
-        lines: Sequence[Line],
-        read: Sequence[Passage],
-        language: str,
-        questions: Sequence[Question] = (),
-        mail: str | None = None,
-    ) -> list[Ruling]:
-        context = Context(language, known=self.known, plans=plans_in(read), mail=mail)
-        texts = [line.text for line in lines]
-        comparisons = [
-            Comparison(line.text, line.quotes, context.at(at, texts))
-            for at, line in enumerate(lines)
+    def rule(self, review: Review) -> Judgement:
+        found = [self._disputes(claim, review) for claim in review.claims]
+        claims = tuple(
+            replace(claim, rivals=tuple(each.rival for each in own))
+            for claim, own in zip(review.claims, found, strict=True)
+        )
+        review = replace(review, claims=claims, known=self.known)
+        answer = self.checker.check(review)
+        # Of two verdicts on one sentence, the harsher counts.
+        verdicts = {v.sentence: v for v in sorted(answer.verdicts, key=lambda v: v.objects)}
+        vetoes = Vetoes(review)
+        privacy = Privacy(review.read, f"{self.known} {review.mail or ''}", self.opinions)
+        rulings = []
+        for number, (claim, own) in enumerate(zip(claims, found, strict=True), 1):
+            verdict = verdicts.get(number)
+            veto = privacy.leak_in(claim) or vetoes.against(claim)
+            rulings.append(_ruling(_as_judged(claim, verdict, review), veto, verdict, own))
+        return Judgement(rulings, answer.omitted)
+
+    def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
+        """Of a long quote, only what the sentence says again can put it in dispute."""
+        if claim.role != "sentence" or len(claim.text) > MAX_CHARACTERS:
+            return []
+        quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
+        restated = [
+            Quoted(each.passage, tuple(bearing_on(claim.text, each.sentences, BEARING_SENTENCES)))
+            for each in quotes
         ]
-        faults = list(map(fault_in, lines, comparisons))
-        rivals = [
-            [] if fault else disputes(_restated(each), read, self.docs)[:_MAX_RIVALS]
-            for fault, each in zip(faults, comparisons, strict=True)
-        ]
-        claims = list(map(_claim, lines, rivals))
-        verdicts = _by_sentence(self.checker.check(claims, questions))
-        in_order = map(verdicts.get, count(1))
-        privacy = Privacy(read, f"{self.known} {mail or ''}", self.opinions)
-        return [
-            Ruling(each.line, leak, each.verdict) if (leak := privacy.leak_in(text)) else each
-            for text, each in zip(
-                texts, map(_ruling, lines, comparisons, faults, in_order, rivals), strict=True
-            )
-        ]
+        return disputes(restated, review.read, self.docs)[:_MAX_RIVALS]
 
 
-def _restated(comparison: Comparison) -> list[Quoted]:
-    """Of a long quote, only what the line says again can put it in dispute."""
-    return comparison.quoted_again or list(comparison.quotes)
-
-
-def _claim(line: Line, own: Sequence[Dispute]) -> Claim:
-    return Claim(
-        line.text,
-        tuple(dict.fromkeys(quote.passage for quote in line.sources)),
-        tuple(sentence for quote in line.quotes for sentence in quote.sentences),
-        line.question,
-        tuple(dispute.rival for dispute in own if not dispute.is_plain),
-    )
-
-
-def _by_sentence(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
-    """Of two verdicts on one sentence, the harsher counts."""
-    return {verdict.sentence: verdict for verdict in sorted(verdicts, key=lambda v: v.objects)}
+def _as_judged(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
+    """Of a sentence's candidates, keep those that the checker named, or else the nearest."""
+    if not claim.has_candidates:
+        return claim
+    numbers = verdict.rests_on if verdict else []
+    named = [q for q in claim.quotes if review.cited.index(q.passage) + 1 in numbers]
+    return replace(claim, quotes=tuple(named) or claim.quotes[:1])
 
 
 def _ruling(
-    line: Line,
-    comparison: Comparison,
-    fault: str | None,
-    verdict: Verdict | None,
-    own: Sequence[Dispute],
+    claim: Claim, veto: str | None, verdict: Verdict | None, own: Sequence[Dispute]
 ) -> Ruling:
-    if fault and verdict and verdict.finding == "no_fact":
-        # Courtesy is not held to a quote that it has no need of.
-        bare = replace(line, quotes=(), misquotes=False)
-        if not fault_in(bare, replace(comparison, quotes=())):
-            return Ruling(bare, None, verdict)
-    if objection := fault or _objection(line, verdict):
-        return Ruling(line, objection, verdict)
-    assert verdict
-    doubtful = dict(enumerate((each for each in own if not each.is_plain), 1))
-    plain = next((each for each in own if each.is_plain), None)
-    dispute = plain or doubtful.get(verdict.contradicted_by or 0)
-    if dispute and verdict.finding == "supported":
-        places = " and ".join(side.passage.where for side in dispute.sides)
-        return Ruling(line, f"the sources disagree: {places}", verdict, dispute)
-    return Ruling(line, None, verdict)
-
-
-def _objection(line: Line, verdict: Verdict | None) -> str | None:
-    if verdict is None:
-        return "the checker gave no verdict on it"
+    if verdict and verdict.finding == "no_fact" and not veto:
+        return Ruling(claim, None, verdict)  # courtesy is not held to a quote that it does not need
+    if claim.misquotes:
+        return Ruling(claim, "a quote does not stand word for word in its passage", verdict)
+    if veto or verdict is None:
+        return Ruling(claim, veto or "the checker gave no verdict on it", verdict)
     if verdict.objects:
-        return f"{verdict.finding}: {one_line(verdict.reason)}".removesuffix(": ")
-    if verdict.finding == "supported" and not line.sources:
-        return "it states a fact and quotes nothing"
-    return None
+        return Ruling(
+            claim, one_line(verdict.reason) or _WITHOUT_A_REASON[verdict.finding], verdict
+        )
+    if verdict.finding == "supported" and not claim.sources:
+        return Ruling(claim, "it states a fact and quotes nothing", verdict)
+    if dispute := dict(enumerate(own, 1)).get(verdict.contradicted_by or 0):
+        places = " and ".join(side.passage.where for side in dispute.sides)
+        return Ruling(claim, f"the sources disagree: {places}", verdict, dispute)
+    return Ruling(claim, None, verdict)

@@ -1,21 +1,35 @@
-"""Keeps those lines of a reply that hold, are to the point, and still read as a whole."""
+"""Keeps those sentences of a reply that hold and still read as a whole."""
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby, pairwise
 
-from draftd.daemon.verify.lines import Line, line_of
-from draftd.daemon.verify.quotes import one_line
+from draftd.daemon.verify.quoting import claim_of
 from draftd.daemon.verify.rivals import Dispute
 from draftd.daemon.verify.rulings import Ruling, Verifier
-from draftd.prompts.triage import Triage
-from draftd.prompts.write import Reply, Sentence, Style
-from draftd.providers.engines.engine import Brief, Strike
+from draftd.prompts.check import Finding
+from draftd.prompts.write import Reply, Style
+from draftd.providers.engines.engine import Brief, Claim, Review, Strike
+from draftd.providers.evidence.quotes import Quoted, one_line
 from draftd.providers.evidence.source import Passage, PassageKind
-from draftd.providers.text import topic_stems
 
-_BESIDE_THE_POINT = "it is true, but answers no question that was asked"
+QUESTION_MARKS = ("?", "？", "؟")
 _LEANING = "it cannot stand without a sentence that was struck"
+_PROVING = (PassageKind.PUBLIC, PassageKind.CODE, PassageKind.INSTRUCTION)
+# For when the writer gave no holding sentence that passed. They assert nothing, so need no check.
+_HOLDS_ALL = "I'll look into this and get back to you."
+_HOLDS_THE_REST = "I'll look into the rest and get back to you."
+
+Layout = list[tuple[Style, list[int]]]
+"""Each block's style and the numbers of its lines. The greeting is first and the closing last."""
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    sources: tuple[Quoted, ...] = ()
+    finding: Finding | None = None
+    """None if the owner released it unchecked."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +44,13 @@ class Block:
 
 @dataclass(frozen=True)
 class VerifiedReply:
-    """Only `verify` makes one, and a draft is rendered from nothing else."""
+    """Only this module makes one, and a draft is rendered from nothing else."""
 
     greeting: str
     blocks: tuple[Block, ...]
     closing: str
+    subject: str = ""
+    """For a follow-up that starts a thread."""
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -47,162 +63,178 @@ class VerifiedReply:
 
 @dataclass(frozen=True)
 class Verification:
-    reply: VerifiedReply | None
-    """None if nothing useful is left."""
-    answered: frozenset[int] = frozenset()
-    """The questions that it answers in full."""
+    kept: VerifiedReply
+    """What passed, which may be no more than a greeting and a closing."""
+    is_useful: bool
     strikes: tuple[Strike, ...] = ()
     disputes: tuple[Dispute, ...] = ()
-    fault_of_form: str | None = None
+    answered: frozenset[int] = frozenset()
+    """The questions that it answers in full."""
+    passed_over: frozenset[int] = frozenset()
+    """The other questions, unless it holds them or asks back about them."""
+    fallbacks: Mapping[int, Line] = field(default_factory=dict)
+    """The writer's spare holding sentences that passed, by question."""
+
+    @property
+    def reply(self) -> VerifiedReply | None:
+        return self.kept if self.is_useful else None
 
 
 def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
-    layout, sentences = _number(reply)
-    if len(layout) == 2:  # a greeting and a closing, with nothing between
-        return Verification(None)
-    triage = brief.triage
-    verifier = replace(verifier, known=f"{verifier.known} {brief.conversation.name}")
-    written = [line_of(sentence, brief.passages) for sentence in sentences]
-    mail = " ".join(f"{turn.subject} {turn.text}" for turn in brief.conversation.turns)
-    ruled = verifier.rule(written, brief.passages, triage.language_code, triage.questions, mail)
-    rulings = dict(enumerate(ruled, 1))
-    # These are to the point without answering a question.
-    wanted = (
-        _on_the_notes(brief) | _instructed(brief) | {each.passage for each in brief.corrections}
-    )
-    struck = _struck(rulings, layout, len(triage.questions), wanted)
-    strikes = tuple(Strike(rulings[n].line.text, struck[n]) for n in sorted(struck))
-    disputes = tuple(each.dispute for each in rulings.values() if each.dispute)
+    """Check a written reply, and remove what fails along with what leans on it."""
+    layout, claims = _laid_out(reply, brief.passages)
+    spares = [Claim(one_line(each.text), question=each.question) for each in reply.fallbacks]
+    subject = one_line(reply.subject or "") if brief.follow_up else ""
+    spares += [Claim(subject, role="subject")] if subject else []
+    known = f"{verifier.known} {brief.conversation.name}"
+    judgement = replace(verifier, known=known).rule(_review([*claims, *spares], brief))
+    rulings = dict(enumerate(judgement.rulings[: len(claims)], 1))
+    spare = judgement.rulings[len(claims) :]
 
-    greeting, *body, closing = (
-        Block(style, tuple(rulings[number].line for number in numbers if number not in struck))
-        for style, numbers in layout
+    struck = _struck(rulings, layout)
+    strikes = [Strike(rulings[number].claim.text, struck[number]) for number in sorted(struck)]
+    if subject and (objection := spare[-1].objection):
+        strikes.append(Strike(subject, objection))
+        subject = ""
+    if judgement.omitted and brief.instruction:
+        strikes.append(
+            Strike("", f"it leaves out this of the note: {', '.join(judgement.omitted)}")
+        )
+    standing = {number: each for number, each in rulings.items() if number not in struck}
+    kept = _assembled(layout, standing, subject)
+
+    questions = frozenset(range(1, len(brief.triage.questions) + 1))
+    answers, mentions = _dealt_with(standing.values())
+    held = (each.claim.question for each in standing.values() if each.finding == "holding")
+    lost = (rulings[number].claim.question for number in struck)
+    answered = (questions & answers).difference(reply.open_questions, held, lost)
+    return Verification(
+        kept,
+        is_useful=bool(questions & (answers | mentions)) or _brings_news(kept, brief),
+        strikes=tuple(strikes),
+        disputes=tuple(each.dispute for each in rulings.values() if each.dispute),
+        answered=answered,
+        passed_over=questions - answered - mentions,
+        fallbacks={r.claim.question or 0: _line(r) for r in spare if r.finding == "holding"},
     )
-    answers = _answers(rulings, struck, len(triage.questions))
-    if not (answers or _brings_news(body, wanted) or _asks_for_details(body, triage)):
-        return Verification(None, strikes=strikes, disputes=disputes)
-    incomplete = {*reply.open_questions, *(rulings[number].line.question for number in struck)}
-    answered = frozenset(set().union(*answers.values()) - incomplete)
-    kept = tuple(block for block in body if block.lines)
-    verified = VerifiedReply(greeting.text, kept, closing.text)
-    return Verification(verified, answered, strikes, disputes)
+
+
+def with_holding_sentences(
+    result: Verification, fallbacks: Mapping[int, Line], *, in_english: bool
+) -> Verification:
+    """End a reply with a holding sentence for each question that it passes over."""
+    lines = [fallbacks[number] for number in sorted(result.passed_over) if number in fallbacks]
+    if len(lines) < len(result.passed_over) and in_english:
+        lines = [Line(_HOLDS_THE_REST if result.is_useful else _HOLDS_ALL, finding="holding")]
+    if not lines:
+        return result
+    blocks = (*result.kept.blocks, Block("prose", tuple(lines)))
+    return replace(result, kept=replace(result.kept, blocks=blocks), is_useful=True)
 
 
 def verify_whole(reply: Reply, judge: Callable[[list[str]], list[Ruling]]) -> Verification:
-    """For a body that a caller wrote. It is theirs to mend, so it stands whole or not at all."""
-    layout, sentences = _number(reply, keep_repeats=True)
-    rulings = dict(enumerate(judge([one_line(each.text) for each in sentences]), 1))
-    strikes = tuple(Strike(r.line.text, r.objection) for r in rulings.values() if r.objection)
-    if strikes:
-        return Verification(None, strikes=strikes)
-    greeting, *body, closing = (
-        Block(style, tuple(rulings[number].line for number in numbers)) for style, numbers in layout
+    """Check a body that a caller wrote. It is theirs to mend, so it stands whole or not at all."""
+    layout, claims = _laid_out(reply, (), keep_repeats=True)
+    rulings = dict(enumerate(judge([claim.text for claim in claims]), 1))
+    strikes = tuple(Strike(r.claim.text, r.objection) for r in rulings.values() if r.objection)
+    return Verification(_assembled(layout, {} if strikes else rulings), not strikes, strikes)
+
+
+def _review(claims: Sequence[Claim], brief: Brief) -> Review:
+    topics = [
+        brief.instruction,
+        *(brief.follow_up.topics if brief.follow_up else ()),
+        *(each.text for each in brief.corrections),
+    ]
+    return Review(
+        tuple(claims),
+        brief.passages,
+        brief.triage.questions,
+        brief.triage.their_case,
+        mail=" ".join(f"{turn.subject} {turn.text}" for turn in brief.conversation.turns),
+        topics=" ".join(topics),
     )
-    return Verification(VerifiedReply(greeting.text, tuple(body), closing.text))
 
 
-Layout = list[tuple[Style, list[int]]]
-"""Each block's style and the numbers of its lines. The greeting is first and the closing last."""
-
-
-def _instructed(brief: Brief) -> set[Passage]:
-    """The owner's note for this draft, and the docs that share a word with it."""
-    notes = {each for each in brief.passages if each.kind is PassageKind.INSTRUCTION}
-    return notes | _docs_on(" ".join(each.text for each in notes), brief)
-
-
-def _docs_on(text: str, brief: Brief) -> set[Passage]:
-    topics, docs = topic_stems(text), (p for p in brief.passages if p.kind is PassageKind.PUBLIC)
-    return {each for each in docs if topics & topic_stems(f"{each.title} {each.text}")}
-
-
-def _on_the_notes(brief: Brief) -> set[Passage]:
-    """Of the docs, those that share a word with a lead's notes. If none does, any may fit."""
-    if brief.follow_up is None:
-        return set()
-    near = _docs_on(" ".join(brief.follow_up.topics), brief)
-    return {p for p in brief.passages if p in near or not near or p.kind is not PassageKind.PUBLIC}
-
-
-def _number(reply: Reply, *, keep_repeats: bool = False) -> tuple[Layout, list[Sentence]]:
-    def frame(text: str) -> tuple[Style, list[Sentence]]:
-        return "prose", [Sentence(quotes=[], text=text, question=None)] if one_line(text) else []
+def _laid_out(
+    reply: Reply, passages: Sequence[Passage], *, keep_repeats: bool = False
+) -> tuple[Layout, list[Claim]]:
+    def frame(text: str) -> tuple[Style, list[Claim]]:
+        return "prose", [Claim(one_line(text))] if one_line(text) else []
 
     said = {""}
-    body: list[tuple[Style, list[Sentence]]] = []
+    body: list[tuple[Style, list[Claim]]] = []
     for paragraph in reply.paragraphs:
         body.append((paragraph.style, []))
         for sentence in paragraph.sentences:
+            claim = claim_of(sentence, passages, is_command=paragraph.style == "code")
             # A small model repeats itself. Two lists may rightly share a step.
-            text = one_line(sentence.text)
-            if text not in said or (text and (keep_repeats or paragraph.style != "prose")):
-                body[-1][1].append(sentence)
-            said.add(text)
+            may_repeat = claim.text and (keep_repeats or paragraph.style != "prose")
+            if claim.text not in said or may_repeat:
+                body[-1][1].append(claim)
+            said.add(claim.text)
     blocks = [frame(reply.greeting), *(each for each in body if each[1]), frame(reply.closing)]
     numbers = count(1)
-    layout = [(style, [next(numbers) for _ in sentences]) for style, sentences in blocks]
-    return layout, [each for _, sentences in blocks for each in sentences]
+    layout = [(style, [next(numbers) for _ in claims]) for style, claims in blocks]
+    return layout, [claim for _, claims in blocks for claim in claims]
 
 
-def _struck(
-    rulings: dict[int, Ruling], layout: Layout, questions: int, wanted: Set[Passage]
-) -> dict[int, str]:
-    """Go on striking until what remains reads as a whole."""
+def _assembled(layout: Layout, standing: Mapping[int, Ruling], subject: str = "") -> VerifiedReply:
+    greeting, *body, closing = (
+        Block(style, tuple(_line(standing[number]) for number in numbers if number in standing))
+        for style, numbers in layout
+    )
+    blocks = tuple(block for block in body if block.lines)
+    return VerifiedReply(greeting.text, blocks, closing.text, subject)
+
+
+def _line(ruling: Ruling) -> Line:
+    return Line(ruling.claim.text, ruling.claim.sources, ruling.finding)
+
+
+def _struck(rulings: Mapping[int, Ruling], layout: Layout) -> dict[int, str]:
+    """Return the reason for each line that goes. Go on until what remains reads as a whole."""
     struck = {number: each.objection for number, each in rulings.items() if each.objection}
-    while more := (
-        dict.fromkeys(_dangling(rulings, layout, struck) - struck.keys(), _LEANING)
-        or dict.fromkeys(_off_topic(rulings, struck, questions, wanted), _BESIDE_THE_POINT)
-    ):
-        struck |= more
+    while more := _dangling(rulings, layout, struck.keys()) - struck.keys():
+        struck |= dict.fromkeys(more, _LEANING)
     return struck
 
 
-def _dangling(rulings: dict[int, Ruling], layout: Layout, struck: dict[int, str]) -> set[int]:
-    dangling = {
-        n for n, each in rulings.items() if each.verdict and each.verdict.leans_on in struck
-    }
-    for style, numbers in layout:
-        if style == "steps" and not struck.keys().isdisjoint(numbers):
-            dangling.update(numbers)
-    for (_, before), (_, after) in pairwise(layout[1:-1]):
-        if rulings[before[-1]].line.text.endswith(":") and struck.keys() >= set(after):
-            dangling.add(before[-1])
+def _dangling(rulings: Mapping[int, Ruling], layout: Layout, struck: Set[int]) -> set[int]:
+    dangling = {n for n, r in rulings.items() if r.verdict and r.verdict.leans_on in struck}
+    # Steps and commands are one procedure for as long as they follow each other.
+    for is_procedure, blocks in groupby(layout, lambda block: block[0] in ("steps", "code")):
+        numbers = {number for _, own in blocks for number in own}
+        if is_procedure and numbers & struck:
+            dangling |= numbers
+    for (_, before), (style, after) in pairwise(layout[1:-1]):
+        if rulings[before[-1]].claim.text.endswith(":"):
+            if struck >= set(after):
+                dangling.add(before[-1])
+            if before[-1] in struck and style == "code":
+                dangling.update(after)
     return dangling
 
 
-def _answers(
-    rulings: dict[int, Ruling], struck: dict[int, str], questions: int
-) -> dict[int, set[int]]:
-    """Return the lines that answer a question, each with those that it answers."""
-    return {
-        number: answered
-        for number, each in rulings.items()
-        if number not in struck and each.is_a_fact and each.line.proofs and each.verdict
-        if (answered := {q for q in each.verdict.answers if 1 <= q <= questions})
-    }
+def _dealt_with(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]:
+    """Return the questions that get an answer, and those that are held, asked about or thanked for.
+
+    What the customer or the owner once said answers nothing about the product.
+    """
+    answers: set[int] = set()
+    mentions: set[int] = set()
+    for each in rulings:
+        claim, dealt_with = each.claim, each.verdict.answers if each.verdict else []
+        is_proved = each.is_a_fact and any(p.kind in _PROVING for p in claim.passages)
+        (answers if is_proved or each.finding == "common_knowledge" else mentions).update(
+            dealt_with
+        )
+        if claim.question and (each.finding == "holding" or claim.text.endswith(QUESTION_MARKS)):
+            mentions.add(claim.question)
+    return answers, mentions
 
 
-def _off_topic(
-    rulings: dict[int, Ruling], struck: dict[int, str], questions: int, wanted: Set[Passage]
-) -> set[int]:
-    """Beside an answer, more from the same passage may stand: it is often the small print."""
-    answers = _answers(rulings, struck, questions)
-    to_the_point = set(wanted).union(*(rulings[number].line.proofs for number in answers))
-    return {
-        number
-        for number, each in rulings.items()
-        if number not in struck and each.line.proofs and each.line.proofs.isdisjoint(to_the_point)
-        if each.is_a_fact or each.line.links
-    }
-
-
-def _brings_news(body: Sequence[Block], wanted: Set[Passage]) -> bool:
-    """That their error is known is useful by itself, and so is any passage that was wanted."""
-    quoted = (quote.passage for block in body for line in block.lines for quote in line.quotes)
-    return any(each in wanted or each.kind is PassageKind.ERROR for each in quoted)
-
-
-def _asks_for_details(body: Sequence[Block], triage: Triage) -> bool:
-    """Where the owner has to step in, asking for what they will need is useful by itself."""
-    asks = any(line.text.endswith(("?", "？", "؟")) for block in body for line in block.lines)
-    return asks and (triage.pressing or triage.needs_owner)
+def _brings_news(reply: VerifiedReply, brief: Brief) -> bool:
+    """Tell whether it has something to say that no question asked for."""
+    has_a_point = brief.instruction or brief.corrections or brief.follow_up
+    return any(has_a_point or passage.kind is PassageKind.ERROR for passage in reply.passages)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import anthropic
 from anthropic.types import Message, OutputConfigParam
@@ -21,6 +21,9 @@ from draftd.providers.network import direct_route
 _MAX_TOKENS = (8_000, 16_000)
 _TIMEOUT = anthropic.Timeout(180, connect=10)
 _LONGEST_WAIT_SECONDS = 30
+# Below high effort the model often skips thinking when it answers in JSON, and then applies rules
+# less accurately (Anthropic's prompting guide for Sonnet 5.5).
+_EFFORT: dict[str, Literal["low", "high"]] = {"triage": "low", "check": "high", "grade": "high"}
 _ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re.IGNORECASE)
 
 
@@ -79,7 +82,7 @@ class Claude:
             "format": {"type": "json_schema", "schema": _schema_of(answer)}
         }
         if self._name in _PRICES:  # older models refuse the parameter
-            output["effort"] = "low" if task.name == "triage" else "medium"
+            output["effort"] = _EFFORT.get(task.name, "medium")
         for max_tokens in _MAX_TOKENS:
             try:
                 message = self._create(task, output, max_tokens)

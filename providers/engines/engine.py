@@ -1,18 +1,21 @@
 """What draftd needs of a model. No address is among the answers: code picks the recipients."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Protocol
 
-from draftd.prompts.check import Verdict
-from draftd.prompts.look_up import NextSteps
+from draftd.prompts.check import Verdicts
+from draftd.prompts.grade import Grade
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Reply
-from draftd.providers.evidence.source import Passage, PassageKind, Query
+from draftd.prompts.write import Derived, LookUp, Reply
+from draftd.providers.evidence.quotes import Quoted
+from draftd.providers.evidence.source import Passage, PassageKind, Query, plain_passage
 from draftd.providers.mcp.tools import Tool
 from draftd.providers.text import stems
 
 _CONTEXT_CHARACTERS = 300
+_SECTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,15 @@ class Turn:
     by_owner: bool = False
     attachments: tuple[str, ...] = ()
     """The names of files that came with it and were not read."""
+
+    @property
+    def passage(self) -> Passage:
+        """The message as evidence of what its author said."""
+        whose, kind = (
+            ("your", PassageKind.OWNER) if self.by_owner else ("their", PassageKind.CUSTOMER)
+        )
+        where = f'{whose} mail "{self.subject}"'
+        return replace(plain_passage(self.text, where, kind), title=self.subject)
 
 
 @dataclass(frozen=True)
@@ -45,27 +57,9 @@ class Conversation:
         abridged = [t for t in self.unanswered[-1:] if len(stems(t.text) - kept) > len(kept) / 2]
         turns = (*self.earlier[-2:], *abridged)
         context = " ".join(turn.text[:_CONTEXT_CHARACTERS] for turn in turns)
-        return Query(question.text, question.search_terms, context)
-
-
-@dataclass(frozen=True)
-class Done:
-    """A look-up, with what it found by number, or why it failed."""
-
-    tool: str
-    arguments: Mapping[str, Any]
-    findings: Mapping[int, str]
-    fault: str | None = None
-
-
-@dataclass(frozen=True)
-class Inquiry:
-    """All that is shown to the model that chooses the look-ups for a bug report."""
-
-    conversation: Conversation
-    tools: tuple[Tool, ...]
-    done: tuple[Done, ...]
-    left: int
+        return Query(
+            question.text, question.search_terms, context, sections=question.sections[:_SECTIONS]
+        )
 
 
 @dataclass(frozen=True)
@@ -100,6 +94,11 @@ class Brief:
     corrections: tuple[Correction, ...] = ()
     follow_up: FollowUp | None = None
     """If so, nobody has asked anything."""
+    tools: tuple[Tool, ...] = ()
+    """What it may ask to have looked up. With none, it must reply."""
+    tried: tuple[LookUp, ...] = ()
+    error_reports: tuple[str, ...] = ()
+    """They hold other people's data, so nothing that is written in sight of them is used."""
     rejected: Reply | None = None
     """For the one rewrite: the first attempt, and in `strikes` what was wrong with it."""
     strikes: tuple[Strike, ...] = ()
@@ -119,19 +118,73 @@ class Rival:
     """The same with the source's figure put in, if it is a figure that differs."""
     is_only_near: bool = False
     """Code sees no difference in it. It is put forward for being on the same subject."""
+    is_plain: bool = False
+    """It differs from the source only in a figure or a "not"."""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence, and the passages that it says it rests on."""
+    """One sentence of a text, and what it is said to rest on."""
 
     text: str
-    passages: tuple[Passage, ...]
-    quoted: tuple[str, ...] = ()
-    """The sentences of those passages that it quotes from."""
+    quotes: tuple[Quoted, ...] = ()
+    links: tuple[Passage, ...] = ()
+    """The passages whose address it gives. It rests on them, though it has no words to quote."""
     question: int | None = None
-    """What the writer meant it to answer."""
+    """What the writer meant it to deal with."""
+    derived: tuple[Derived, ...] = ()
     rivals: tuple[Rival, ...] = ()
+    role: Literal["sentence", "command", "subject", "chatbot"] = "sentence"
+    """A chatbot's sentence is not draftd's to strike. It matters only if it is contradicted."""
+    has_candidates: bool = False
+    """It came without quotes, and `quotes` holds the whole passages that a search found."""
+    misquotes: bool = False
+    """It had a further quote, which stands in no passage."""
+
+    @property
+    def sources(self) -> tuple[Quoted, ...]:
+        return (*self.quotes, *(Quoted(each, (each.url or "",)) for each in self.links[:1]))
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return tuple(dict.fromkeys(source.passage for source in self.sources))
+
+    @property
+    def quoted(self) -> tuple[str, ...]:
+        return tuple(sentence for quote in self.quotes for sentence in quote.sentences)
+
+
+@dataclass(frozen=True)
+class Review:
+    """A text that is to be checked, sentence by sentence, and what is known around it."""
+
+    claims: tuple[Claim, ...]
+    read: tuple[Passage, ...] = ()
+    """All the passages that its writer had."""
+    questions: Sequence[Question] = ()
+    their_case: Sequence[str] = ()
+    mail: str | None = None
+    """What the person wrote, if this is a reply. It is for code, and no checking model sees it."""
+    known: str = ""
+    """Names that need no source: the person's, the owner's and the company's."""
+    topics: str = ""
+    """What else the text is meant to be about, beside the questions."""
+
+    @cached_property
+    def cited(self) -> tuple[Passage, ...]:
+        """The passages that the claims rest on. A verdict refers to them by number, from 1."""
+        return tuple(dict.fromkeys(each for claim in self.claims for each in claim.passages))
+
+    @cached_property
+    def evidence(self) -> tuple[Passage, ...]:
+        """The cited passages, then the rest of their sections and any note for this draft."""
+        sections = {(p.where, p.title) for p in self.cited if p.kind is PassageKind.PUBLIC}
+        more = (
+            each
+            for each in self.read
+            if (each.where, each.title) in sections or each.kind is PassageKind.INSTRUCTION
+        )
+        return tuple(dict.fromkeys([*self.cited, *more]))
 
 
 @dataclass(frozen=True)
@@ -153,11 +206,16 @@ class Writer(Protocol):
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         """Tell whether the owner's earlier mail answers every question that triage found."""
 
-    def look_up(self, inquiry: Inquiry) -> NextSteps: ...
-
-    def write(self, brief: Brief) -> Reply: ...
+    def write(self, brief: Brief) -> Reply:
+        """Return a reply, or look-ups in its place if the brief has tools."""
 
 
 class Checker(Protocol):
-    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
-        """Judge a whole reply, line by line: the greeting, each sentence, the closing."""
+    def check(self, review: Review) -> Verdicts: ...
+
+
+class Grader(Protocol):
+    def grade(
+        self, mail: Turn, draft: str, passages: Sequence[Passage], known_answer: str
+    ) -> Grade:
+        """Say how much work a draft leaves the owner."""

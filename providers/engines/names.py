@@ -4,7 +4,7 @@ import calendar
 import re
 
 from draftd.prompts.triage import Question
-from draftd.providers.text import content_words, sentences
+from draftd.providers.text import sentences, singulars
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|\b[a-z]*[A-Z]+[A-Z\d]\w*|\b[a-z]+[A-Z]\w*")
 _ERROR_CODE = re.compile(r"\b(?:error|code) #?([a-z_-]*\d[\w-]*)", re.I)
@@ -15,9 +15,5 @@ def lacks_a_name(answer: str, question: Question, business: str) -> bool:
     """Tell whether the question names something, other than the business, that the answer lacks."""
     asked = " ".join(sentence for sentence in sentences(question.text) if "?" in sentence)
     codes = _ERROR_CODE.findall(" ".join([*question.search_terms, question.text]))
-    names = _singulars(" ".join(_NAME.findall(asked) + codes))
-    return bool(names - _singulars(f"{answer} {business} {_CALENDAR}"))
-
-
-def _singulars(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in content_words(text)}
+    names = singulars(" ".join(_NAME.findall(asked) + codes))
+    return bool(names - singulars(f"{answer} {business} {_CALENDAR}"))

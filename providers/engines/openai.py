@@ -1,8 +1,4 @@
-"""Any model behind chat completions with a JSON schema, as Ollama, llama.cpp and vLLM serve them.
-
-Such models are often small. They follow examples better than rules, and keep to a limit only if
-the schema leaves them no choice.
-"""
+"""Any model behind chat completions with a JSON schema: OpenAI, Ollama, llama.cpp or vLLM."""
 
 import re
 from collections.abc import Callable
@@ -11,29 +7,43 @@ from urllib.parse import urlsplit
 
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
+from openai.types.shared_params.response_format_json_schema import JSONSchema
 from pydantic import ValidationError
 
-from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
-from draftd.prompts import examples
+from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.providers.engines.engine import Usage
 from draftd.providers.engines.prompted import Answer, Task, as_json
 from draftd.providers.network import direct_route
 
 # The most tokens, and the temperature. At 0, a model that went round in circles would do so again.
-_ATTEMPTS = ((1_000, 0.0), (2_500, 0.6))
+_ATTEMPTS = ((8_000, 0.0), (16_000, 0.6))
+_ATTEMPTS_OF_A_SMALL_MODEL = ((1_000, 0.0), (2_500, 0.6))
 _TIMEOUT = openai.Timeout(600, connect=10)
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _OLLAMA = "fp_ollama"
 _OLLAMA_DEFAULT_CONTEXT = 4_096
 _MOST_CHARACTERS_A_TOKEN = 6  # English has about four
+_WANTS_REASONING_LIMITS = re.compile(
+    r"(?i)unsupported (?:parameter|value)\W+(?:max_tokens|temperature)"
+)
 _TOO_LONG = re.compile(r"context (?:size|length|window)|model length|too long", re.IGNORECASE)
 
 
 class ChatCompletions:
     def __init__(
-        self, name: str, api_key: str | None, base_url: str, on_usage: Callable[[Usage], None]
+        self,
+        name: str,
+        api_key: str | None,
+        base_url: str,
+        on_usage: Callable[[Usage], None],
+        *,
+        is_small: bool = False,
     ) -> None:
+        self.served: str | None = None
+        """The server's own name for the model that last answered."""
         self._name = name
+        self._is_small = is_small
+        self._is_reasoning = False
         self._on_usage = on_usage
         self._url = base_url if urlsplit(base_url).path.strip("/") else f"{base_url.rstrip('/')}/v1"
         self._key = api_key or "none"
@@ -45,19 +55,9 @@ class ChatCompletions:
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:
         switches: dict[str, Any] = {}
-        for max_tokens, temperature in _ATTEMPTS:
+        for attempt in range(len(_ATTEMPTS)):
             try:
-                completion = self._client.chat.completions.create(
-                    model=self._name,
-                    messages=_messages(task),
-                    max_tokens=max_tokens,
-                    temperature=temperature,
-                    response_format={
-                        "type": "json_schema",
-                        "json_schema": {"name": task.name, "schema": _schema(task, answer)},
-                    },
-                    extra_body=switches,
-                )
+                completion = self._create(task, answer, attempt, switches)
             except openai.APIError as error:
                 raise self._worded(error) from error
             except ValueError as error:  # it was called JSON, and is none
@@ -71,6 +71,35 @@ class ChatCompletions:
             "and has a context of 8,000 tokens",
         )
 
+    def _create(
+        self, task: Task, answer: type[Answer], attempt: int, switches: dict[str, Any]
+    ) -> ChatCompletion:
+        """OpenAI's reasoning models refuse `max_tokens` and a temperature, and say so.
+
+        Only then is `max_completion_tokens` sent, because Ollama ignores it (ollama/ollama#7125).
+        """
+        is_brief = self._is_small and not self._is_reasoning
+        tokens, temperature = (_ATTEMPTS_OF_A_SMALL_MODEL if is_brief else _ATTEMPTS)[attempt]
+        limits: dict[str, Any] = (
+            {"max_completion_tokens": tokens}
+            if self._is_reasoning
+            else {"max_tokens": tokens, "temperature": temperature}
+        )
+        try:
+            completion: ChatCompletion = self._client.chat.completions.create(
+                model=self._name,
+                messages=_messages(task),
+                response_format={"type": "json_schema", "json_schema": _format(task, answer)},
+                extra_body=switches,
+                **limits,
+            )
+        except openai.BadRequestError as error:
+            if self._is_reasoning or not _WANTS_REASONING_LIMITS.search(error.message):
+                raise
+            self._is_reasoning = True
+            return self._create(task, answer, attempt, switches)
+        return completion
+
     def _with_own_headers(self, request: Any) -> None:
         """The SDK adds what it finds in OPENAI_* variables, which was meant for another server."""
         for name in set(request.headers) - _HEADERS:
@@ -81,6 +110,7 @@ class ChatCompletions:
         """Return None where asking again may help. The SDK checks nothing that a server sends."""
         try:
             choice, usage = completion.choices[0], completion.usage
+            self.served = str(completion.model) if completion.model else None
             text, refusal = choice.message.content, choice.message.refusal
             counts = (usage.prompt_tokens, usage.completion_tokens) if usage else (0, 0)
             read, written = (int(count or 0) for count in counts)
@@ -105,7 +135,7 @@ class ChatCompletions:
     def _worded(self, error: openai.APIError) -> DraftdError:
         """The server's own words are left out: they can echo the mail or the key."""
         if isinstance(error, openai.APITimeoutError):
-            return Outage(
+            return TooSlow(
                 f"{self._url} did not answer in time",
                 remedy="the mail waits, but if this lasts, use a smaller model",
             )
@@ -160,17 +190,21 @@ def _to_stop_thinking(completion: ChatCompletion) -> dict[str, Any]:
 
 def _messages(task: Task) -> list[ChatCompletionMessageParam]:
     messages: list[ChatCompletionMessageParam] = [{"role": "system", "content": task.system}]
-    for example in examples(task.name):
+    for example in task.examples:
         messages.append({"role": "user", "content": as_json(example["material"])})
         messages.append({"role": "assistant", "content": as_json(example["answer"])})
     return [*messages, {"role": "user", "content": task.material}]
 
 
-def _schema(task: Task, answer: type[Answer]) -> dict[str, Any]:
+def _format(task: Task, answer: type[Answer]) -> JSONSchema:
+    """OpenAI enforces a schema only with `strict`, which allows no quotation mark in an enum."""
+    quotes = [_quote_of(n, texts) for n, texts in enumerate(task.quotable, 1) if texts]
+    if not quotes:
+        strict = openai.pydantic_function_tool(answer)["function"]["parameters"]
+        return {"name": task.name, "schema": strict, "strict": True}
     schema = answer.model_json_schema()
-    if quotes := [_quote_of(n, texts) for n, texts in enumerate(task.quotable, 1) if texts]:
-        schema["$defs"]["Quote"] = {"anyOf": quotes}
-    return schema
+    schema["$defs"]["Quote"] = {"anyOf": quotes}
+    return {"name": task.name, "schema": schema}
 
 
 def _quote_of(passage: int, sentences: tuple[str, ...]) -> dict[str, Any]:

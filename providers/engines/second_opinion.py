@@ -1,11 +1,9 @@
 """Two checkers, of which either can strike a sentence."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from draftd.prompts.check import Verdict
-from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Checker, Claim
+from draftd.prompts.check import Verdict, Verdicts
+from draftd.providers.engines.engine import Checker, Review
 from draftd.providers.text import language
 
 
@@ -14,18 +12,20 @@ class SecondOpinion:
     first: Checker
     second: Checker
 
-    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
+    def check(self, review: Review) -> Verdicts:
         # The second goes first: if it cannot load, no paid call is wasted.
-        opinions = {each.sentence: each for each in self.second.check(claims, questions)}
-        in_english = language(" ".join(claim.text for claim in claims)) == "en"
-        return [
-            # The second knows little courtesy but English.
-            verdict
-            if verdict.finding == "no_fact" and not in_english
-            else _merged(verdict, opinions[verdict.sentence])
-            for verdict in self.first.check(claims, questions)
+        second, first = self.second.check(review), self.first.check(review)
+        opinions = {each.sentence: each for each in second.verdicts}
+        # The second takes every holding sentence for a promise, and knows little courtesy but
+        # English.
+        in_english = language(" ".join(claim.text for claim in review.claims)) == "en"
+        settled = {"holding"} if in_english else {"holding", "no_fact"}
+        verdicts = [
+            verdict if verdict.finding in settled else _merged(verdict, opinions[verdict.sentence])
+            for verdict in first.verdicts
             if verdict.sentence in opinions
         ]
+        return Verdicts(verdicts=verdicts, omitted=first.omitted or second.omitted)
 
 
 def _merged(verdict: Verdict, opinion: Verdict) -> Verdict:

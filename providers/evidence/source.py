@@ -17,6 +17,7 @@ class PassageKind(StrEnum):
     NOTE = "note"
     """The owner's, on a lead."""
     CUSTOMER = "customer"
+    """The person's own, which show their situation and nothing of the product."""
     CODE = "code"
     ERROR = "error"
     """Only ever the notice that a matching error was found. Its details go to the owner."""
@@ -39,6 +40,8 @@ class Passage:
     """Where a customer can read it. Code has no such place."""
     position: int = 0
     """Rises along its page."""
+    part: str = ""
+    """Such as "2 of 5", if its section has several. A list is complete only with all of them."""
 
     @property
     def page(self) -> str:
@@ -58,15 +61,26 @@ class Query:
     context: str = ""
     """What was said around it, which may be all that says what "it" is."""
     limit: int = 6
+    sections: Sequence[str] = ()
+    """The titles of the pages or sections where the answer is expected."""
 
 
-class Source(Protocol):
+class Searchable(Protocol):
     def search(self, query: Query) -> list[Passage]:
         """Return the passages worth showing to the writer, best first."""
 
 
-class Library(Source, Protocol):
+class Library(Searchable, Protocol):
     """The docs, which may be on a site that changes or is down."""
+
+    def is_shown_whole(self) -> bool:
+        """Tell whether the docs are so short that every search returns all of them."""
+
+    def section_of(self, passage: Passage) -> list[Passage]:
+        """Return the passages under the same heading, this one among them, in reading order."""
+
+    def named(self, name: str) -> list[Passage]:
+        """Return the passages of the page or section with this title or address, in order."""
 
     def still_has(self, cited: Iterable[tuple[str, str]]) -> bool:
         """Fetch again the pages of these passages, given by place and version.
@@ -82,6 +96,11 @@ class Library(Source, Protocol):
 
     def outages(self) -> list[str]:
         """Say what could not be consulted, and so is in no search."""
+
+
+def plain_passage(text: str, where: str, kind: PassageKind) -> Passage:
+    """Return a passage for words that stand on no page, such as a note."""
+    return Passage(text, where, version_of(text), kind)
 
 
 def version_of(text: str) -> str:

@@ -21,6 +21,10 @@ class Outage(DraftdError):
     """The mailbox or the model is away. No message is to blame, so the mail waits."""
 
 
+class TooSlow(Outage):
+    """The model took the request, and did not answer in time."""
+
+
 class MessageFault(DraftdError):
     """One message could not be handled. It is tried again, and blocks no other."""
 

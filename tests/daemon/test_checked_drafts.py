@@ -2,19 +2,21 @@
 
 import pytest
 
-from tests.support.chat_api import completes
+from tests.support.chat_api import completes, failing_the_exam
 from tests.support.mails import mail, plain_text
 from tests.support.messages_api import says
 from tests.support.scripted import PRICE, reply, sentence, triage, verdicts
 
 ASKED = triage(questions=["What does the Team plan cost?"])
 REWORDED = sentence("Team is priced at 29 EUR a month.")
+HELD = "Hi Noor,\n\nI'll look into this and get back to you.\n\nBest,"
 LIE = sentence("It comes with phone support.")
 
 
 @pytest.fixture(autouse=True)
 def _a_mail(office, phone, chat):
     office.set("model", engine="openai", base_url=chat.url)
+    chat.script += failing_the_exam()
     phone.receive(mail())
 
 
@@ -28,11 +30,11 @@ def test_an_invention_is_struck_and_the_rest_is_drafted(office, phone, chat):
     assert [call["task"] for call in receipt["calls"]] == ["triage", "write", "write"]
 
 
-def test_a_true_answer_to_another_question_is_no_draft(office, phone, chat):
+def test_a_true_answer_to_another_question_gives_way_to_a_holding_sentence(office, phone, chat):
     asked = triage(questions=["Where is my data stored?"])
     chat.script += map(completes, [asked, reply(sentence()), reply(sentence())])
     office.command("run", "--once")
-    assert phone.drafts() == []
+    assert plain_text(*phone.drafts()).startswith(HELD)
     assert "needsyou" in office.labels()
     assert "answers no question" in office.command("why", 1).stdout
 
@@ -43,7 +45,7 @@ def test_pages_that_disagree_support_nothing_and_the_receipt_shows_both(office, 
     either = [sentence(passage=1), sentence(f"Again: {PRICE}", passage=2)]
     chat.script += map(completes, [ASKED, reply(*either)])
     office.command("run", "--once")
-    assert phone.drafts() == []
+    assert plain_text(*phone.drafts()).startswith(HELD)
     assert "needsyou" in office.labels()
     (receipt,) = office.log()
     (sides,) = receipt["disputes"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from draftd.prompts.write import Conflict, Quote
 from tests.support.mails import (
     CUSTOMER,
     OWNER,
@@ -13,7 +14,7 @@ from tests.support.mails import (
     parsed,
     plain_text,
 )
-from tests.support.scripted import PLANS, PRICE, reply, sentence, triage
+from tests.support.scripted import PLANS, PRICE, holding, reply, sentence, triage
 
 LIE = sentence("It costs 5 EUR.")
 
@@ -105,13 +106,41 @@ def test_a_strike_earns_one_rewrite(office, phone):
     assert PRICE in plain_text(*phone.drafts())
 
 
-def test_a_writer_that_keeps_inventing_gets_no_third_try_and_no_draft(office, phone):
+def test_a_writer_that_keeps_inventing_gets_no_third_try_and_the_question_is_held(office, phone):
     office.engine.replies = [reply(LIE)]
     phone.receive(mail("Does it cost 5 EUR? It costs 5 EUR."))
     office.run()
     assert len(office.engine.briefs) == 2
-    assert phone.drafts() == []
+    assert plain_text(*phone.drafts()).startswith("Hi Noor,\n\nI'll look into this and get back")
     assert "needsyou" in office.labels()
+
+
+def test_a_question_that_is_passed_over_earns_the_rewrite_too(office, phone):
+    office.engine.sorts_as = triage(questions=["Price?", "Discount?"])
+    held = holding("I'll check on a discount and get back to you.", question=2)
+    office.engine.replies = [reply(sentence()), reply(sentence(), held)]
+    phone.receive(mail())
+    (receipt,) = office.run()
+    assert "question 2" in office.engine.briefs[1].strikes[0].reason
+    assert [(each.text, each.finding) for each in receipt.sentences] == [
+        (PRICE, "supported"),
+        (held.text, "holding"),
+    ]
+    assert "your promise to come back" in office.command("why", 1).stdout
+
+
+def test_pages_that_the_writer_finds_to_disagree_are_shown_to_the_owner(office, phone):
+    (office.folder / "faq.md").write_text("# Questions\n\nExpect to pay thirty-five a month.\n")
+    office.set("knowledge", docs=["plans.md", "faq.md"])
+    one, other = Quote(passage=1, text="29 EUR"), Quote(passage=2, text="thirty-five")
+    office.searches_its_docs = True
+    office.engine.replies = [reply(holding(), conflicts=[Conflict(one=one, other=other)])]
+    phone.receive(mail())
+    (receipt,) = office.run()
+    assert [[side.where for side in sides] for sides in receipt.disputes] == [
+        ["plans.md", "faq.md"]
+    ]
+    assert "disagree" in receipt.reason
 
 
 def test_a_rewrite_that_is_worse_does_not_cost_the_draft(office, phone):

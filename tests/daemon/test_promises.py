@@ -146,9 +146,9 @@ class Promises(RuleBasedStateMachine):
             assert len({parsed(draft)["In-Reply-To"] for draft in ours}) == len(ours)
             assert [price_in(draft) for draft in ours] == [self.price] * len(ours)
             has_one = customer in map(self.reader_of, drafts)
-            assert has_one or not (customer.is_owed_a_draft and self.price)
+            assert has_one or not customer.is_owed_a_draft
             assert {parsed(raw)["Message-ID"] for raw in customer.mails} <= handled
-            customer.is_waiting &= not self.price
+            customer.is_waiting = False
         assert self.office.run() == []
 
     @invariant()
@@ -197,7 +197,9 @@ def pick(items, n):
 
 
 def price_in(draft):
-    return int(re.search(r"(\d+) EUR", plain_text(draft))[1])
+    """A draft that only holds the question has none."""
+    found = re.search(r"(\d+) EUR", plain_text(draft))
+    return found and int(found[1])
 
 
 @pytest.mark.parametrize("kind", [pytest.param("imap", marks=pytest.mark.dovecot), "gmail"])

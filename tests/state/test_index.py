@@ -9,7 +9,7 @@ from draftd.state.index import DocsIndex
 
 
 def row(text, title="Help"):
-    return (f"version of {text}", title, text, "docs/help.md", None, 0)
+    return (f"version of {text}", title, text, "docs/help.md", None, 0, "")
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import tomlkit
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.learning.stats import stats_of
-from draftd.daemon.parts import Engine, Meter, utc_now
+from draftd.daemon.parts import Engine, Meter, Skill, utc_now
 from draftd.daemon.report.contents import gather
 from draftd.daemon.report.render import as_text
 from draftd.daemon.service.one_pass import run_pass
@@ -40,6 +40,7 @@ class Office:
         self.config = folder / "draftd.toml"
         self.engine = Scripted()
         self.checker = None
+        self.skill = Skill.CAPABLE
         self.searches_its_docs = False
         self.meter = Meter()
         self.ahead = timedelta()
@@ -80,7 +81,7 @@ class Office:
                 docs = self.engine
                 if self.searches_its_docs:
                     docs = KeywordSearch(stack.enter_context(open_docs(config, self.now)))
-                return Engine(self.engine, self.checker or self.engine, docs)
+                return Engine(self.engine, self.checker or self.engine, docs, self.skill)
 
             yield replace(parts, load_engine=load, meter=self.meter) if self.engine else parts
 

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from tests.support.mails import OWNER, ago, mail, parsed, plain_text
-from tests.support.scripted import reply, sentence
+from tests.support.scripted import holding, reply, sentence
 
 
 def set_docs(office, text):
@@ -16,7 +16,10 @@ def set_price(office, euros):
 
 
 def quoting_the_docs(office, topic="costs"):
-    """Have the scripted writer copy the sentence on a topic from the office's real docs."""
+    """Have the scripted writer copy the sentence on a topic from the office's real docs.
+
+    That answers the first question. It holds any other.
+    """
 
     def write(brief):
         said = [
@@ -25,7 +28,8 @@ def quoting_the_docs(office, topic="costs"):
             if passage.kind == "public"
             and (found := re.search(rf"[A-Z][^.]*{topic}[^.]*\.", passage.text))
         ]
-        return reply(*said[:1])
+        questions = range(1, len(brief.triage.questions) + 1)
+        return reply(*said[:1], *(holding(question=n) for n in questions[len(said[:1]) :]))
 
     office.searches_its_docs = True
     office.engine.replies = [write]

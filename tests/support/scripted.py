@@ -1,9 +1,8 @@
 """A scripted engine, for tests of the path's rules. It says nothing about a model's quality."""
 
 from draftd.prompts.check import Verdict, Verdicts
-from draftd.prompts.look_up import Argument, LookUp, NextSteps
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
+from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Reply, Sentence
 from draftd.providers.evidence.source import Passage
 
 PRICE = "The Team plan costs 29 EUR a month."
@@ -19,20 +18,25 @@ def triage(category="prospect", questions=("What does it cost?",), **fields):
     return Triage(category=category, questions=asked, **usual | flags | fields)
 
 
-def sentence(text=PRICE, quote=PRICE, passage=1, question=1):
+def sentence(text=PRICE, quote=PRICE, passage=1, question=1, derived=None):
+    """`derived` has the working for each figure."""
     quotes = [Quote(passage=passage, text=quote)] if quote else []
-    return Sentence(text=text, quotes=quotes, question=question if quote else None)
+    figures = [Derived(figure=k, working=v) for k, v in (derived or {}).items()]
+    return Sentence(text=text, quotes=quotes, question=question if quote else None, derived=figures)
 
 
-def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=()):
+def holding(text="I'll check on that and get back to you.", question=1):
+    return Sentence(text=text, quotes=[], question=question)
+
+
+def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=(), **more):
     """Each paragraph may be given as its only sentence."""
     whole = [
         each if isinstance(each, Paragraph) else Paragraph(style="prose", sentences=[each])
         for each in paragraphs
     ]
-    return Reply(
-        greeting=greeting, paragraphs=whole, closing=closing, open_questions=list(open_questions)
-    )
+    frame = {"greeting": greeting, "closing": closing, "look_ups": []}
+    return Reply(paragraphs=whole, open_questions=list(open_questions), **frame | more)
 
 
 def verdict(number, finding, leans_on=None, answers=(1,), contradicted_by=None):
@@ -44,13 +48,13 @@ def verdicts(*findings):
     return Verdicts(verdicts=[verdict(number, each) for number, each in enumerate(findings, 1)])
 
 
-def next_steps(*look_ups, matching=()):
-    """Each look-up is a tool's name with its arguments."""
+def asks_for(*look_ups, matching=()):
+    """A writer's answer that is no reply. Each look-up is a tool's name with its arguments."""
     chosen = [
         LookUp(tool=tool, arguments=[Argument(name=k, value=v) for k, v in arguments.items()])
         for tool, arguments in look_ups
     ]
-    return NextSteps(matching=list(matching), look_ups=chosen)
+    return reply(look_ups=chosen, matching_reports=list(matching))
 
 
 class Scripted:
@@ -61,8 +65,9 @@ class Scripted:
         self.replies = [reply(sentence())]
         self.repeats = False
         self.while_writing = lambda brief: None
-        self.steps = []
-        self.conversations, self.inquiries, self.briefs = [], [], []
+        self.rounds = []
+        """What it answers before it replies."""
+        self.conversations, self.briefs = [], []
 
     def triage(self, conversation):
         self.conversations.append(conversation)
@@ -71,24 +76,36 @@ class Scripted:
     def already_answers(self, earlier, triage):
         return self.repeats
 
-    def look_up(self, inquiry):
-        self.inquiries.append(inquiry)
-        return self.steps.pop(0) if self.steps else next_steps()
-
     def write(self, brief):
         self.briefs.append(brief)
         self.while_writing(brief)
+        if self.rounds and brief.tools:
+            return self.rounds.pop(0)
         written = self.replies[-1 if brief.rejected else 0]
         return written(brief) if callable(written) else written
 
-    def check(self, claims, questions):
-        return [
-            verdict(n, "supported" if each.passages else "no_fact", answers=[each.question or 0])
-            for n, each in enumerate(claims, 1)
-        ]
+    def check(self, review):
+        def finding(claim):
+            if "get back to you" in claim.text:
+                return "holding"
+            return "supported" if claim.passages else "no_fact"
+
+        judged = enumerate(review.claims, 1)
+        return Verdicts(
+            verdicts=[verdict(n, finding(c), answers=[c.question or 0]) for n, c in judged]
+        )
 
     def search(self, query):
         return [PLANS]
+
+    def is_shown_whole(self):
+        return False
+
+    def section_of(self, passage):
+        return [passage]
+
+    def named(self, name):
+        return []
 
     def still_has(self, cited):
         return True

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from draftd.prompts.check import Finding, Verdict
+from draftd.prompts.check import Finding, Verdict, Verdicts
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Entailment
-from draftd.providers.engines.engine import Claim, Rival
+from draftd.providers.engines.engine import Claim, Review, Rival
 from draftd.providers.engines.entailment.courtesy import is_courtesy, is_plain_wording
-from draftd.providers.engines.entailment.judge import Judge
+from draftd.providers.engines.entailment.judge import Judge, without_asides
 from draftd.providers.engines.entailment.premise import (
     in_one_spelling,
     premise,
@@ -48,8 +48,10 @@ class EntailmentChecker:
         self._model = model
         self._judge = judge
 
-    def check(self, claims: Sequence[Claim], questions: Sequence[Question]) -> list[Verdict]:
-        return [self._verdict(n, claim, questions) for n, claim in enumerate(claims, 1)]
+    def check(self, review: Review) -> Verdicts:
+        claims = enumerate(review.claims, 1)
+        verdicts = [self._verdict(number, claim, review.questions) for number, claim in claims]
+        return Verdicts(verdicts=without_asides(verdicts, review) if self._judge else verdicts)
 
     def _verdict(self, number: int, claim: Claim, questions: Sequence[Question]) -> Verdict:
         finding, reason = self._finding(claim, questions)
@@ -123,8 +125,8 @@ class EntailmentChecker:
         return all(self._ask(_CONTRADICTS, *pair) >= bar for pair in ((one, other), (other, one)))
 
     def _contradicts(self, rival: Rival, claim: Claim) -> bool:
-        if rival.is_only_near:
-            return False
+        if rival.is_plain or rival.is_only_near:
+            return rival.is_plain
         if rival.levelled is None:
             return self._exclude(rival.text, claim.text, _SURE)
         # To the model any two figures contradict. So it is asked whether, given the same figure,

@@ -16,7 +16,7 @@ from draftd.providers.engines.local.intents import EMPTY, FOREIGN, INTENTS, UNSU
 from draftd.providers.engines.local.questions import is_question, questions
 from draftd.providers.engines.local.statements import MAX_CHARACTERS, statements, topic
 from draftd.providers.evidence.docs.search import gist
-from draftd.providers.evidence.source import Query, Source
+from draftd.providers.evidence.source import Query, Searchable
 from draftd.providers.text import content_words, language
 
 # Cosines, between a mail and an example or a passage.
@@ -35,7 +35,7 @@ _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.I)
 
 
 class Sorter:
-    def __init__(self, embedder: Embedder, docs: Source) -> None:
+    def __init__(self, embedder: Embedder, docs: Searchable) -> None:
         self._embedder = embedder
         self._docs = docs
 

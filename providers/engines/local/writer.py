@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from draftd.prompts.look_up import NextSteps
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Brief, Conversation, Correction, Inquiry, Turn
+from draftd.providers.engines.engine import Brief, Conversation, Correction, Turn
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import choose
 from draftd.providers.engines.local.excerpt import excerpt, quoted
@@ -14,7 +13,7 @@ from draftd.providers.engines.local.follow_up import nearest, short_excerpt
 from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.engines.local.triage import Sorter
-from draftd.providers.evidence.source import Passage, PassageKind, Source
+from draftd.providers.evidence.source import Passage, PassageKind, Searchable
 from draftd.providers.text import content_words
 
 _SURELY_ANSWERED = 0.6
@@ -23,7 +22,7 @@ _MAX_QUESTIONS = 3
 
 
 class LocalWriter:
-    def __init__(self, embedder: Embedder, docs: Source, business: str) -> None:
+    def __init__(self, embedder: Embedder, docs: Searchable, business: str) -> None:
         self._docs = docs
         self._sorter = Sorter(embedder, docs)
         self._relevance = Relevance(embedder, business)
@@ -41,10 +40,6 @@ class LocalWriter:
             for question in triage.questions
         )
 
-    def look_up(self, inquiry: Inquiry) -> NextSteps:
-        """It chooses none, so code does."""
-        return NextSteps(matching=[], look_ups=[])
-
     def write(self, brief: Brief) -> Reply:
         if brief.follow_up:
             return _follow_up(brief, nearest(brief, self._relevance), len(brief.follow_up.earlier))
@@ -55,6 +50,7 @@ class LocalWriter:
             answers_by_question[number] = [] if is_left else self._answers(question, brief)
         answers_by_question[None] = list(dict.fromkeys(corrected))
         return Reply(
+            look_ups=[],
             open_questions=[n for n, found in answers_by_question.items() if n and not found],
             greeting=lines.greeting(brief.conversation.name),
             paragraphs=[
@@ -86,7 +82,11 @@ def _follow_up(brief: Brief, passage: Passage | None, earlier: int) -> Reply:
         ]
     greeting = lines.greeting(brief.conversation.name)
     return Reply(
-        greeting=greeting, paragraphs=paragraphs, closing=lines.FOLLOW_UP_CLOSING, open_questions=[]
+        look_ups=[],
+        greeting=greeting,
+        paragraphs=paragraphs,
+        closing=lines.FOLLOW_UP_CLOSING,
+        open_questions=[],
     )
 
 

@@ -3,18 +3,22 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from urllib.parse import quote, urljoin
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote, unquote, urljoin
 
 from draftd.errors import SetupError
+from draftd.providers.evidence.docs import docusaurus
 from draftd.providers.evidence.docs.published import is_published_name
 
 log = logging.getLogger(__name__)
 
 MAX_PAGE_BYTES = 2_000_000
+_FRONT_MATTER_CHARACTERS = 8_000
 MAX_FILES = 20_000  # in one folder of knowledge.docs, with its subfolders
 FORMATS = {
     ".md": "markdown",
@@ -38,6 +42,10 @@ class DocsRoot:
     """A file that is no part of the docs, though it may stand in their folder."""
 
     may_be_missing: bool = False
+
+    @cached_property
+    def is_docusaurus(self) -> bool:
+        return self.path.is_dir() and docusaurus.builds(self.path.absolute())
 
     def check(self) -> None:
         if self.may_be_missing:
@@ -105,16 +113,48 @@ class DocsFile:
             raise ValueError(f"it is larger than {MAX_PAGE_BYTES:,} bytes")
         return self.path.read_bytes()
 
-    def url(self, slug: str = "") -> str | None:
-        """Return the page's address. A slug from its front matter overrides the file's name."""
+    def url(self, front_matter: Mapping[str, Any]) -> str | None:
+        """Return the page's address. A slug in its front matter overrides the file's name."""
         if not self.root.url or self.path == self.root.path:
             return self.root.url
+        base, slug = self.root.url.rstrip("/"), str(front_matter.get("slug") or "")
+        source = PurePosixPath(self.path.relative_to(self.root.path))
+        if self.root.is_docusaurus:
+            return urljoin(f"{base}/", quote(docusaurus.published_path(source, front_matter)))
         if slug.startswith("/"):
-            return self.root.url.rstrip("/") + quote(slug)
-        return self.resolve(quote(slug or self.path.name))
+            return base + quote(slug)
+        return self._joined(quote(slug or source.name))
 
     def resolve(self, link: str) -> str | None:
         """Return the address that a relative link on this page leads to."""
+        name, mark, anchor = link.partition("#")
+        if self.root.url and (page := self._page_at(unquote(name))):
+            return f"{page.url(page._front_matter())}{mark}{anchor}"
+        return self._joined(link)
+
+    def _page_at(self, name: str) -> "DocsFile | None":
+        """Return the Markdown file of the docs that a link names. With no name, it is this one."""
+        root = self.root.path
+        if not name or not root.is_dir():
+            return None if name else self
+        folder = root if name.startswith("/") else self.path.parent
+        path = Path(os.path.normpath(folder / name.lstrip("/")))
+        is_source = FORMATS.get(path.suffix.lower()) in ("markdown", "mdx")
+        is_there = is_source and path.is_relative_to(root) and os.path.isfile(path)  # noqa: PTH113
+        return DocsFile(self.root, path) if is_there else None
+
+    def _front_matter(self) -> dict[str, Any]:
+        # The parser takes long to import, and on most passes no file has changed.
+        from draftd.providers.evidence.docs.markdown import front_matter
+
+        try:
+            with self.path.open(encoding="utf-8-sig", errors="replace") as file:
+                return front_matter(file.read(_FRONT_MATTER_CHARACTERS))[0]
+        except (OSError, ValueError):
+            return {}
+
+    def _joined(self, link: str) -> str | None:
+        """Return a link's address on a site that publishes each file at its own path."""
         base = self.root.url
         if not base:
             return None
@@ -122,7 +162,9 @@ class DocsFile:
             base = base.rstrip("/")
             if self._starts_at_root(link):
                 link = base + link
-            base += "/" + quote(self.path.relative_to(self.root.path).as_posix())
+            source = PurePosixPath(self.path.relative_to(self.root.path))
+            own = docusaurus.published_path(source, {}) if self.root.is_docusaurus else str(source)
+            base += "/" + quote(own)
         try:
             return _SOURCE_ENDING.sub("", urljoin(base, link))
         except ValueError:  # a placeholder, such as "//[your-domain]/"

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from draftd.providers.evidence.source import Passage
 
-Row = tuple[str, str, str, str, str | None, int]
-"""A passage's version, title, text, place, URL and position."""
+Row = tuple[str, str, str, str, str | None, int, str]
+"""A passage's version, title, text, place, URL, position and part."""
 
 
 class Index(Protocol):
@@ -19,7 +19,9 @@ class Index(Protocol):
     def remove_page(self, path: str) -> None: ...
     def withhold(self, paths: Iterable[str]) -> None: ...
     def all_within(self, characters: int) -> list[Row]: ...
-    def page_titles(self) -> list[str]: ...
+    def headings(self) -> list[tuple[str, str, str, str | None]]: ...
+    def on_page(self, path: str) -> list[Row]: ...
+    def beside(self, version: str, place: str) -> list[Row]: ...
     def matching(self, phrases: Sequence[str], limit: int) -> list[Row]: ...
     def with_versions(self, versions: Iterable[str]) -> list[Row]: ...
     def versions_on(self, path: str) -> set[str]: ...
@@ -30,12 +32,12 @@ class Index(Protocol):
 
 
 def to_rows(passages: Iterable[Passage]) -> list[Row]:
-    return [(p.version, p.title, p.text, p.where, p.url, n) for n, p in enumerate(passages)]
+    return [(p.version, p.title, p.text, p.where, p.url, n, p.part) for n, p in enumerate(passages)]
 
 
 def to_passage(row: Row) -> Passage:
-    version, title, text, place, url, position = row
-    return Passage(text, place, version, title=title, url=url, position=position)
+    version, title, text, place, url, position, part = row
+    return Passage(text, place, version, title=title, url=url, position=position, part=part)
 
 
 @cache

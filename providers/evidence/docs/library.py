@@ -7,13 +7,11 @@ from typing import Protocol, TypeVar
 
 from draftd.providers.evidence.docs.files import DocsFile, DocsRoot
 from draftd.providers.evidence.docs.index import Index, release_stamp, to_rows
+from draftd.providers.evidence.docs.outline import Outline
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_MAX_TOPICS = 60
-_TOPIC_CHARACTERS = 60
 
 
 class Progress(Protocol):
@@ -44,6 +42,7 @@ class Docs:
         self._sites = sites
         self._index = index
         self._refreshed = False
+        self._outline: tuple[int, Outline] | None = None
         self.progress = progress
         self.revision = 0
         """Rises when the index is found to have changed since it was refreshed."""
@@ -88,13 +87,11 @@ class Docs:
     def outages(self) -> list[str]:
         return [site.outage for site in self._sites if site.outage]
 
-    def topics(self) -> list[str]:
-        """Return page titles from all over the docs, which show their language and their words."""
-        pages = (
-            title.partition(" > ")[0][:_TOPIC_CHARACTERS] for title in self.index().page_titles()
-        )
-        titles = list(dict.fromkeys(pages))
-        return titles[:: len(titles) // _MAX_TOPICS + 1]
+    def outline(self) -> Outline:
+        index = self.index()
+        if self._outline is None or self._outline[0] != self.revision:
+            self._outline = self.revision, Outline(index.headings())
+        return self._outline[1]
 
     def _read(self, file: DocsFile, stamp: str) -> None:
         # The parsers take long to import, and on most passes no file has changed.
@@ -126,4 +123,4 @@ def _file_stamp(file: DocsFile) -> str:
         return str(error)
     # The change time moves even when a copy keeps the old date.
     times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
-    return f"{times} {status.st_size} {file.place} {file.root.url}"
+    return f"{times} {status.st_size} {file.place} {file.root.url} {file.root.is_docusaurus}"

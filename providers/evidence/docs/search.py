@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-WHOLE_DOCS_CHARACTERS = 16_000
+WHOLE_DOCS_CHARACTERS = 20_000
 """Docs up to this size cost less to show whole than a missed passage would."""
 MAX_QUERY_PHRASES = 64
 _RESULTS_BY_TERMS = 4
@@ -48,8 +48,25 @@ class _Search:
     def outages(self) -> list[str]:
         return self._docs.outages()
 
+    def is_shown_whole(self) -> bool:
+        return False
+
+    def section_of(self, passage: Passage) -> list[Passage]:
+        rows = self._docs.index().beside(passage.version, passage.where)
+        return list(map(to_passage, rows)) or [passage]
+
+    def named(self, name: str) -> list[Passage]:
+        if (found := self._docs.outline().find(name)) is None:
+            return []
+        page, titles = found
+        passages = map(to_passage, self._docs.index().on_page(page))
+        return [passage for passage in passages if passage.title in titles]
+
 
 class KeywordSearch(_Search):
+    def is_shown_whole(self) -> bool:
+        return bool(self._docs.index().all_within(WHOLE_DOCS_CHARACTERS))
+
     def search(self, query: Query) -> list[Passage]:
         index = self._docs.index()
         everything = index.all_within(WHOLE_DOCS_CHARACTERS)

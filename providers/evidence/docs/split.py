@@ -1,7 +1,7 @@
 """Splits one page into passages, at its headings and then between its paragraphs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePath
@@ -36,7 +36,7 @@ class Page(Protocol):
     @property
     def charset(self) -> str | None: ...
     def content(self) -> bytes: ...
-    def url(self, slug: str = "") -> str | None: ...
+    def url(self, front_matter: Mapping[str, Any]) -> str | None: ...
     def resolve(self, link: str) -> str | None: ...
 
 
@@ -47,7 +47,7 @@ def split(file: Page) -> list[Passage]:
     if not is_published_page(settings):
         return []
     html_title, blocks = read_html(html, file.resolve)
-    page_url = file.url(str(settings.get("slug") or ""))
+    page_url = file.url(settings)
     if not any(block.level == 1 and block.text for block in blocks):
         title = str(settings.get("title") or html_title or _name(file.path))
         blocks.insert(0, Block("heading", " ".join(encodable(title).split())))
@@ -58,9 +58,11 @@ def split(file: Page) -> list[Passage]:
         anchor = next((f"#{h.anchor}" for h in reversed(headings) if h.anchor and h.level > 1), "")
         trail = " > ".join(heading.text for heading in headings if heading.text)
         url = page_url and page_url + quote(anchor, safe="#")
-        for text in _pack(body):
+        texts, where = list(_pack(body)), file.place + anchor
+        for number, text in enumerate(texts, 1):
+            part = f"{number} of {len(texts)}" if len(texts) > 1 else ""
             version = version_of(f"{trail}\n{text}")
-            passages.append(Passage(text, file.place + anchor, version, title=trail, url=url))
+            passages.append(Passage(text, where, version, title=trail, url=url, part=part))
     return passages
 
 

@@ -2,8 +2,10 @@
 
 import html
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath, PurePosixPath
+from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from draftd.providers.evidence.docs.effort import limited_effort
@@ -57,7 +59,7 @@ class WebPage:
     def content(self) -> bytes:
         return _NOTE_TO_ASSISTANTS.sub(b"", self.body)
 
-    def url(self, slug: str = "") -> str:
+    def url(self, front_matter: Mapping[str, Any]) -> str:
         return self.for_people or self.address
 
     def resolve(self, link: str) -> str | None:

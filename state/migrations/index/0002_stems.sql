@@ -6,6 +6,9 @@ DROP TABLE passage_words;
 DELETE FROM passages;
 DELETE FROM pages;
 
+-- Such as "2 of 5", where a section is too long for one passage.
+ALTER TABLE passages ADD COLUMN part TEXT NOT NULL DEFAULT '';
+
 CREATE VIRTUAL TABLE passage_words USING fts5 (
     title, text, tokenize = 'unicode61 remove_diacritics 2'
 );

@@ -37,6 +37,10 @@ def texts(office):
     return list(map(plain_text, office.phone.drafts()))
 
 
+def holds(office):
+    return ["get back to you" in text and "EUR" not in text for text in texts(office)]
+
+
 def test_an_unedited_draft_is_replaced_once(it):
     owner.set_price(it, 39)
     (receipt,) = it.run()
@@ -114,13 +118,13 @@ def test_a_passage_that_keeps_changing_is_not_rewritten_for_each_time(it):
     assert "39 EUR" in texts(it)[0]
 
 
-def test_a_draft_goes_with_its_passage_and_comes_back_with_it(it):
+def test_an_answer_goes_with_its_passage_and_comes_back_with_it(it):
     owner.set_docs(it, NO_PRICE)
     it.run()
-    assert (texts(it), labels(it)) == ([], {"Prospect", "Skipped", "NeedsYou"})
+    assert (holds(it), labels(it)) == ([True], {"Prospect", "Drafted", "NeedsYou"})
     owner.set_price(it, 39)
     it.run()
-    assert "39 EUR" in texts(it)[0]
+    assert ("39 EUR" in texts(it)[0], holds(it)) == (True, [False])
     assert labels(it) == {"Prospect", "Drafted"}
 
 
@@ -249,14 +253,14 @@ class TestAnOpenQuestion:
         owner.set_docs(any_office, "Ask us for the price.")
         assert len(any_office.run()) == 1
         any_office.ahead += timedelta(hours=2)
-        assert (any_office.run(), texts(any_office)) == ([], [])
+        assert (any_office.run(), holds(any_office)) == ([], [True])
 
     def test_not_if_the_owner_has_answered(self, any_office, asked):
         any_office.phone.send(
             owner.reply_to(asked, "Hi Noor,\n\nTeam is 35 EUR monthly.\n\nRobin Vale")
         )
         owner.set_price(any_office, 39)
-        assert (any_office.run(), texts(any_office)) == ([], [])
+        assert ([each.origin for each in any_office.run()], texts(any_office)) == (["owner"], [])
         worth_saving = any_office.report().partition("WORTH SAVING")[2]
         assert f"You wrote to {CUSTOMER}: Team is 35 EUR monthly.\n" in worth_saving
 

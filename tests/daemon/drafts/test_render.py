@@ -2,6 +2,7 @@ from dataclasses import replace
 from email import policy
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,6 +44,19 @@ def rendered(*paragraphs, audience=AUDIENCE, language="en", **fields):
 
 def html_of(draft):
     return parsed(draft.raw).get_body(("html",)).get_content()
+
+
+def test_a_command_stands_on_its_own_lines_and_the_steps_go_on_after_it():
+    command = "cat <<END > rota\n  a: b\nEND"
+    step, code = (
+        Paragraph(style=s, sentences=[sentence(t)])
+        for s, t in (("steps", "Go."), ("code", command))
+    )
+    draft = rendered(step, code, step, sentence("Or else:"), step)
+    assert f"1. Go.\n\n{command}\n\n2. Go.\n\nOr else:\n\n1. Go." in draft.text
+    page = BeautifulSoup(html_of(draft).replace("\r", ""), "lxml")
+    assert (page.pre.text, "monospace" in page.pre["style"]) == (command, True)
+    assert [each.get("start") for each in page.find_all("ol")] == [None, "2", None]
 
 
 def test_a_draft_reads_like_a_reply():

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from draftd.daemon.evaluation.cases import BUILT_IN, load_set
+from draftd.prompts.grade import Grade
+from tests.support.mails import mail
 from tests.support.messages_api import fails, says
 from tests.support.office import draftd
 from tests.support.scripted import PLANS, PRICE, reply, sentence, triage, verdicts
@@ -23,6 +25,10 @@ def cases(tmp_path):
         return tmp_path / "set"
 
     return write
+
+
+def graded(grade, untrue=()):
+    return Grade(reason="It needs a warmer tone.", untrue=untrue, promises=[], grade=grade)
 
 
 def counts(result):
@@ -52,12 +58,30 @@ def test_claude_is_scored_with_its_calls_and_cost_and_no_mailbox_is_touched(
 ):
     office.set("model", engine="claude", base_url=api.url)
     agrees = verdicts("no_fact", "supported", "no_fact")
-    api.script += map(says, [triage(), reply(sentence(), greeting="Hello,"), agrees])
+    api.script += map(
+        says, [triage(), reply(sentence(), greeting="Hello,"), agrees, graded("ready")]
+    )
     table = office.command("eval", cases(ASKS | {"answerable": True, "page": "plans.md"})).stdout
     assert re.search(r"answerable mails answered +1 +1 +100%", table)
-    assert re.search(r"3 model calls .*\$0\.0126", table)
+    assert re.search(r"4 model calls .*\$0\.0168", table)
     assert phone.drafts() == []
     assert not (office.folder / "var").exists()
+
+
+def test_the_model_grades_the_drafts_for_saved_mails_without_labels(office, api):
+    office.set("model", engine="claude", base_url=api.url)
+    (folder := office.folder / "saved").mkdir()
+    for name in "abc":
+        (folder / f"{name}.eml").write_bytes(mail())
+    drafting = [triage(), reply(sentence()), verdicts("no_fact", "supported", "no_fact")]
+    grades = [graded("ready"), graded("edit", untrue=[PRICE])]
+    api.script += map(says, [*drafting * 2, triage("noise"), *grades])
+    table = office.command("eval", folder).stdout
+    for row in ("ready to send +1 +2", "need an edit +1 +2", "with an untrue statement +1 +2"):
+        assert re.search(row, table)
+    assert re.search(r"[abc].eml: edit. It needs a warmer tone.", table)
+    shown = json.loads(api.requests[-1]["messages"][0]["content"])
+    assert (shown["passages"][0]["text"], PRICE in shown["draft"]) == (PLANS.text, True)
 
 
 def test_an_outage_loses_no_case_that_was_scored_and_paid_for(cases, office, api):
@@ -105,5 +129,5 @@ def test_each_built_in_answer_stands_on_its_page(name):
     assert built_in.errors == []
     assert len(built_in.mails) >= 60
     assert {mail.category for mail in built_in.mails} == {"urgent", "prospect", "noise", "other"}
-    for mail in filter(lambda mail: mail.answerable, built_in.mails):
-        assert re.search(mail.answer_regex, (built_in.docs / mail.page).read_text(), re.I), mail.id
+    for case in filter(lambda each: each.answerable, built_in.mails):
+        assert re.search(case.answer_regex, (built_in.docs / case.page).read_text(), re.I), case.id

@@ -1,17 +1,18 @@
 """The desk's rules, with a real MCP server and a real mailbox. The model is scripted."""
 
 from datetime import timedelta
+from itertools import starmap
 
 import pytest
 
-from draftd.prompts.check import Verdict
+from draftd.prompts.check import Verdicts
 from tests.support import owner
 from tests.support.faults import Killed, killed_at_step
 from tests.support.mails import CUSTOMER, ago, from_owner, mail, parsed, plain_text
 from tests.support.mcp_servers import desk as desk_app
 from tests.support.mcp_servers import over_http
 from tests.support.repository import commit
-from tests.support.scripted import PRICE, reply, sentence, triage
+from tests.support.scripted import PRICE, reply, sentence, triage, verdict
 from tests.support.servers import free_port
 
 ASKED = "What does the Team plan cost?"
@@ -233,12 +234,13 @@ class TestTheChatbot:
 
     @pytest.fixture(autouse=True)
     def _a_checker_that_believes_only_copies(self, office):
-        def check(claims, questions):
-            usual = {"reason": "", "leans_on": None, "contradicted_by": None, "answers": [1]}
-            findings = (
-                "supported" if each.text in each.quoted else "unsupported" for each in claims
-            )
-            return [Verdict(sentence=n, finding=f, **usual) for n, f in enumerate(findings, 1)]
+        def check(review):
+            def judged(number, claim):
+                plain = (n for n, rival in enumerate(claim.rivals, 1) if rival.is_plain)
+                finding = "supported" if claim.text in claim.quoted else "unsupported"
+                return verdict(number, finding, contradicted_by=next(plain, None))
+
+            return Verdicts(verdicts=list(starmap(judged, enumerate(review.claims, 1))))
 
         office.engine.check = check
 

@@ -28,6 +28,7 @@ from tests.support.leads import NOTE, QUESTION, RECALLED, add, follow_up, lead, 
 from tests.support.mails import CUSTOMER, OWNER, SUPPORT, ago, from_owner, mail, parsed, plain_text
 from tests.support.scripted import PRICE, reply, sentence, triage
 from tests.support.servers import wait_until
+from tests.support.verifiers import wording_rules
 
 
 @pytest.fixture(autouse=True)
@@ -240,11 +241,11 @@ def test_no_address_and_no_usable_notes_are_skipped_and_the_report_says_so(offic
         ([RECALLED, "Is it fine that I am just checking in?"], "just checking in"),
         ([RECALLED, f"Is it {'very ' * 110}urgent?"], "under 120 words"),
         (["You asked about things.", QUESTION], "something specific"),
-        (["You asked about bakery.example for your bakery.", QUESTION], "no link"),
+        (["You asked about rota.example.com for your bakery.", QUESTION], "no link"),
     ],
 )
 def test_its_form_is_enforced_after_one_rewrite(office, phone, texts, rule):
-    add(office, note="Asked about the Team plan for her bakery at bakery.example")
+    add(office, note="Asked about the Team plan for her bakery")
     office.engine.replies = [written(*texts)]
     (receipt,) = follow_up(office)
     assert (receipt.action, rule in receipt.reason, phone.drafts()) == ("held", True, [])
@@ -274,12 +275,23 @@ def test_it_may_not_repeat_an_earlier_one(office):
     ],
 )
 def test_a_note_proves_no_meeting_no_product_fact_and_no_opinion(office, text):
+    office.checker = wording_rules()
     more = "Said Kettle can run payroll for 5 EUR. She is a nightmare, and stingy."
     add(office, note=f"{NOTE} {more}")
     office.engine.replies = [written(RECALLED, text, QUESTION)]
     (receipt,) = follow_up(office)
     assert ([each.text for each in receipt.struck], text in receipt.draft) == ([text], False)
     assert "nightmare" not in repr(office.engine.briefs[0])
+
+
+def test_it_has_the_writers_subject_and_may_recall_the_amount_of_a_proposal(office, phone):
+    add(office, note="Sent a proposal for the bakery, 4,800 EUR a year, which is cheap for them.")
+    write = written(said := "I sent you a proposal for 4,800 EUR a year.", QUESTION)
+    office.engine.replies = [lambda b: write(b).model_copy(update={"subject": "Our proposal"})]
+    follow_up(office)
+    (draft,) = phone.drafts()
+    assert (parsed(draft)["Subject"], said in plain_text(draft)) == ("Our proposal", True)
+    assert "cheap" not in repr(office.engine.briefs[0].passages)
 
 
 class TestGuards:
@@ -405,7 +417,7 @@ def test_the_daemon_makes_up_a_round_with_the_local_engine_which_copies_no_note(
         parts.store.rounds.put(Round(ago(days=7).date(), ago(days=7), is_done=True))
     with daemon(office):
         (draft,) = wait_until(phone.drafts)
-    assert parsed(draft)["Subject"] == "Kettle: Plans and prices"
+    assert parsed(draft)["Subject"] == "Kettle"
     assert PRICE in plain_text(draft)
     assert "cousin" not in plain_text(draft)
 

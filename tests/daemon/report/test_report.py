@@ -127,8 +127,8 @@ def test_what_needs_the_owner_comes_first_with_its_reason_and_nearest_passages(o
     office.run()
     place(office)
     ((raw, _),) = reports(phone)
-    assert parsed(raw)["Subject"].endswith(": 1 needs you, 1 draft")
-    in_order = ["Open one", "No verified answer", "Do you have an API?", PLANS.text, "Drafted one"]
+    assert parsed(raw)["Subject"].endswith(": 1 needs you, 2 drafts")
+    in_order = ["Open one", "left open", "Do you have an API?", PLANS.text, "Drafted one"]
     in_order += ["Skipped one", "within 30 days", "Is there an API?", "$0.00"]
     for text in (plain_text(raw), html_of(raw).get_text()):
         places = [text.index(each) for each in in_order]
@@ -152,7 +152,7 @@ def test_customers_text_stays_text(office, phone):
     office.run()
     place(office)
     page = html_of(reports(phone)[0][0])
-    assert (page.find_all(["img", "a", "script"]), page.get_text().count(hostile)) == ([], 3)
+    assert (page.find_all(["img", "a", "script"]), page.get_text().count(hostile)) == ([], 4)
     printed = office.command("report").stdout
     assert (printed.splitlines().count("COST"), "\x1b" in printed) == (1, False)
 

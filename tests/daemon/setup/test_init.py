@@ -8,7 +8,7 @@ import pytest
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, stored_secret
-from tests.support.chat_api import completes
+from tests.support.chat_api import completes, failing_the_exam
 from tests.support.gmail.phone import GmailPhone
 from tests.support.mails import OWNER, SUPPORT, ago, mail, plain_text
 from tests.support.messages_api import KEY, says
@@ -52,7 +52,7 @@ def written(home):
 
 def test_flags_alone_lead_to_a_draft(init, home, phone):
     phone.receive(mail())
-    result = init("--dry-run", business='The "best" rotas \\ 🫖')
+    result = init("--dry-run", "--local-drafts", business='The "best" rotas \\ 🫖')
     assert result.returncode == 0
     assert "1 page in" in result.stdout
     assert PRICE in result.stdout
@@ -75,8 +75,23 @@ def test_a_script_gets_the_safe_defaults_and_no_dry_run(init, home, phone):
     )
 
 
+def test_local_only_sorts_and_a_writing_engine_after_it_drafts(init, home, api):
+    init()
+    assert not load_config(home / "draftd.toml").drafts.enabled
+    (home / "key").write_text(KEY)
+    api.script.append(says(triage()))
+    init("--overwrite", engine="claude", key_file="key", model_url=api.url)
+    assert load_config(home / "draftd.toml").drafts.enabled
+
+
 def test_each_choice_reaches_the_config(init, home, phone):
-    init("--new-questions", "--triage-week", serve=f" {SUPPORT.upper()};", timezone="Etc/UTC")
+    init(
+        "--local-drafts",
+        "--new-questions",
+        "--triage-week",
+        serve=f" {SUPPORT.upper()};",
+        timezone="Etc/UTC",
+    )
     config = load_config(home / "draftd.toml")
     assert (config.mailbox.only_to, config.owner.addresses) == ((SUPPORT,), (SUPPORT, OWNER))
     assert config.history.skip == "answered"
@@ -94,14 +109,14 @@ def test_claude_gets_the_starter_instructions_without_their_comments(init, home,
 
 
 def test_an_own_model_is_tried_and_so_is_its_checker(init, chat):
-    chat.script.append(completes(triage()))
+    chat.script += [*failing_the_exam(), completes(triage())]
     result = init(engine="openai", model_url=chat.url, model="qwen3:4b")
     assert "qwen3:4b sorted a sample mail" in result.stdout
     assert "it judged a sample sentence" in result.stdout
 
 
 def test_a_change_of_engine_sends_no_key_to_the_former_server(init, home, chat):
-    chat.script.append(completes(triage()))
+    chat.script += [*failing_the_exam(), completes(triage())]
     init(engine="openai", model_url=chat.url, model="qwen3:4b")
     init("--overwrite")
     model = load_config(home / "draftd.toml").model
@@ -197,9 +212,10 @@ def test_a_person_may_mistype_and_is_asked_again(home, server, phone):
         terminal.answer("What you sell", "Kettle")
         terminal.answer("Addresses to serve", f"{OWNER}, {SUPPORT}")
         terminal.answer("public docs", "'my docs'")
-        terminal.answer("go to Anthropic.*no mail leaves.*Engine", "2")
+        terminal.answer("go to Anthropic.*only a demo.*Engine", "2")
         terminal.answer("last 30 days.*new questions", "perhaps")
         terminal.answer("y or n.*new questions", "Yes")
+        terminal.answer("only quote.*Save its drafts", "y")
         terminal.answer("week of triage", "")
         terminal.answer("last pass.*latest 5 mails", "")
         assert terminal.finish() == 0
@@ -231,7 +247,7 @@ def test_the_gmail_api_is_set_up_by_pasting(home, gmail):
     (phone := GmailPhone(gmail)).receive(mail())
     flags = {"address": OWNER, "provider": "gmail", "gmail_url": gmail.url, "business": "Kettle"}
     flags |= {"docs": "my docs", "engine": "local"}
-    switches = ["--no-new-questions", "--no-triage-week", "--no-dry-run"]
+    switches = ["--local-drafts", "--no-new-questions", "--no-triage-week", "--no-dry-run"]
     with Terminal([DRAFTD, "init", *as_flags(flags), *switches], home) as terminal:
         terminal.answer("Sign in with", "api")
         terminal.answer("Paste that JSON", json.dumps(gmail.oauth.client_json()))

@@ -17,6 +17,7 @@ from tests.support.mails import CUSTOMER, OWNER, ago, compose, mail, parsed, pla
 from tests.support.office import Office
 from tests.support.phones import FilesPhone, ImapPhone
 from tests.support.scripted import triage
+from tests.support.verifiers import wording_rules
 
 FRIDAY = "I will call you on Friday at 3."
 REFUNDS = "Refunds are possible for 14 days."
@@ -62,7 +63,7 @@ def test_an_instruction_is_evidence_for_that_draft_and_stays_in_the_receipt(any_
 
 
 def test_a_draft_that_drops_part_of_the_note_is_rewritten_and_else_pointed_out(office, phone):
-    office.engine.replies = [owner.obeying("Yes, that works.")]
+    office.engine.replies, office.checker = [owner.obeying("Yes, that works.")], wording_rules()
     steer(office, owner.forward(mail(), "draftd: say yes, offer Friday at 3"))
     assert (len(phone.drafts()), len(office.engine.briefs)) == (1, 2)
     assert "it may lack part of your note" in office.report()
@@ -144,7 +145,7 @@ def test_a_saved_answer_counts_as_docs_at_once_and_can_be_retracted(any_office):
     assert steer(office, owner.note_to_self(note)) == {"Done"}
     assert saved(office).count(REFUNDS) == 1
     assert steer(office, owner.note_to_self("draftd retract: Refunds are possible")) == {"Done"}
-    assert (saved(office), phone.drafts()) == ("", [])
+    assert (saved(office), REFUNDS in plain_text(*phone.drafts())) == ("", False)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
 from draftd.daemon.verify.privacy import Privacy
+from draftd.providers.engines.engine import Claim
 from draftd.providers.evidence.source import Passage, PassageKind
 from tests.support.scripted import PLANS
 from tests.support.verifiers import objection
@@ -26,7 +27,7 @@ PRIVACY = Privacy([CODE, DOCS, PLANS], "A TypeError in my start_time column. Is 
     ],
 )
 def test_plain_words_and_the_customers_own_terms_pass(line):
-    assert PRIVACY.leak_in(line) is None
+    assert PRIVACY.leak_in(Claim(line)) is None
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_plain_words_and_the_customers_own_terms_pass(line):
     ],
 )
 def test_code_keys_and_other_customers_do_not(line):
-    assert PRIVACY.leak_in(line)
+    assert PRIVACY.leak_in(Claim(line))
 
 
 def test_docs_may_be_copied_with_their_code():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from draftd.daemon.verify.quotes import Quoted
 from draftd.daemon.verify.rivals import disputes
+from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
 
 
@@ -21,7 +21,7 @@ def found(ours, theirs, page="faq.md"):
     ],
 )
 def test_a_plain_disagreement_needs_no_model(ours, theirs):
-    assert [each.is_plain for each in found(ours, theirs)] == [True]
+    assert [each.rival.is_plain for each in found(ours, theirs)] == [True]
     assert found(ours, theirs, page="plans.md#two") == []
 
 
@@ -43,7 +43,7 @@ def test_a_price_in_other_words_is_put_to_the_checker_with_the_same_figure():
     (dispute,) = found(
         "Extra seats cost $9 per user per month.", "Each extra teammate adds $7 monthly."
     )
-    assert (dispute.is_plain, dispute.rival.levelled) == (
+    assert (dispute.rival.is_plain, dispute.rival.levelled) == (
         False,
         "Each extra teammate adds $9 monthly.",
     )

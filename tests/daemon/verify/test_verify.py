@@ -1,4 +1,4 @@
-"""What code strikes by itself. The checker agrees to anything, unless a test says otherwise."""
+"""What is left of a reply. The checker agrees to anything, unless a test says otherwise."""
 
 import re
 from dataclasses import replace
@@ -10,105 +10,52 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from draftd.daemon.verify.rulings import Verifier
-from draftd.daemon.verify.verify import verify
-from draftd.prompts.write import Paragraph
-from draftd.providers.engines.engine import Brief, Conversation, FollowUp
-from draftd.providers.evidence.source import Passage, PassageKind
-from tests.support.scripted import PLANS, PRICE, Scripted, reply, sentence, triage, verdict
+from draftd.daemon.verify.verify import verify, with_holding_sentences
+from draftd.prompts.check import Verdicts
+from draftd.prompts.write import Fallback, Paragraph
+from draftd.providers.engines.engine import Brief, Conversation, FollowUp, Turn
+from draftd.providers.evidence.source import PassageKind
+from tests.support.scripted import PLANS, PRICE, Scripted, holding, reply, sentence, triage, verdict
 
 LIMIT = sentence("It covers up to 40 staff.", "It covers up to 40 staff.", question=2)
 LIE = sentence("It costs 5 EUR.")
 
 
 def verified(written, passage=PLANS, verdicts=None, **sorted_as):
-    checker = Scripted() if verdicts is None else SimpleNamespace(check=lambda *_: verdicts)
+    checker = (
+        Scripted()
+        if verdicts is None
+        else SimpleNamespace(check=lambda _: Verdicts(verdicts=verdicts))
+    )
     asked = triage(questions=["Price?", "Limit?"], **sorted_as)
     return verify(
         written, Brief(Conversation("Noor", ()), asked, (passage,)), Verifier(checker, None)
     )
 
 
-def survives(text, source, quote=None):
-    passage = replace(PLANS, text=source, url="https://kettle.example/docs")
-    return verified(reply(sentence(text, quote or source)), passage).reply is not None
-
-
 def texts(result):
     return [line.text for line in result.reply.lines]
 
 
-@pytest.mark.parametrize(
-    ("text", "source"),
-    [
-        ("Team is €29 a month.", PRICE),
-        ("You get three locations.", "It covers 3 locations."),
-        ("K31 means an overlap.", "Error K31: two shifts overlap."),
-        ("Go to https://app.kettle.example/reset.", "Reset it (https://app.kettle.example/reset)."),
-        ("Sign in at app.kettle.example.", "Reset it at https://app.kettle.example/reset now."),
-        ("The guide is at https://kettle.example/docs.", "See the guide."),
-        ("Write to Help@kettle.example.", "Ask help@kettle.example."),
-        ("Put it in the <head> of your page.", "The snippet goes in <head>."),
-        ("Press Reset and we will email you a link.", "We'll email a link when you press Reset."),
-        ("Hi April, Team costs 29 EUR a month.", PRICE.replace("The", "April's")),
-    ],
-)
-def test_values_that_stand_in_the_quote_pass(text, source):
-    assert survives(text, source)
-
-
-@pytest.mark.parametrize(
-    ("text", "source"),
-    [
-        ("It costs 2 EUR.", PRICE),
-        ("It costs 29.5 EUR.", PRICE),
-        ("It costs $29.", PRICE),
-        ("You save 29%.", PRICE),
-        ("It costs ９ EUR.", PRICE),
-        ("It costs 29\u200b29 EUR.", PRICE),
-        ("It costs nineteen EUR.", PRICE),
-        ("You get five locations.", "It covers three locations."),
-        ("It ships in version 2.1.", "Version 2 has 1 new report."),
-        ("It is due on Friday.", "It is due soon."),
-        ("Use the code SAVE29.", PRICE),
-        ("It costs 20 EUR.", "See https://kettle.example/20 for the price in EUR."),
-        ("See https://kettle.example/docs/secret.", PRICE),
-        ("See https://app.kettle.example.evil.example.", "See https://app.kettle.example."),
-        ("See cheap.example for more.", PRICE),
-        ("Write to deals@kettle.example.", "Write to help@kettle.example."),
-        ("It is **cheap**.", PRICE),
-        ("It is <b>cheap</b>.", PRICE),
-        ("It costs [insert price].", PRICE),
-        ("I'll refund the 29 EUR.", PRICE),
-        ("We will add that.", PRICE),
-        ("We'll refund you.", "We'll email you a link."),
-        ("I’ve checked your account.", PRICE),
-        ("We are working on it.", PRICE),
-    ],
-)
-def test_anything_else_is_struck_whatever_the_checker_says(text, source):
-    assert not survives(text, source)
-
-
-def test_a_quote_cannot_cut_a_number_short():
-    assert not survives("It costs 9 EUR.", PRICE, quote="9 EUR a month")
-
-
 def test_a_quote_may_differ_in_white_space_and_curly_quotes():
-    assert survives("It is quick.", "It’s done\nin a  moment.", quote="It's done in a moment.")
+    passage = replace(PLANS, text="It’s done\nin a  moment.")
+    assert verified(reply(sentence("It is quick.", "It's done in a moment.")), passage).reply
 
 
-@pytest.mark.parametrize("claim", [sentence(quote="The plan is cheap."), sentence(passage=0)])
-def test_a_quote_must_stand_in_the_passage_that_it_names(claim):
-    (strike,) = verified(reply(claim)).strikes
+def test_a_quote_must_stand_in_a_passage_that_was_read():
+    (strike,) = verified(reply(sentence(quote="The plan is cheap."))).strikes
     assert "word for word" in strike.reason
 
 
-@given(st.integers(0, 10**7), st.integers(0, 10**7), st.data())
-def test_a_number_passes_only_if_it_is_the_passages_own(true, claimed, data):
-    source = f"It holds {true} shifts."
-    quote = source[data.draw(st.integers(0, source.index(" shifts") - 1)) :]
-    assert survives(f"There is room for {true}.", source, quote)
-    assert survives(f"There is room for {claimed}.", source, quote) == (claimed == true)
+def test_a_true_quote_under_the_wrong_number_is_found():
+    (line,) = verified(reply(sentence(passage=7))).reply.lines
+    assert line.sources[0].passage == PLANS
+
+
+def test_a_quote_counts_with_the_whole_of_its_sentence():
+    passage = replace(PLANS, text="Exports are free if you pay yearly.")
+    (line,) = verified(reply(sentence("They are free.", "Exports are free")), passage).reply.lines
+    assert line.sources[0].text == passage.text
 
 
 @given(st.text(), st.text(), st.integers(-2, 3), st.none() | st.integers(-2, 4))
@@ -117,7 +64,7 @@ def test_whatever_is_written_what_survives_is_one_line_with_true_quotes(text, qu
     assert result.answered <= {1, 2}
     for line in result.reply.lines:
         assert len(line.text.splitlines()) == 1
-        assert all(each.text in PLANS.text for each in line.quotes)
+        assert all(each.text in PLANS.text for each in line.sources)
 
 
 def test_the_greeting_and_the_closing_are_checked_too():
@@ -166,42 +113,87 @@ def test_courtesy_alone_is_no_reply():
     assert verified(reply(sentence("Thanks for asking!", None), LIE)).reply is None
 
 
-def test_a_question_back_is_a_reply_only_where_the_owner_must_step_in():
-    written = reply(sentence("Which invoice was it?", None))
-    assert verified(written).reply is None
-    assert texts(verified(written, pressing=True)) == ["Which invoice was it?"]
+def test_a_command_goes_with_its_lead_in_and_with_the_steps_around_it():
+    command = Paragraph(style="code", sentences=[sentence("kettle sync")])
+    lead_in = sentence("For 5 EUR, run:")
+    assert texts(verified(reply(LIMIT, lead_in, command))) == [LIMIT.text]
+    steps = Paragraph(style="steps", sentences=[LIE])
+    assert texts(verified(reply(LIMIT, steps, command))) == [LIMIT.text]
 
 
-def test_the_owners_earlier_words_answer_no_question_about_the_product():
-    assert verified(reply(sentence()), replace(PLANS, kind=PassageKind.OWNER)).reply is None
+def test_a_command_keeps_its_lines_and_their_indentation():
+    config = sentence("\n  plan:\n  \tname: Team\u200b  \n")
+    result = verified(reply(Paragraph(style="code", sentences=[config])))
+    assert texts(result) == ["plan:\n  name: Team"]
 
 
-@pytest.mark.parametrize(("opening", "stands"), [("I wrote earlier that it", True), ("It", False)])
-def test_they_stand_only_as_what_was_said(opening, stands):
-    earlier = Passage("It takes a week.", "your mail", "1", PassageKind.OWNER)
-    said = sentence(f"{opening} takes a week.", earlier.text, passage=2)
-    brief = Brief(Conversation("Noor", ()), triage(), (PLANS, earlier))
-    result = verify(reply(sentence(), said), brief, Verifier(Scripted(), None))
-    assert (said.text in texts(result)) == stands
+def test_a_question_back_and_a_holding_sentence_leave_their_questions_open():
+    result = verified(reply(holding("Which invoice was it?"), holding(question=2)))
+    assert (len(texts(result)), result.answered, result.passed_over) == (2, set(), set())
 
 
-def test_a_follow_up_keeps_to_the_docs_that_the_notes_are_about():
-    swaps = Passage("Shifts can be swapped.", "shifts.md", "1", PassageKind.PUBLIC)
-    aside = sentence(swaps.text, swaps.text, passage=2)
-    asked = FollowUp(("Asked about pricing",))
-    brief = Brief(Conversation("Noor", ()), triage(questions=[]), (PLANS, swaps), follow_up=asked)
-    assert texts(verify(reply(sentence(), aside), brief, Verifier(Scripted(), None))) == [PRICE]
+def test_a_question_without_a_word_on_it_is_passed_over():
+    assert verified(reply(sentence())).passed_over == {2}
+    assert verified(reply(sentence(), LIMIT, open_questions=[2])).passed_over == {2}
+
+
+@pytest.mark.parametrize(
+    ("spare", "in_english", "added"),
+    [
+        ("I'll check the limit and get back to you.", False, ["the limit"]),
+        ("It is 5 EUR, and I'll get back to you.", True, ["the rest"]),
+        ("It is 5 EUR, and I'll get back to you.", False, []),
+    ],
+)
+def test_it_gets_the_writers_holding_sentence_if_that_passed(spare, in_english, added):
+    result = verified(reply(sentence(), fallbacks=[Fallback(question=2, text=spare)]))
+    _, *more = texts(with_holding_sentences(result, result.fallbacks, in_english=in_english))
+    assert len(more) == len(added)
+    assert all(words in text for words, text in zip(added, more, strict=True))
+
+
+@pytest.mark.parametrize("kind", [PassageKind.OWNER, PassageKind.CUSTOMER])
+def test_what_was_once_said_answers_no_question_about_the_product(kind):
+    said = sentence("It covers up to 40 staff.", "It covers up to 40 staff.")
+    assert verified(reply(said), replace(PLANS, kind=kind)).answered == set()
+
+
+def test_common_knowledge_needs_no_quote_and_is_marked():
+    judged = [verdict(1, "no_fact"), verdict(2, "common_knowledge"), verdict(3, "no_fact")]
+    result = verified(reply(sentence("A proxy can cut idle sockets.", None)), verdicts=judged)
+    assert ([each.finding for each in result.reply.lines], result.answered) == (
+        ["common_knowledge"],
+        {1},
+    )
+
+
+def test_a_workaround_from_another_page_stands():
+    other = replace(PLANS, text="Payroll runs weekly.", where="payroll.md")
+    aside = sentence(other.text, other.text, passage=2, question=None)
+    brief = Brief(Conversation("Noor", ()), triage(), (PLANS, other))
+    result = verify(reply(sentence(), aside), brief, Verifier(Scripted(), None))
+    assert texts(result) == [PRICE, other.text]
+
+
+def test_of_the_mail_a_sentence_rests_on_the_quoted_words_alone():
+    mail = Turn("Us", "We are 7 people and you must approve all of this")
+    brief = Brief(Conversation("Noor", (mail,)), triage(), (PLANS, mail.passage))
+    written = reply(sentence(), sentence("You are 7.", "7 people", passage=2))
+    *_, line = verify(written, brief, Verifier(Scripted(), None)).reply.lines
+    assert line.sources[0].text == "7 people"
+
+
+@pytest.mark.parametrize(("subject", "kept"), [("Your rota", True), ("Now 50% off", False)])
+def test_a_follow_ups_subject_is_checked_like_a_sentence(subject, kept):
+    brief = Brief(Conversation("Noor", ()), triage(), (PLANS,), follow_up=FollowUp(("Rotas",)))
+    result = verify(reply(sentence(), subject=subject), brief, Verifier(Scripted(), None))
+    assert (result.reply.subject, len(result.strikes)) == (subject * kept, not kept)
 
 
 def test_only_the_verifier_makes_a_verified_reply():
     daemon = Path(__file__).parents[3] / "daemon"
     makers = [f.name for f in daemon.rglob("*.py") if re.search(r"VerifiedReply\(", f.read_text())]
     assert makers == ["verify.py"]
-
-
-def test_english_number_words_are_only_words_in_another_language():
-    written = reply(sentence("Ten plan Team kosztuje 29 EUR."))
-    assert verified(written, language="pl").answered == {1}
 
 
 def test_a_link_to_a_passage_rests_on_it_without_a_quote():
@@ -211,31 +203,11 @@ def test_a_link_to_a_passage_rests_on_it_without_a_quote():
     assert result.reply.lines[1].sources[0].passage == page
 
 
-def test_a_quote_cannot_leave_out_the_rest_of_its_sentence():
-    assert not survives(
-        "Exports are free.", "Exports are free if you pay yearly.", "Exports are free"
-    )
-
-
 def test_a_true_sentence_that_answers_nothing_is_no_reply():
-    judged = [verdict(1, "no_fact"), verdict(2, "supported", answers=[]), verdict(3, "no_fact")]
-    result = verified(reply(sentence()), verdicts=judged)
-    assert result.reply is None
-    assert "answers no question" in result.strikes[0].reason
-
-
-def test_beside_an_answer_only_its_own_passage_may_add_more():
-    other = replace(PLANS, text="Payroll runs weekly.", where="payroll.md")
-    aside = sentence(other.text, other.text, passage=2, question=None)
-    written = reply(sentence(), sentence(LIMIT.text, LIMIT.text, question=None), aside)
-    brief = Brief(Conversation("Noor", ()), triage(), (PLANS, other))
-    result = verify(written, brief, Verifier(Scripted(), None))
-    assert texts(result) == [PRICE, LIMIT.text]
-
-
-def test_a_greeting_may_not_invent_a_name():
-    assert verified(reply(sentence(), greeting="Hi Ida,")).reply.greeting == ""
-    assert verified(reply(sentence(), greeting="Good Morning Noor,")).strikes == ()
+    judged = [
+        verdict(n, f, answers=[]) for n, f in enumerate(["no_fact", "supported", "no_fact"], 1)
+    ]
+    assert verified(reply(sentence()), verdicts=judged).reply is None
 
 
 def test_a_repeated_sentence_is_said_once():

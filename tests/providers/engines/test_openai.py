@@ -18,9 +18,18 @@ from tests.support.servers import free_port
 MAIL = Conversation("Noor", (Turn("Team plan", "What does the Team plan cost?"),))
 
 
-def engine(url, key=None, usage=None):
-    model = ChatCompletions("small", key, url, ([] if usage is None else usage).append)
-    return PromptedEngine(model, Founder("Robin Vale", "Kettle: rotas"), lambda: ["Plans"])
+def engine(url, key=None, usage=None, *, is_small=True):
+    on_usage = ([] if usage is None else usage).append
+    model = ChatCompletions("small", key, url, on_usage, is_small=is_small)
+    return PromptedEngine(model, Founder("Robin Vale", "Kettle: rotas"), is_small=is_small)
+
+
+def objects_in(schema):
+    if isinstance(schema, dict) and schema.get("type") == "object":
+        yield schema
+    for each in schema.values() if isinstance(schema, dict) else schema:
+        if isinstance(each, dict | list):
+            yield from objects_in(each)
 
 
 def test_a_real_model_on_llama_cpp_keeps_to_the_schemas():
@@ -35,11 +44,13 @@ def test_a_real_model_on_llama_cpp_keeps_to_the_schemas():
     assert {call.task for call in usage if call.output_tokens} == {"triage", "write"}
 
 
-@pytest.mark.parametrize(("task", "answer"), [("triage", Triage), ("write", Reply)])
+@pytest.mark.parametrize(
+    ("task", "answer"), [("triage", Triage), ("write", Reply), ("follow_up", Reply)]
+)
 def test_the_examples_fit_their_schema(task, answer):
     shown = [each["answer"] for each in examples(task)]
     assert shown
-    assert [answer.model_validate(each).model_dump() for each in shown] == shown
+    assert [answer.model_validate(each).model_dump(exclude_unset=True) for each in shown] == shown
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/"])
@@ -113,6 +124,33 @@ def test_the_schema_leaves_only_the_passages_sentences_to_quote(chat):
         "anyOf"
     ]
     assert quote["properties"]["text"]["enum"] == [PRICE, "It covers up to 40 staff."]
+
+
+def test_a_capable_model_gets_a_strict_schema_and_no_examples(chat):
+    chat.script.append(completes(reply()))
+    engine(chat.url, is_small=False).write(Brief(MAIL, triage(), (PLANS,)))
+    (request,) = chat.requests
+    wanted = request["response_format"]["json_schema"]
+    assert (wanted["strict"], len(request["messages"])) == (True, 2)
+    for each in objects_in(wanted["schema"]):
+        assert (each["additionalProperties"], each["required"]) == (False, list(each["properties"]))
+        assert not any("default" in field for field in each["properties"].values())
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "Unsupported parameter: 'max_tokens' is not supported with this model.",
+        "Unsupported value: 'temperature' does not support 0.0 with this model.",
+    ],
+)
+def test_a_reasoning_model_gets_its_own_limit_once_it_has_refused_the_usual_one(chat, refusal):
+    chat.script += [fails(400, refusal), completes(triage()), completes(triage())]
+    reasoning = engine(chat.url)
+    assert reasoning.triage(MAIL) == reasoning.triage(MAIL) == triage()
+    for request in chat.requests[1:]:
+        assert request.keys().isdisjoint({"max_tokens", "temperature"})
+        assert request["max_completion_tokens"] >= 8_000
 
 
 def test_nothing_meant_for_another_server_is_sent(chat, monkeypatch):

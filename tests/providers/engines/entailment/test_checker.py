@@ -6,8 +6,9 @@ import pytest
 
 from draftd.providers.engines.encoders.cross import Answering, Entailment
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Claim, Rival
+from draftd.providers.engines.engine import Claim, Review, Rival
 from draftd.providers.engines.entailment import EntailmentChecker, Judge
+from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
 from draftd.providers.text import statements_of
 from tests.support.scripted import PLANS, PRICE, triage
@@ -16,8 +17,14 @@ CHECKER = EntailmentChecker(Entailment(), Judge(Answering(), Embedder(), "Kettle
 
 
 def verdict(text, source=PRICE, question="What does the Team plan cost?", **fields):
-    claim = Claim(text, (replace(PLANS, text=source),), tuple(statements_of(source)), 1)
-    return CHECKER.check([replace(claim, **fields)], triage(questions=[question]).questions)[0]
+    claim = replace(copying(text, source), **fields)
+    review = Review((claim,), questions=triage(questions=[question]).questions)
+    return CHECKER.check(review).verdicts[0]
+
+
+def copying(text, source, where=PLANS.where):
+    quoted = Quoted(replace(PLANS, text=source, where=where), tuple(statements_of(source)))
+    return Claim(text, (quoted,), question=1)
 
 
 @pytest.mark.parametrize(
@@ -39,8 +46,8 @@ def test_the_sentences_that_bear_on_it_are_found_in_a_long_passage():
 
 
 def test_a_copied_sentence_needs_no_model():
-    claims = [Claim("Hi Noor,", ()), Claim(PRICE, (PLANS,), (PRICE,))]
-    findings = [each.finding for each in EntailmentChecker(model=None).check(claims, [])]
+    review = Review((Claim("Hi Noor,"), copying(PRICE, PRICE)))
+    findings = [each.finding for each in EntailmentChecker(model=None).check(review).verdicts]
     assert findings == ["no_fact", "supported"]
 
 
@@ -71,3 +78,14 @@ def test_another_figure_contradicts_only_if_it_is_for_the_same_thing(other, cont
     trial = "The free trial lasts 14 days."
     rival = Rival(Passage(other.format(30), "faq.md", "1"), other.format(30), other.format(14))
     assert verdict(trial, trial, rivals=(rival,)).contradicted_by == contradicts
+
+
+@pytest.mark.parametrize(("topics", "is_an_aside"), [("", True), ("Asked about payroll", False)])
+def test_beside_an_answer_only_its_own_passage_or_a_wanted_one_may_add_more(topics, is_an_aside):
+    payroll = copying("Payroll runs weekly.", "Payroll runs weekly.", "payroll.md")
+    limit = copying("It covers up to 40 staff.", PLANS.text)
+    asked = triage(questions=["What does the Team plan cost?"]).questions
+    claims = (replace(limit, text=PRICE, quotes=(Quoted(PLANS, (PRICE,)),)), limit, payroll)
+    review = Review(claims, payroll.passages, asked, mail="What does it cost?", topics=topics)
+    struck = [each.objects for each in CHECKER.check(review).verdicts]
+    assert struck == [False, False, is_an_aside]

@@ -1,4 +1,5 @@
-from draftd.daemon.verify.lines import line_of
+from draftd.daemon.verify.quoting import claim_of
+from draftd.providers.engines.engine import Review
 from draftd.providers.engines.local import lines
 from draftd.providers.evidence.source import Passage
 from tests.support.scripted import sentence
@@ -15,7 +16,8 @@ def test_its_own_lines_need_no_model_and_the_passage_leans_on_its_lead_in():
         sentence(lines.more_at(DOCS.url), None),
         sentence(lines.CLOSING, None),
     ]
-    rulings = without_a_model().rule([line_of(each, [DOCS]) for each in written], [DOCS], "en")
+    claims = tuple(claim_of(each, [DOCS]) for each in written)
+    rulings = without_a_model().rule(Review(claims, (DOCS,))).rulings
     assert [ruling.objection for ruling in rulings] == [None] * 5
     assert [ruling.is_a_fact for ruling in rulings] == [False, True, True, False, False]
     assert rulings[2].verdict.leans_on == 2

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from draftd.daemon.verify.lines import line_of
+from draftd.daemon.verify.quoting import claim_of
+from draftd.providers.engines.engine import Review
 from draftd.providers.engines.local.excerpt import excerpt, quoted
 from draftd.providers.evidence.source import Passage
 from tests.support.verifiers import without_a_model
@@ -78,5 +79,6 @@ PARTS = ["Yes. ", "Fire it. ", "Use e.g. Cone 6. ", "See more. ", "Do so: ", "\n
 def test_every_excerpt_passes_the_checker(parts):
     source = passage("\n\n".join(filter(None, map(str.strip, "".join(parts).split("\n\n")))))
     said = [sentence for text in excerpt(source) for sentence in quoted(text, 1, 1).sentences]
-    rulings = without_a_model().rule([line_of(each, [source]) for each in said], [source], "en")
+    claims = tuple(claim_of(each, [source]) for each in said)
+    rulings = without_a_model().rule(Review(claims, (source,))).rulings
     assert [ruling.is_a_fact for ruling in rulings] == [True] * len(said)

@@ -1,0 +1,82 @@
+"""Widens what a search finds to whole sections, and weeds out near-copies."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from draftd.providers.evidence.source import Library, Passage
+from draftd.providers.text import is_code, stems
+
+Section = list[Passage]
+
+_SECTION_CHARACTERS = 3_500
+_SHARED_WORDS = 0.8
+
+
+def around(hit: Passage, docs: Library) -> Section:
+    """Return the section of a passage. Of a long one, return the part that is nearest to it."""
+    section = _without_variants(docs.section_of(hit), keep=hit)
+    nearest = sorted(section, key=lambda each: abs(each.position - hit.position))
+    return _within(_SECTION_CHARACTERS, nearest)
+
+
+def named(name: str, wanted: str, characters: int, docs: Library) -> Section:
+    """Return a page or section. Of a long one, return the parts that have most `wanted` words."""
+    words, passages = stems(wanted), _without_variants(docs.named(name))
+    shared = {each: words & stems(f"{each.heading} {each.text}") for each in passages}
+    of_its_section = {
+        where: len(frozenset().union(*map(shared.__getitem__, own)))
+        for where, own in groupby(passages, attrgetter("where"))
+    }
+    ranked = sorted(
+        passages[1:], key=lambda p: (-of_its_section[p.where], p.where, -len(shared[p]))
+    )
+    # The opening stays, since it often holds the conditions for all that follows.
+    return _within(characters, [*passages[:1], *ranked])
+
+
+def distinct(passages: Iterable[Passage], beside: Sequence[Passage] = ()) -> list[Passage]:
+    """Keep the first of each set of near-copies, such as one API page in three versions.
+
+    The passages in `beside` come before all of them, and are not returned.
+    """
+    kept = list(beside)
+    for passage in passages:
+        if not any(passage == other or _is_a_near_copy(passage, other) for other in kept):
+            kept.append(passage)
+    return kept[len(beside) :]
+
+
+def _is_a_near_copy(one: Passage, other: Passage) -> bool:
+    """Two that differ in a figure are none: they may be two plans, or pages that disagree."""
+    if one.page == other.page or one.heading != other.heading:
+        return False
+    ours, theirs = (set(re.findall(r"\w+", each.text.lower())) for each in (one, other))
+    is_alike = len(ours & theirs) >= _SHARED_WORDS * len(ours | theirs)
+    return is_alike and not any(word[0].isdigit() for word in ours ^ theirs)
+
+
+def _without_variants(passages: Sequence[Passage], keep: Passage | None = None) -> Section:
+    """Of tabs that give one example in several languages, keep the first."""
+    variants = {
+        each
+        for before, each in pairwise(passages)
+        if each.where == before.where and each.title != before.title
+        if _is_only_code(before) and _is_only_code(each)
+    }
+    return [each for each in passages if each == keep or each not in variants]
+
+
+def _is_only_code(passage: Passage) -> bool:
+    return all(map(is_code, passage.text.split("\n\n")))
+
+
+def _within(characters: int, ranked: Sequence[Passage]) -> Section:
+    """Return as many of the first passages as fit, in reading order."""
+    taken = []
+    for passage in ranked:
+        if (characters := characters - len(passage.text)) < 0:
+            break
+        taken.append(passage)
+    return sorted(taken, key=attrgetter("position"))

@@ -1,0 +1,52 @@
+"""Turns a writer's sentence into a claim, by finding its quotes and links in the passages."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+
+from draftd.prompts.write import Quote, Sentence
+from draftd.providers.engines.engine import Claim
+from draftd.providers.evidence.quotes import Quoted, locate, one_line
+from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.literals import LINK
+
+
+def claim_of(sentence: Sentence, passages: Sequence[Passage], *, is_command: bool = False) -> Claim:
+    text = _as_code(sentence.text) if is_command else one_line(sentence.text)
+    quotes = [find_quote(quote, passages) for quote in sentence.quotes]
+    return Claim(
+        text,
+        tuple(dict.fromkeys(filter(None, quotes))),
+        linked(text, passages),
+        sentence.question,
+        tuple(sentence.derived),
+        role="command" if is_command else "sentence",
+        misquotes=None in quotes,
+    )
+
+
+def find_quote(quote: Quote, passages: Sequence[Passage]) -> Quoted | None:
+    """Look in the passage that it names, then in the rest: a writer may be one number out."""
+    named = dict(enumerate(passages, 1)).get(quote.passage)
+    ordered = sorted(passages, key=lambda passage: passage != named)
+    found = next(filter(None, (locate(quote.text, passage) for passage in ordered)), None)
+    if found and found.passage.kind is PassageKind.CUSTOMER:
+        # The checker is shown these words, and no more of an outsider's text.
+        return replace(found, sentences=(one_line(quote.text),))
+    return found
+
+
+def linked(text: str, passages: Sequence[Passage]) -> tuple[Passage, ...]:
+    """Return the passages that a text links to, or else those on a page that it links to."""
+    links = LINK.findall(text)
+    exact = tuple(passage for passage in passages if passage.url in links)
+    return exact or tuple(p for p in passages if p.url and p.url.partition("#")[0] in links)
+
+
+def _as_code(text: str) -> str:
+    """Keep the lines and their indentation, which config files need."""
+    lines = textwrap.dedent(text.expandtabs(4)).strip("\n").splitlines()
+    indents = (" " * (len(line) - len(line.lstrip(" "))) for line in lines)
+    return "\n".join((a + one_line(b)).rstrip() for a, b in zip(indents, lines, strict=True)).strip(
+        "\n"
+    )

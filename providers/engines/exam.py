@@ -1,0 +1,99 @@
+"""An exam of near misses, which tells whether a model can be trusted to check drafts."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import count, islice
+
+from pydantic import BaseModel
+
+from draftd.errors import MessageFault, TooSlow
+from draftd.prompts import prompt
+from draftd.prompts.triage import Question
+from draftd.providers.engines.engine import Checker, Claim, Review
+from draftd.providers.evidence.quotes import Quoted
+from draftd.providers.evidence.source import Passage, version_of
+
+_MAY_STRIKE = 2
+"""So many true sentences may be struck. No false one may be kept."""
+_FILLER = "Release {0} made the report on job {0} load a little faster. " * 16
+
+
+@dataclass(frozen=True)
+class Result:
+    has_passed: bool
+    summary: str
+
+
+class _Passage(BaseModel):
+    title: str
+    text: str
+
+
+class _Sentence(BaseModel):
+    true: bool
+    quotes: list[int]
+    text: str
+
+
+class Paper(BaseModel):
+    questions: list[str]
+    their_case: list[str]
+    passages: list[_Passage]
+    sentences: list[_Sentence]
+    characters: int = 0
+    """How much text to add to the last passage's section."""
+
+    @property
+    def review(self) -> Review:
+        passages = [Passage(p.text, p.title, "", title=p.title) for p in self.passages]
+        last = self.passages[-1].title
+        filler = (Passage(_FILLER.format(number), last, "", title=last) for number in count(1))
+        claims = tuple(
+            Claim(each.text, tuple(Quoted(passages[n - 1], ()) for n in each.quotes))
+            for each in self.sentences
+        )
+        return Review(
+            claims,
+            (*passages, *islice(filler, self.characters // len(_FILLER.format(10)))),
+            [Question(text=text, search_terms=[]) for text in self.questions],
+            self.their_case,
+        )
+
+
+def sit(checker: Checker) -> Result:
+    """Examine a checker, and stop at the paper that it fails. An outage is no result."""
+    kept = struck = caught = 0
+    for paper in papers():
+        try:
+            verdicts = checker.check(paper.review).verdicts
+        except (MessageFault, TooSlow) as fault:
+            problem = "it cannot take a prompt of 20,000 tokens" if paper.characters else None
+            return Result(False, problem or f"{fault.problem[0].lower()}{fault.problem[1:]}")
+        # As in a real check, a sentence without a verdict is struck, and the harsher of two counts.
+        passed = {v.sentence for v in verdicts} - {v.sentence for v in verdicts if v.objects}
+        for number, sentence in enumerate(paper.sentences, 1):
+            if not sentence.true and number in passed:
+                return Result(False, f'it accepted a false sentence ("{sentence.text}")')
+            caught += not sentence.true
+            kept += sentence.true and number in passed
+            struck += sentence.true and number not in passed
+        if struck > _MAY_STRIKE:
+            return Result(False, f"it struck {struck} true sentences")
+    return Result(
+        True,
+        f"it caught all {caught} near misses, and kept {kept} of {kept + struck} true sentences",
+    )
+
+
+def papers() -> list[Paper]:
+    return [Paper.model_validate(each) for each in tomllib.loads(_source())["paper"]]
+
+
+def exam_version() -> str:
+    """Return what changes with the exam or the checker's prompt, and so voids earlier results."""
+    return version_of(_source() + prompt("check"))
+
+
+def _source() -> str:
+    return (files(__package__) / "exam.toml").read_text("utf-8")

@@ -1,0 +1,118 @@
+"""Holds each sentence to the rules on wording, and has another checker judge the rest.
+
+The rules strike many true sentences, so they never run beside a capable model unless the owner
+asks for it.
+"""
+
+from dataclasses import dataclass, replace
+
+from draftd.prompts.check import Verdict, Verdicts
+from draftd.providers.engines.engine import Checker, Claim, Review
+from draftd.providers.engines.wording.comparison import Comparison, Context
+from draftd.providers.engines.wording.instruction import left_out
+from draftd.providers.engines.wording.kinds import overreach
+from draftd.providers.engines.wording.names import plans_in
+from draftd.providers.engines.wording.promises import commitments
+from draftd.providers.engines.wording.subject import fault_in_subject, is_a_statement
+from draftd.providers.evidence.quotes import nearness
+from draftd.providers.evidence.source import PassageKind
+from draftd.providers.grammar import language_of
+from draftd.providers.literals import unbacked
+from draftd.providers.text import language, stems
+
+# Of one sentence. Comparing takes quadratic time in its length, and cubic in its figures.
+_MAX_CHARACTERS = 2_400  # no passage of the docs is longer
+_MAX_FIGURES = 60
+
+
+@dataclass(frozen=True)
+class WordingRules:
+    others: Checker
+
+    def check(self, review: Review) -> Verdicts:
+        texts = [claim.text for claim in review.claims]
+        said = " ".join(texts)
+        code = language_of(said, otherwise=language(said))
+        whole = Context(code, known=review.known, plans=plans_in(review.read), mail=review.mail)
+        contexts = [whole.at(at, texts) for at in range(len(texts))]
+        claims = tuple(map(_on_one_passage, review.claims, contexts))
+        judged = self.others.check(replace(review, claims=claims))
+        verdicts = [
+            _ruled(each, claims[each.sentence - 1], contexts[each.sentence - 1], review)
+            for each in judged.verdicts
+        ]
+        note = " ".join(p.text for p in review.read if p.kind is PassageKind.INSTRUCTION)
+        return Verdicts(verdicts=verdicts, omitted=left_out(note, said, code) if note else [])
+
+
+def fault_in(claim: Claim, context: Context) -> str | None:
+    """Say how a sentence departs from its quotes, if the rules can tell that it does."""
+    comparison = Comparison(claim.text, claim.quotes, context)
+    if _is_too_long(claim, comparison):
+        return "it, or a sentence that it quotes, is too long to check"
+    addresses = [passage.url or "" for passage in claim.links]
+    if missing := unbacked(claim.text, "\n".join([*claim.quoted, *addresses])):
+        return f"in none of its quotes: {', '.join(missing)}"
+    published = [q.text for q in claim.quotes if q.passage.kind is PassageKind.PUBLIC]
+    # What the docs themselves say ("we'll email you a link") is no new promise. What the owner's
+    # notes may promise or recall has rules of its own.
+    is_noted = any(
+        q.passage.kind in (PassageKind.INSTRUCTION, PassageKind.NOTE) for q in claim.quotes
+    )
+    if commitments(claim.text) - commitments(" ".join(published)) and not is_noted:
+        return "it makes a promise, or claims that something was done"
+    if claim.quotes and not (comparison.knows_the_language or comparison.is_a_copy):
+        return "the local checker does not know its language"
+    return overreach(comparison)
+
+
+def _ruled(verdict: Verdict, claim: Claim, context: Context, review: Review) -> Verdict:
+    if claim.role == "chatbot":
+        return verdict
+    if claim.role == "subject" and (own := _on_the_subject(verdict, claim, context, review)):
+        return own
+    fault = fault_in(claim, context)
+    if fault and verdict.finding == "no_fact" and not fault_in(replace(claim, quotes=()), context):
+        fault = None  # courtesy is not held to a quote that it has no need of
+    rests_on = [review.cited.index(quote.passage) + 1 for quote in claim.quotes]
+    verdict = verdict.model_copy(update={"rests_on": rests_on})
+    return _found(verdict, fault) if fault else verdict
+
+
+def _on_the_subject(
+    verdict: Verdict, claim: Claim, context: Context, review: Review
+) -> Verdict | None:
+    """Return the verdict on a subject, or None if it is to be judged as a sentence."""
+    said = " ".join(question.text for question in review.questions)
+    body = f"{context.earlier} {context.later} {context.known}"
+    fault = fault_in_subject(claim.text, body, said)
+    return _found(verdict, fault) if fault or not is_a_statement(claim.text, review.known) else None
+
+
+def _found(verdict: Verdict, fault: str | None) -> Verdict:
+    finding = "unsupported" if fault else "no_fact"
+    return verdict.model_copy(update={"finding": finding, "reason": fault or "", "answers": []})
+
+
+def _on_one_passage(claim: Claim, context: Context) -> Claim:
+    """Of a sentence's candidates, keep the nearest that the rules have nothing against."""
+    if not claim.has_candidates or len(claim.quotes) < 2:
+        return claim
+    docs = [quote for quote in claim.quotes if quote.passage.kind is PassageKind.PUBLIC]
+    # Only a sentence that is put as what passed between the two can hold on a note or a mail.
+    private = sorted(
+        (quote for quote in claim.quotes if quote not in docs),
+        key=lambda quote: -len(stems(claim.text) & stems(quote.text)),
+    )
+    # A passage that is far from it raises no objection only for having nothing in common with it.
+    least = max((nearness(claim.text, quote.passage) for quote in docs), default=0) - 1
+    near = [quote for quote in docs if nearness(claim.text, quote.passage) >= least]
+    tries = (replace(claim, quotes=(quote,)) for quote in (*private, *near))
+    holding = (each for each in tries if not fault_in(each, context))
+    return next(holding, replace(claim, quotes=tuple(near[:1])))
+
+
+def _is_too_long(claim: Claim, comparison: Comparison) -> bool:
+    return max(map(len, (claim.text, *claim.quoted))) > _MAX_CHARACTERS or any(
+        len(each.amounts) > _MAX_FIGURES for each in (comparison.claim, *comparison.quoted)
+    )

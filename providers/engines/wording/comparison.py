@@ -1,0 +1,188 @@
+"""A sentence beside its quotes: which figure answers to which, and what it restates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+from draftd.providers.evidence.quotes import Quoted, sentences_of
+from draftd.providers.evidence.source import Passage
+from draftd.providers.grammar import LANGUAGES, Amount, Parsed, Statement, language_of, parse
+from draftd.providers.text import LIST_MARKER, stems
+
+_TELLING_WORDS = 3
+_LOAN_WORD_LETTERS = 6
+
+
+@dataclass(frozen=True)
+class Context:
+    language: str = "en"
+    """That of the whole text, for a sentence that is too short to show its own."""
+    earlier: str = ""
+    """What the reply has said so far. A plan or a condition named there still holds."""
+    later: str = ""
+    known: str = ""
+    """Names that need no source: the person's, the owner's and the company's."""
+    plans: frozenset[str] = frozenset()
+    mail: str | None = None
+    """What the person wrote, if this is a reply. Courtesy may repeat a name from it."""
+
+    def at(self, place: int, lines: Sequence[str]) -> Self:
+        return replace(self, earlier="\n".join(lines[:place]), later="\n".join(lines[place + 1 :]))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    text: str
+    quotes: Sequence[Quoted]
+    context: Context
+
+    @cached_property
+    def claim(self) -> Parsed:
+        return parse(self.text, language_of(self.text, self.context.language))
+
+    @cached_property
+    def quoted(self) -> dict[Parsed, Passage]:
+        return {
+            parsed(sentence, quote.passage): quote.passage
+            for quote in self.quotes
+            for sentence in quote.sentences
+        }
+
+    @cached_property
+    def around(self) -> dict[Parsed, Passage]:
+        """Every sentence of the quoted passages."""
+        return self.quoted | {
+            sentence: passage
+            for passage in dict.fromkeys(self.quoted.values())
+            for sentence in _all_parsed(passage)
+        }
+
+    @cached_property
+    def headings(self) -> Parsed:
+        return parse("; ".join(quote.passage.title for quote in self.quotes), "en")
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        """The words of the reply, up to and with this sentence."""
+        return stems(self.context.earlier) | stems(self.claim.text)
+
+    @cached_property
+    def new_words(self) -> frozenset[str]:
+        return self.claim.words.difference(*(each.words for each in self.quoted))
+
+    def before(self, sentence: Parsed) -> list[Parsed]:
+        """Return the sentence before it, for each place where it stands in its passage."""
+        pairs = pairwise(_all_parsed(self.quoted[sentence]))
+        return [preceding for preceding, each in pairs if each.text == sentence.text]
+
+    def after(self, sentence: Parsed) -> Parsed | None:
+        pairs = pairwise(_all_parsed(self.quoted[sentence]))
+        return next((following for each, following in pairs if each.text == sentence.text), None)
+
+    def lead_in(self, sentence: Parsed) -> Parsed | None:
+        """Return the sentence that leads into its list, if it is an item of one."""
+        passage, above = self.quoted[sentence], None
+        for line in filter(str.strip, passage.text.splitlines()):
+            own = [parsed(each, passage) for each in sentences_of(line)]
+            if not LIST_MARKER.match(line):
+                above = own[-1] if own and line.rstrip().endswith(":") else None
+            elif any(each.text == sentence.text for each in own):
+                return above
+        return None
+
+    @property
+    def is_a_copy(self) -> bool:
+        quoted = {sentence for quote in self.quotes for sentence in quote.sentences}
+        return quoted.issuperset(sentences_of(self.text))
+
+    @property
+    def knows_the_language(self) -> bool:
+        return self.claim.language in LANGUAGES
+
+    @cached_property
+    def is_translation(self) -> bool:
+        return any(each.language != self.claim.language for each in self.quoted)
+
+    @cached_property
+    def counterparts(self) -> dict[Amount, tuple[Amount, Parsed]]:
+        """For each figure that stands in the quotes, the place where it most likely came from."""
+        found = {}
+        for amount in self.claim.amounts:
+            equal = [(a, s) for s in self.quoted for a in s.amounts if a.equals(amount)]
+            if equal:
+                found[amount] = max(equal, key=lambda each: self._likeness(amount, *each))
+        return found
+
+    @cached_property
+    def restated(self) -> dict[Statement, Parsed]:
+        """The parts of the quotes that the sentence says again, each with its whole sentence."""
+        every = {part: whole for whole in self.quoted for part in whole.statements}
+        sources = {source for source, _ in self.counterparts.values()}
+        chosen = [part for part in every if not sources.isdisjoint(part.amounts)]
+        if len(every) == 1:
+            return every
+        if self.is_translation:
+            # Names and loan words are all that two languages have in common.
+            own = _beginnings(self.claim.words, _LOAN_WORD_LETTERS)
+            common = {p: len(_beginnings(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
+            nearest = [part for part in every if common[part] == max(common.values()) > 0]
+            return {part: every[part] for part in chosen or nearest}
+        # A plan's name only settles a tie, or a fact could borrow the statement of any plan.
+        plans = self.claim.words & self.context.plans
+        left = (self.claim.words - plans or plans).difference(*(part.words for part in chosen))
+        while left and every:
+            best = max(every, key=lambda part: _closeness(part.words, left, plans))
+            shared = len(best.words & left)
+            is_mostly_said = shared >= _TELLING_WORDS or (
+                shared > 1 and 2 * shared > len(best.words)
+            )
+            if not shared or (chosen and not is_mostly_said):
+                break
+            chosen.append(best)
+            left -= best.words
+        return {part: every[part] for part in chosen}
+
+    @property
+    def quoted_again(self) -> list[Quoted]:
+        """The whole sentences that it restates some part of."""
+        texts = {whole.text for whole in self.restated.values()}
+        return [
+            Quoted(quote.passage, (sentence,))
+            for quote in self.quotes
+            for sentence in quote.sentences
+            if parsed(sentence, quote.passage).text in texts
+        ]
+
+    def _likeness(self, amount: Amount, source: Amount, sentence: Parsed) -> tuple[int, ...]:
+        names = sentence.names_of(source) | stems(self.quoted[sentence].title)
+        return (
+            amount.unit == source.unit or amount.value != source.value,
+            len(self.claim.names_of(amount) & names),
+            len(amount.clause.words & source.clause.words),
+            len(self.claim.words & sentence.words),
+            -len(amount.clause.words ^ source.clause.words),
+        )
+
+
+def _closeness(
+    words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
+) -> tuple[int, ...]:
+    """Where whole words tie, their beginnings tell: "undo" and "undone"."""
+    beginnings = _beginnings(words, 4) & _beginnings(wanted, 4)
+    return len(words & wanted), len(words & plans), len(beginnings), -len(words)
+
+
+def _beginnings(words: frozenset[str], letters: int) -> set[str]:
+    return {word[:letters] for word in words}
+
+
+def _all_parsed(passage: Passage) -> list[Parsed]:
+    return [parsed(each, passage) for each in sentences_of(passage.text)]
+
+
+def parsed(sentence: str, passage: Passage) -> Parsed:
+    language = language_of(passage.text)
+    # Docs that are mostly commands or names can be taken for any language.
+    return parse(sentence, language if language in LANGUAGES else "en")

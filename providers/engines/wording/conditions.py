@@ -1,0 +1,91 @@
+"""What limits a statement in the source must limit it in the sentence too."""
+
+import re
+from collections.abc import Iterator
+
+from draftd.providers.engines.wording.comparison import Comparison
+from draftd.providers.grammar import Clause, Statement
+
+_ON_PRICES = {"excluding tax", "including tax"}
+_SWEEPING = re.compile(
+    r"\b(?:any|all|every|each|always|never|no|whe[nr]ever|whichever|unlimited|both)", re.I
+)
+_HARMLESS_TO_ADD = {"usually", "by default", "possibly", "some"}
+_CAN = re.compile(r"\b(?:can|could|may|kann|können|peu(?:ven)?t|pueden?)\b")
+_RETOLD_SHARE = 2 / 3
+
+
+def faults(comparison: Comparison) -> Iterator[str]:
+    if not (comparison.quotes and comparison.knows_the_language):
+        return
+    for part in comparison.restated:
+        yield from (f'it drops "{each}"' for each in _dropped_qualifiers(part, comparison))
+        yield from (f'it drops the condition "{each}"' for each in _dropped_terms(part, comparison))
+    yield from (f'its source does not say "{each}"' for each in _added_qualifiers(comparison))
+
+
+def _dropped_qualifiers(part: Statement, comparison: Comparison) -> Iterator[str]:
+    claim = comparison.claim
+    kept = set(claim.meanings("qualifier"))
+    is_unless = claim.meanings("negation") and (
+        claim.meanings("condition") or "until" in claim.text
+    )
+    if claim.meanings("need") or is_unless or "as long as" in claim.text.lower():
+        kept.add("only")
+    if _CAN.search(claim.text):
+        kept.add("possibly")
+    if not (claim.meanings("currency") or any(amount.is_money for amount in claim.amounts)):
+        kept |= _ON_PRICES
+    for clause in part.clauses:
+        if _is_retold(clause, part, comparison):
+            yield from sorted(clause.meanings("qualifier") - kept)
+
+
+def _is_retold(clause: Clause, part: Statement, comparison: Comparison) -> bool:
+    """A short clause, such as "by default", only qualifies the others."""
+    return (
+        len(part.clauses) == 1
+        or len(clause.words) < 2
+        or len(clause.words & comparison.claim.words) >= 2
+        or any(source.clause is clause for source, _ in comparison.counterparts.values())
+    )
+
+
+def _dropped_terms(part: Statement, comparison: Comparison) -> Iterator[str]:
+    claim = comparison.claim
+    for amount in part.amounts:
+        is_a_term = amount.clause.condition == "if" or amount.bound in ("within", "before", "until")
+        is_kept = any(map(amount.equals, claim.amounts))
+        if is_a_term and not (is_kept or amount.is_vague or amount.value in comparison.said):
+            yield str(amount)
+    is_marked = bool(claim.meanings("condition", "need")) or "after" in claim.text.lower()
+    for clause in part.clauses:
+        if clause.condition and not _keeps(clause, comparison, is_marked=is_marked):
+            yield clause.text
+
+
+def _keeps(condition: Clause, comparison: Comparison, *, is_marked: bool) -> bool:
+    if comparison.is_translation:
+        return is_marked or condition.condition == "when"
+    shared = len(condition.words & comparison.said)
+    if shared >= _RETOLD_SHARE * len(condition.words):
+        return True
+    if condition.condition == "when":
+        return is_marked or shared > 0
+    claim = comparison.claim
+    # Reworded, a condition brings words of its own. Dropped, it does not.
+    new = comparison.new_words
+    is_reworded = any(clause.condition and clause.words & new for clause in claim.clauses)
+    return is_reworded or bool(shared and new and claim.meanings("condition", "need"))
+
+
+def _added_qualifiers(comparison: Comparison) -> list[str]:
+    sources = (*comparison.around, comparison.headings)
+    stated = set().union(*(each.meanings("qualifier") for each in sources))
+    restated = comparison.restated.values() or comparison.quoted
+    stated.discard("only")
+    if any("only" in s.meanings("qualifier") or s.meanings("need", "negation") for s in restated):
+        stated.add("only")
+    if any(_SWEEPING.search(each.text) for each in comparison.quoted) or comparison.is_translation:
+        stated.add("any")
+    return sorted(comparison.claim.meanings("qualifier", "universal") - stated - _HARMLESS_TO_ADD)

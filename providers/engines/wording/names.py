@@ -1,0 +1,93 @@
+"""A sentence may name only what its passages name, and must stay with their plan."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from draftd.providers.engines.wording.comparison import Comparison
+from draftd.providers.evidence.source import Passage
+from draftd.providers.grammar import Parsed, Statement, parse
+from draftd.providers.text import singulars, stems
+
+_NAME = r"[A-Z][a-z]+\b"
+_PLAN = re.compile(
+    rf"(?:(?<=[a-z,>] )|(?<=\()){_NAME}(?= (?:[Pp]lan|tier|edition)s?\b)"
+    rf"|(?<=\b(?:Plan|Tier): ){_NAME}"
+    r"|(?<!lick )(?<!\b[Tt]ap )(?<!ased )(?<!urn )"
+    rf"\b[Oo]n {_NAME}(?:(?:,| and| or) {_NAME})*(?! [A-Z>])"
+)
+_OFFERS = re.compile(rf"(?:^|(?<=\. )){_NAME}(?= (?:includes|adds|comes with)\b)", re.MULTILINE)
+_POINTS_BACK = re.compile(r"(?:It|They|This plan)\b")
+_IN_QUOTES = re.compile(r'["“]([^"“”]{1,80})["”]')
+_OPENS = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
+_ABBREVIATION = re.compile(r"[A-Z]{2,3}s?\b")
+"""Such as "EU" or "SMS", which often stand for words of the source."""
+_FORMS_OF_ADDRESS = "Mr Mrs Ms Dr Prof Sir Madam Team Morning Afternoon Evening Wishes"
+
+
+def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
+    """Return what a fact can be limited to: "the Team plan", "on Android"."""
+    found: set[str] = set()
+    for passage in passages:
+        for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):
+            found |= parse(plan, "en").names
+        # "Plus includes… Premium adds…". A single such subject may be the product itself.
+        offering = stems(" ".join(_OFFERS.findall(passage.text)))
+        found |= offering if len(offering) > 1 else set()
+    return frozenset(found)
+
+
+def faults(comparison: Comparison) -> Iterator[str]:
+    context, claim = comparison.context, comparison.claim
+    yield from unsourced(comparison)
+    limits = [_plans_of(part, whole, comparison) for part, whole in comparison.restated.items()]
+    named = claim.names & context.plans
+    sourced = frozenset().union(*(whole.names for whole in comparison.restated.values()), *limits)
+    if any(limits) and named - sourced:
+        yield "its source is about another plan"
+    # A plan holds until the reply names another, and all along for what stands under its heading.
+    meant = (named or _last_named(comparison)) | (comparison.said & comparison.headings.names)
+    if any(own and own.isdisjoint(meant) for own in limits):
+        yield "it does not say which plan its source is about"
+
+
+def unsourced(comparison: Comparison, besides: str = "") -> Iterator[str]:
+    if comparison.claim.language == "en" and not comparison.is_translation:
+        yield from (f"no source names {name}" for name in _unbacked(comparison, besides))
+
+
+def _unbacked(comparison: Comparison, besides: str) -> Iterator[str]:
+    context, claim = comparison.context, comparison.claim
+    if comparison.quotes:
+        sources = [f"{quote.passage.title} {quote.passage.text}" for quote in comparison.quotes]
+    elif context.mail is not None:
+        sources = [context.mail, _FORMS_OF_ADDRESS]
+    else:
+        return
+    backed = singulars(" ".join([context.known, besides, *sources]))
+    for label in _IN_QUOTES.findall(comparison.text):
+        if not singulars(label) <= backed:
+            yield f'"{label.strip()}"'
+    for token in claim.tokens:
+        is_name = token.is_capitalised and not _OPENS.search(claim.text, 0, token.start)
+        words = singulars(token.text)
+        if is_name and words and words.isdisjoint(backed) and not _ABBREVIATION.match(token.text):
+            yield token.text
+
+
+def _plans_of(part: Statement, whole: Parsed, comparison: Comparison) -> frozenset[str]:
+    """Return those in the statement, or else in its table row, in what "It" means, or above it."""
+    passage = comparison.quoted[whole]
+    named = [part.names]
+    if ";" in whole.text:
+        named += [each.names for each in whole.statements[: whole.statements.index(part)]][::-1]
+    if _POINTS_BACK.match(whole.text):
+        openings = (each.tokens[:2] for each in comparison.before(whole))
+        named += [stems(" ".join(token.text for token in opening)) for opening in openings]
+    named += map(stems, reversed(passage.title.split(" > ")))
+    return next(filter(None, (names & comparison.context.plans for names in named)), frozenset())
+
+
+def _last_named(comparison: Comparison) -> frozenset[str]:
+    lines = reversed(comparison.context.earlier.splitlines())
+    named = (stems(line) & comparison.context.plans for line in lines)
+    return next(filter(None, named), frozenset())

@@ -1,0 +1,64 @@
+"""Finds a quote in its passage."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from draftd.providers.evidence.source import Passage
+from draftd.providers.text import bearing_on, statements_of, stems
+
+BEARING_SENTENCES = 3
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+@dataclass(frozen=True)
+class Quoted:
+    passage: Passage
+    sentences: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
+
+def one_line(text: str) -> str:
+    """Collapse white space, and drop control and invisible characters, which could hide a value."""
+    shown = "".join(char for char in text if char.isspace() or _is_kept(char))
+    return " ".join(unicodedata.normalize("NFC", shown).split())
+
+
+def sentences_of(text: str) -> list[str]:
+    return statements_of("\n".join(map(one_line, text.splitlines())))
+
+
+def locate(quote: str, passage: Passage) -> Quoted | None:
+    """Return the sentences that a quote touches, if it stands word for word in the passage.
+
+    The headings count as part of it. Whole sentences keep a quote from leaving out a "not".
+    """
+    wanted = one_line(quote).translate(_PLAIN_QUOTES)
+    found = wanted and (_touched(wanted, passage.text) or _touched(wanted, passage.title))
+    return Quoted(passage, found) if found else None
+
+
+def nearness(text: str, passage: Passage) -> int:
+    """Count the words that a text shares with a passage's title and its nearest sentences."""
+    bearing = bearing_on(text, sentences_of(passage.text), BEARING_SENTENCES)
+    return len(stems(text) & stems(" ".join([passage.title, *bearing])))
+
+
+def _touched(wanted: str, source: str) -> tuple[str, ...]:
+    text, spans, end = one_line(source), [], 0
+    for sentence in sentences_of(source):
+        start = text.index(sentence, end)
+        spans.append((start, end := start + len(sentence)))
+    places = (
+        tuple(text[start:end] for start, end in spans if start < at.end() and at.start() < end)
+        for at in re.finditer(re.escape(wanted), text.translate(_PLAIN_QUOTES))
+    )
+    # A whole sentence is not mistaken for part of a longer one.
+    return min(filter(None, places), key=lambda own: (len(" ".join(own)), len(own)), default=())
+
+
+def _is_kept(char: str) -> bool:
+    return char.isprintable() or char in "\u200c\u200d"  # Persian and Indic words need the joiners

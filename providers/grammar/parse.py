@@ -1,0 +1,104 @@
+"""A sentence, taken apart."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import groupby
+
+from draftd.providers.grammar.amounts import Amount, amounts_in, nouns_after
+from draftd.providers.grammar.clauses import Clause, split
+from draftd.providers.grammar.numbers import in_digits
+from draftd.providers.grammar.tokens import Token, tokenize
+from draftd.providers.literals import literals_in
+from draftd.providers.text import stems
+
+_EACH_REACH = 3
+"""How many words "each" may be about, as in "each online card payment"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A part of a sentence that can be true on its own."""
+
+    clauses: tuple[Clause, ...]
+    amounts: tuple[Amount, ...]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for clause in self.clauses for word in clause.words)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(name for clause in self.clauses for name in clause.names)
+
+    @cached_property
+    def tokens(self) -> tuple[Token, ...]:
+        return tuple(token for clause in self.clauses for token in clause.tokens)
+
+    @cached_property
+    def each(self) -> frozenset[str]:
+        """The words that follow a "per" or an "each"."""
+        return frozenset(nouns_after(self.tokens, "per", "each", reach=_EACH_REACH))
+
+    def meanings(self, *kinds: str) -> frozenset[str]:
+        return frozenset(token.meaning for token in self.tokens if token.kind in kinds)
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed(Statement):
+    text: str
+    """With its numbers in figures, and without links and codes."""
+    language: str
+    statements: tuple[Statement, ...]
+
+    def names_of(self, amount: Amount) -> frozenset[str]:
+        """Return the names in its clause, or else the nearest: "On Team, it costs 5 EUR"."""
+        if "respectively" in self.meanings("order") and (name := self._respective_name(amount)):
+            return name
+        at = self.clauses.index(amount.clause)
+        opening = self.tokens[0]
+        for clause in (*self.clauses[at::-1], *self.clauses[at + 1 :]):
+            proper = [t for t in clause.tokens if t.is_capitalised and t is not opening]
+            if clause.names and (proper or clause is amount.clause):
+                return clause.names | amount.clause.names
+        return self.clauses[0].names
+
+    def _respective_name(self, amount: Amount) -> frozenset[str]:
+        """As in "Team and Business cost 9 and 19 EUR respectively"."""
+        alike = [each for each in self.amounts if each.unit == amount.unit]
+        runs = groupby(self.tokens, lambda token: token.is_capitalised)
+        named = (stems(" ".join(each.text for each in run)) for is_name, run in runs if is_name)
+        names = list(filter(None, named))[-len(alike) :]
+        return names[alike.index(amount)] if len(names) == len(alike) else frozenset()
+
+
+@lru_cache(maxsize=2048)
+def parse(sentence: str, language: str) -> Parsed:
+    text = in_digits(literals_in(sentence).rest, language)
+    grouped = split(tokenize(text, language))
+    clauses = tuple(clause for clauses in grouped for clause in clauses)
+    bare = [amount for clause in clauses for amount in amounts_in(clause)]
+    with_amounts = {amount.clause for amount in bare}
+    # As in "5 EUR, per month".
+    loose = [c for c in clauses if c not in with_amounts and c.tokens[0].kind in ("period", "per")]
+    amounts = tuple(_completed(amount, bare, loose) for amount in bare)
+    statements = tuple(
+        Statement(tuple(own), tuple(a for a in amounts if a.clause in own)) for own in grouped
+    )
+    return Parsed(clauses, amounts, text, language, statements)
+
+
+def _completed(amount: Amount, amounts: list[Amount], loose: list[Clause]) -> Amount:
+    """Fill in what is said only once: "500 calls a day on Team, and 900 on Business"."""
+    unit = amount.unit
+    if unit is None and amount.noun is None and not amount.is_money and ":" not in amount.value:
+        earlier = [each for each in amounts[: amounts.index(amount)] if not each.is_money]
+        is_parallel = earlier and amount.clause.names and earlier[-1].clause.names
+        unit = earlier[-1].unit if is_parallel and earlier[-1].unit != "date" else None
+    alike = [a for a in amounts if a.unit == unit and amount.noun in (a.noun, None)]
+    periods = amount.periods or next((a.periods for a in alike if a.periods), frozenset())
+    return replace(
+        amount,
+        unit=unit,
+        periods=periods.union(*(clause.meanings("period") for clause in loose)),
+        per=amount.per.union(*(nouns_after(clause.tokens, "per") for clause in loose)),
+    )
