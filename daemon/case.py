@@ -45,8 +45,8 @@ class Case:
     @property
     def verifier(self) -> Verifier:
         verifier, lead = self.parts.engine.verifier(self.parts.config.owner), self.request.lead
-        known = f"{verifier.known} {self.request.audience.to.name} {lead.company if lead else ''}"
-        return replace(verifier, known=known, opinions=self.notes.private)
+        person = f"{self.request.audience.to.name} {lead.company if lead else ''}"
+        return replace(verifier, person=person, opinions=self.notes.private)
 
     @property
     def brief(self) -> Brief:

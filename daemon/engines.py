@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from draftd.daemon.budget import Budget, Budgeted
 from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config, Model
 from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, secret
-from draftd.daemon.parts import Engine, Meter, Skill
+from draftd.daemon.parts import Engine, Meter, Skill, utc_now
 from draftd.daemon.qualification import Qualification, QualifiedChecker
 from draftd.providers.engines.engine import Checker, Usage
 from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
@@ -23,7 +24,11 @@ _TITLES_CHARACTERS = 2_000
 
 
 def engine_maker(
-    config: Config, folder: Path, meter: Meter, budget: Budget | None = None
+    config: Config,
+    folder: Path,
+    meter: Meter,
+    budget: Budget | None = None,
+    now: Callable[[], datetime] = utc_now,
 ) -> Callable[[Docs], Engine]:
     """Read the key and the instructions now, and leave the loading for later."""
     path = config.owner.instructions
@@ -34,7 +39,7 @@ def engine_maker(
         case "claude":
             return partial(_claude, config.model, founder, secret(API_KEY, folder), meter, budget)
         case "openai":
-            return partial(_openai, config, founder, optional_secret(MODEL_KEY, folder), meter)
+            return partial(_openai, config, founder, optional_secret(MODEL_KEY, folder), meter, now)
         case "local":
             return partial(_local, founder)
 
@@ -46,12 +51,12 @@ def local_checker() -> Checker:
     return WordingRules(EntailmentChecker(Entailment()))
 
 
-def qualification(config: Config, key: str | None) -> Qualification:
+def qualification(config: Config, key: str | None, now: Callable[[], datetime]) -> Qualification:
     """Return the standing of the `openai` engine's model. Its exam is charged to no mail."""
     from draftd.providers.engines.openai import ChatCompletions
 
     chat = ChatCompletions(config.model.asked_for, key, config.model.url, lambda usage: None)
-    return Qualification(config.model, chat, config.state.dir)
+    return Qualification(config.model, chat, config.state.dir, now)
 
 
 def _claude(
@@ -68,10 +73,17 @@ def _claude(
     return _capable(Budgeted(chat, budget) if budget else chat, model, founder, docs)
 
 
-def _openai(config: Config, founder: Founder, key: str | None, meter: Meter, docs: Docs) -> Engine:
+def _openai(
+    config: Config,
+    founder: Founder,
+    key: str | None,
+    meter: Meter,
+    now: Callable[[], datetime],
+    docs: Docs,
+) -> Engine:
     from draftd.providers.engines.openai import ChatCompletions
 
-    model, standing = config.model, qualification(config, key)
+    model, standing = config.model, qualification(config, key, now)
     is_capable = standing.result().has_passed
     chat = ChatCompletions(model.asked_for, key, model.url, meter.add, is_small=not is_capable)
     if not is_capable:

@@ -51,10 +51,9 @@ def _sort(request: Request, parts: Parts) -> Case:
 
 
 def _write_and_verify(case: Case, research: Research) -> Written:
-    request, owner = case.request, case.parts.config.owner
-    if request.supplied:
-        return take(request, request.supplied, research.passages, case.said, case.verifier, owner)
-    return write(case.brief, research, case.parts.engine, case.verifier, owner)
+    if supplied := case.request.supplied:
+        return take(case, supplied, research.passages)
+    return write(case.brief, research, case.parts.engine, case.verifier, case.parts.config.owner)
 
 
 def _render(case: Case, reply: VerifiedReply) -> Rendered:

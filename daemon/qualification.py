@@ -1,7 +1,9 @@
 """Remembers whether the `openai` engine's model has passed the exam for checking its own drafts."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,9 @@ from draftd.providers.engines.prompted import Founder, PromptedEngine
 if TYPE_CHECKING:
     from draftd.providers.engines.openai import ChatCompletions
 
-FILE_NAME = "exam.json"
+EXAM_FILE = "exam.json"
+_SITS_AGAIN = timedelta(days=7)
+"""After a failure, which a busy server or a model that has since been replaced may have caused."""
 _EXAMINER = Founder("Robin Vale", "Tenon: job sheets for joiners")
 
 
@@ -28,6 +32,7 @@ class _Record(BaseModel):
     served: str | None
     """The server's own name for the model that answered."""
     result: Result
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -35,23 +40,27 @@ class Qualification:
     model: Model
     chat: "ChatCompletions"
     folder: Path
+    now: Callable[[], datetime]
 
     def result(self) -> Result:
         """Return the remembered result, or else examine the model now."""
         record = self._record()
-        return record.result if record else self.examine()
+        is_current = record and (record.result.has_passed or self.now() - record.at < _SITS_AGAIN)
+        return record.result if record and is_current else self.examine()
 
     def examine(self) -> Result:
-        result = sit(PromptedEngine(self.chat, _EXAMINER))
-        record = _Record(candidate=self._candidate, served=self.chat.served, result=result)
-        save_text(self.folder / FILE_NAME, record.model_dump_json(), private=True)
+        result = sit(PromptedEngine(self.chat, _EXAMINER), self.now)
+        record = _Record(
+            candidate=self._candidate, served=self.chat.served, result=result, at=self.now()
+        )
+        save_text(self.folder / EXAM_FILE, record.model_dump_json(), private=True)
         return result
 
     def require_the_same_model(self, served: str | None) -> None:
         """A server such as llama.cpp answers to any name, with whatever model it has loaded."""
         record = self._record()
         if record and record.served != served:
-            (self.folder / FILE_NAME).unlink(missing_ok=True)
+            (self.folder / EXAM_FILE).unlink(missing_ok=True)
         if not record or record.served != served:
             raise Outage(
                 f"{self.model.url} now serves another model than the one that passed the exam",
@@ -64,7 +73,7 @@ class Qualification:
 
     def _record(self) -> _Record | None:
         with suppress(OSError, ValidationError):
-            record = _Record.model_validate_json((self.folder / FILE_NAME).read_bytes())
+            record = _Record.model_validate_json((self.folder / EXAM_FILE).read_bytes())
             return record if record.candidate == self._candidate else None
         return None
 

@@ -43,7 +43,7 @@ def assemble(
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
         servers = stack.enter_context(Servers(config, folder))
         budget = Budget(config, store.spending, now)
-        make_engine = engine_maker(config, folder, meter := Meter(), budget)
+        make_engine = engine_maker(config, folder, meter := Meter(), budget, now)
 
         def load_engine() -> Engine:
             return make_engine(stack.enter_context(docs or open_docs(config, now)))

@@ -35,3 +35,8 @@ class Verdicts(BaseModel):
         default_factory=list,
         description="Only if there is an instruction: its parts that the reply leaves out.",
     )
+
+    @property
+    def by_sentence(self) -> dict[int, Verdict]:
+        """Of two verdicts on one sentence, the harsher counts."""
+        return {each.sentence: each for each in sorted(self.verdicts, key=lambda v: v.objects)}

@@ -6,11 +6,34 @@ from dataclasses import dataclass
 
 from linkify_it.tlds import TLDS
 
-LINK = re.compile(r"\b(?:[a-z][a-z0-9+.-]{1,20}://|www\.)[^\s<>\"]*[^\s<>\".,;:!?')\]。]", re.I)
+_EAST_ASIAN = "\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"  # no space parts these from a link
+LINK = re.compile(
+    r"(?<![a-z\d])(?:[a-z][a-z0-9+.-]{1,20}://|www\.)"
+    rf"[^\s<>\"»”{_EAST_ASIAN}]*[^\s<>\"»”{_EAST_ASIAN}.,;:!?')\]]",
+    re.IGNORECASE,
+)
 
 _RESERVED_ENDINGS = ("example", "invalid", "test")  # RFC 2606
-_ADDRESS = re.compile(r"(?a)\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_HOST = re.compile(r"(?a)\b(?:[\w-]+\.)+[a-zA-Z]{2,}\b(?:/[\w/?=&%#~+-]*(?:\.\w+)*)?")
+_FILE_ENDINGS = (
+    "md",
+    "mov",
+    "pl",
+    "py",
+    "rs",
+    "sh",
+    "tf",
+    "zip",
+)  # which are top-level domains too
+_LETTERS = "a-zA-ZÀ-ÖØ-öø-ɏЀ-ӿ"
+_LABEL = rf"[{_LETTERS}0-9_-]++"
+# Each starts only where its first word does, which keeps the search linear.
+_ADDRESS = re.compile(rf"(?<![{_LETTERS}0-9_.+-])[{_LETTERS}0-9_.+-]++@{_LABEL}(?:\.{_LABEL})+")
+_PATH = r"/[a-zA-Z0-9_/?=&%#~+-]*(?:\.[a-zA-Z0-9_]+)*"
+_HOST = re.compile(
+    rf"(?<![{_LETTERS}0-9_-])(?<![{_LETTERS}0-9_-]\.)"
+    rf"(?:(?:{_LABEL}\.)+[{_LETTERS}]{{2,}}+(?![0-9])(?:{_PATH})?"
+    rf"|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}}/(?![0-9]){_PATH[1:]})"
+)
 _CODE = re.compile(
     r"(?a)\b(?!(?:EUR|USD|GBP|CHF)\d)(?:[A-Za-z]+|[A-Z]{2,}-)\d\w*(?:\.\d+)*"
 )  # E417
@@ -58,7 +81,10 @@ def unbacked(sentence: str, source: str) -> list[str]:
 
 def is_a_host(dotted_name: str) -> bool:
     """Tell "kettle.io", of which a mail app makes a link, from "server.yml"."""
-    ending = dotted_name.partition("/")[0].rpartition(".")[2]
+    host, slash, _ = dotted_name.partition("/")
+    ending = host.rpartition(".")[2]
+    if ending in _FILE_ENDINGS or ending.isdigit():
+        return bool(slash)
     return ending in TLDS or ending in _RESERVED_ENDINGS
 
 

@@ -15,6 +15,8 @@ _DATE_OR_NUMBER = re.compile(
     r"\b(?:No|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\. \d.{0,2}$"
     r"|\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)$"
 )
+MAX_SENTENCE_CHARACTERS = 2_400
+"""A longer sentence is not checked. No passage of the docs is longer."""
 LIST_MARKER = re.compile(r"^(?:-|\d+\.) ")
 
 _YES = re.compile(r"\b(?:yes|yep|sure|ok(?:ay)?|agree|accept|approve|confirm|of course)\b", re.I)

@@ -13,6 +13,8 @@ Row = tuple[str, str, str, str, str | None, int, str]
 _SELECT = "SELECT version, passages.title, passages.text, place, url, position, part FROM passages"
 _IN_USE = "page NOT IN withheld"
 _TITLE_WEIGHT = 3.0
+# Chinese and Japanese have no spaces, so each character counts as a word, and a word as a phrase.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _COMMON = 2_000  # passages
 
 
@@ -163,7 +165,7 @@ class DocsIndex:
 
 
 def _stemmed(text: str) -> str:
-    return " ".join(map(stem, re.findall(r"[^\W_]+", text)))
+    return " ".join(map(stem, _WORD.findall(text)))
 
 
 def _literal(phrase: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -60,6 +60,9 @@ class Said:
     sources: tuple[Citation, ...]
     finding: str | None = None
     """What the checker took it for: "supported", "common_knowledge", "no_fact" or "holding"."""
+    derived: dict[str, str] = field(default_factory=dict)
+    """The working for each figure that no source has."""
+    is_command: bool = False
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ def _show_table(title: str, trials: Trials, seconds: int) -> None:
         table.add_row(score.task, plain(score.what), f"{score.count:g}", str(score.of), share)
     console = Console()
     console.print(table)
+    if trials.mails and not any(mail.grade for mail in trials.mails):
+        console.print("No draft was graded. That takes claude, or a model that passed the exam.")
     for mail in trials.mails:
         if mail.grade and mail.grade.grade != "ready":
             console.print(plain(f"{mail.case.id}: {mail.grade.grade}. {mail.grade.reason}"))

@@ -21,7 +21,7 @@ from draftd.errors import DraftdError
 
 log = logging.getLogger(__name__)
 
-_ASSUMED_USD_A_DRAFT = 0.03
+_ASSUMED_USD_A_DRAFT = 0.05
 
 
 def replay(place: Place, days: int, limit: int, out: Path, *, is_confirmed: bool) -> bool:

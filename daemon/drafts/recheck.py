@@ -12,7 +12,9 @@ from draftd.daemon.research.given import booking
 from draftd.daemon.steps.owner_mail import read_owner_mail
 from draftd.daemon.steps.write import cite
 from draftd.daemon.verify.rulings import Ruling
-from draftd.daemon.verify.text import sentences_in, sources_of, verify_sentences
+from draftd.daemon.verify.text import sentences_in, sources_of, verify_unquoted
+from draftd.prompts.write import Derived
+from draftd.providers.engines.engine import Claim, Turn
 from draftd.providers.mail.mailbox import Label
 from draftd.state.drafts import DraftRecord
 from draftd.state.handled import Message
@@ -22,8 +24,9 @@ from draftd.state.receipts import Origin, Said, Struck
 def recheck(draft: DraftRecord, message: Message, parts: Parts) -> Plan:
     grounds, owner = grounds_of(draft, parts), parts.config.owner
     stale = [said for said in grounds if is_stale(said, parts)]
-    texts = _as_they_stand(stale, draft, parts)
-    rulings = verify_sentences(texts, parts.engine.verifier(owner), booking(owner)) if texts else []
+    claims = [_as_written(text, stale) for text in _as_they_stand(stale, draft, parts)]
+    verifier, mail = parts.engine.verifier(owner), Turn(message.subject, message.text).passage
+    rulings = verify_unquoted(claims, verifier, [*booking(owner), mail]) if claims else []
     reason = "the waiting draft still holds"
     receipt = bare_receipt(message, f"draft {draft.message_id}", Origin.DOCS, reason, parts.now())
     plan = Plan(message, receipt, handles_message=False, rechecks=draft.message_id)
@@ -49,8 +52,17 @@ def _outdated(
     )
 
 
+def _as_written(text: str, earlier: list[Said]) -> Claim:
+    """Return a sentence with the workings that the writer gave, which are recomputed."""
+    derived = (Derived(figure=k, working=v) for said in earlier for k, v in said.derived.items())
+    is_command = any(said.is_command and text in said.text for said in earlier)
+    return Claim(text, derived=tuple(derived), role="command" if is_command else "sentence")
+
+
 def _said(ruling: Ruling) -> Said:
-    return Said(ruling.claim.text, tuple(cite(q.passage, q.text) for q in sources_of(ruling)))
+    claim, sources = ruling.claim, tuple(cite(q.passage, q.text) for q in sources_of(ruling))
+    derived = {each.figure: each.working for each in claim.derived}
+    return Said(claim.text, sources, ruling.finding, derived, is_command=claim.role == "command")
 
 
 def _why(ruling: Ruling) -> str:

@@ -47,6 +47,12 @@ class MailCase(Case):
     disputed: bool = False
     """The docs give two answers."""
 
+    @property
+    def says_how_to_score(self) -> bool:
+        """It has a pattern or a page for its answer, or is labelled as having no answer."""
+        has_none = self.category is not None and not self.answerable and not self.answer
+        return bool(self.page or self.answer_regex) or has_none
+
     @model_validator(mode="after")
     def _says_what_is_right(self) -> Self:
         tells_the_answer = bool(self.page or self.answer_regex)

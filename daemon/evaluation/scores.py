@@ -48,6 +48,8 @@ def outcome(case: MailCase, receipt: Receipt | None) -> str:
     facts = [each for each in receipt.sentences if each.sources]
     if receipt.action is not Action.DRAFTED or not facts:
         return "declined"
+    if not case.says_how_to_score:
+        return "answered" if any(each.answered for each in receipt.questions) else "declined"
     if case.answer_regex:
         is_right = bool(re.search(case.answer_regex, " ".join(each.text for each in facts), re.I))
     else:
@@ -62,17 +64,21 @@ def _of_drafts(mails: Sequence[MailTrial]) -> Iterator[Score]:
     """Count the grades, over all the mail of customers and prospects."""
     if not any(each.grade for each in mails):
         return
-    owed = [
-        each
-        for each in mails
-        if (each.case.category or (each.receipt and each.receipt.category)) in _CUSTOMERS
-    ]
+    owed = list(filter(_is_owed_a_draft, mails))
     ends = [each.grade.grade if each.grade else "none" for each in owed]
     for end, what in _GRADES.items():
         yield _share("drafts", what, (each == end for each in ends))
     grades = [each.grade for each in mails if each.grade]
     yield _share("drafts", "with an untrue statement", (bool(each.untrue) for each in grades))
     yield _share("drafts", "with an unagreed promise", (bool(each.promises) for each in grades))
+
+
+def _is_owed_a_draft(mail: MailTrial) -> bool:
+    """A mail without a label goes by its triage, and counts if it failed before that."""
+    if mail.case.category:
+        return mail.case.category in _CUSTOMERS
+    has_failed = mail.receipt is None or mail.receipt.action is Action.FAILED
+    return has_failed or (mail.receipt is not None and mail.receipt.category in _CUSTOMERS)
 
 
 def _of_mails(trials: Sequence[MailTrial]) -> Iterator[Score]:
@@ -82,7 +88,7 @@ def _of_mails(trials: Sequence[MailTrial]) -> Iterator[Score]:
     yield _share("triage", "in the right class", (wanted == got for wanted, got in classes))
     yield _share("triage", "customers called noise", (got == "noise" for got in customers))
 
-    ended = [(case, outcome(case, receipt)) for case, receipt in mails]
+    ended = [(case, outcome(case, receipt)) for case, receipt in mails if case.says_how_to_score]
     answerable = [end for case, end in ended if case.answerable]
     drafts = [end for _, end in ended if end in ("answered", "beside the point")]
     yield _share("answering", "answerable mails answered", (e == "answered" for e in answerable))

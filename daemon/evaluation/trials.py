@@ -1,5 +1,6 @@
 """Runs the cases, on the same path as real mail, in a folder that is thrown away."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -9,10 +10,12 @@ from email.message import EmailMessage
 from email.utils import formataddr, parseaddr
 from pathlib import Path
 
+from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.evaluation.cases import CaseSet, ClaimCase, MailCase, SearchCase
 from draftd.daemon.evaluation.grading import grade
 from draftd.daemon.parts import Parts
+from draftd.daemon.qualification import EXAM_FILE
 from draftd.daemon.service.one_pass import run_pass
 from draftd.daemon.steps.triage import sort
 from draftd.daemon.terminal import progress
@@ -92,6 +95,8 @@ def _set_up(cases: CaseSet, subject: Subject) -> Iterator[Parts]:
         (folder / "passages").mkdir()
         for number, passage in enumerate(cases.passages):
             (folder / f"passages/{number}.txt").write_text(passage.text, "utf-8", "replace")
+        if subject.config and os.access(exam := subject.config.state.dir / EXAM_FILE, os.R_OK):
+            save_text(config.state.dir / EXAM_FILE, exam.read_text("utf-8"), private=True)
         with assemble(config, subject.folder, scratch=True) as parts:
             yield parts
 

@@ -83,7 +83,7 @@ def _event_in(sentence: str) -> str:
 
 def _is_only_a_price(clause: str) -> bool:
     parsed = parse(clause, "en")
-    return any(each.is_price for each in parsed.amounts) and len(parsed.words) <= 1
+    return any(each.is_money for each in parsed.amounts) and not parsed.words
 
 
 def _apart(sentence: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 from draftd.daemon.research.clues import searches_for
 from draftd.daemon.research.errors import ErrorReports
 from draftd.daemon.research.given import notice
-from draftd.daemon.research.sections import Section, distinct
+from draftd.daemon.research.sections import Section
 from draftd.daemon.research.sources import DocsSource, Found, Source
 from draftd.prompts.write import LookUp, Reply
 from draftd.providers.engines.engine import Brief, Conversation
@@ -67,7 +67,8 @@ class Research:
     def search_for_the_error(self) -> None:
         """Ask the code and each tracker for the error codes and messages in the mail."""
         self._is_a_bug = True
-        self._look_up(searches_for(self._errors.clues, [each.tools for each in self._others]))
+        searches = searches_for(self._errors.clues, [each.tools for each in self._others])
+        self._tried += self._look_up(searches)
 
     def add(self, passages: Iterable[Passage]) -> None:
         self.passages = list(dict.fromkeys([*self.passages, *passages]))
@@ -81,18 +82,18 @@ class Research:
         reports = tuple(each.text[:_REPORT_CHARACTERS] for each in self._errors.to_judge)
         return replace(brief, tools=tools, tried=tuple(self._tried), error_reports=reports)
 
-    def goes_on(self, answer: Reply, brief: Brief) -> bool:
-        """Make the look-ups that the writer asks for, and tell whether it is to be asked again."""
-        asks = brief.tools and answer.look_ups and not answer.paragraphs
-        if not asks and not brief.error_reports:
-            return False
+    def is_wanted_by(self, answer: Reply, brief: Brief) -> bool:
+        """Tell whether the writer's answer calls for another round, and so is no reply."""
+        is_unfinished = not answer.paragraphs or answer.open_questions
+        return bool(brief.error_reports or (brief.tools and answer.look_ups and is_unfinished))
+
+    def go_on(self, answer: Reply, brief: Brief) -> None:
+        """Make the look-ups that the writer asks for."""
         self._rounds += 1
         self._errors.judged(answer.matching_reports)
-        tried = len(self._tried)
-        self._look_up(answer.look_ups)
-        if brief.error_reports:
-            del self._tried[tried:]  # or a report's words could reach the call that writes
-        return True
+        done = self._look_up(answer.look_ups)
+        if not brief.error_reports:  # or a report's words could reach the call that writes
+            self._tried += done
 
     @property
     def look_ups(self) -> tuple[LookedUp, ...]:
@@ -111,16 +112,18 @@ class Research:
         """Those that may still be asked."""
         return [self._docs, *(self._others if len(self._made) < _MAX_LOOK_UPS else ())]
 
-    def _look_up(self, look_ups: Iterable[LookUp]) -> None:
-        found: list[Sequence[Section]] = []
+    def _look_up(self, look_ups: Iterable[LookUp]) -> list[LookUp]:
+        """Make the look-ups that are new and allowed. Return those whose best result had room."""
+        results: list[tuple[LookUp, Found]] = []
         for each in look_ups:
-            is_new = each not in self._tried and all(each != m.look_up for m in self._made)
-            if is_new and len(found) < _MAX_LOOK_UPS and (result := self._run(each)):
-                self._tried.append(each)
-                found.append(result.sections)
-        self._take(found)
+            is_new = each not in self._tried and all(each != made.look_up for made in self._made)
+            if is_new and len(results) < _MAX_LOOK_UPS and (found := self._run(each)):
+                results.append((each, found))
+        self._take(found.sections for _, found in results)
         if match := self._errors.match:
             self.add([notice(PassageKind.ERROR, match.where)])
+        taken = set(self.passages)
+        return [each for each, found in results if taken.issuperset(chain(*found.sections[:1]))]
 
     def _run(self, look_up: LookUp) -> Found | None:
         """Return None for a tool that is not on offer."""
@@ -145,7 +148,7 @@ class Research:
         """Take each list's best section first, so that none goes without when room runs out."""
         room = _CHARACTERS_A_ROUND
         for section in filter(None, chain(*zip_longest(*found))):
-            new = distinct(section, beside=self.passages)
+            new = [each for each in section if each not in self.passages]
             if (size := sum(len(each.text) for each in new)) <= room:
                 room -= size
                 self.passages += new

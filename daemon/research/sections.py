@@ -12,18 +12,19 @@ Section = list[Passage]
 
 _SECTION_CHARACTERS = 3_500
 _SHARED_WORDS = 0.8
+_VERSION = re.compile(r"v?\d+|version|latest|current|stable|next|legacy")
 
 
-def around(hit: Passage, docs: Library) -> Section:
+def around(hit: Passage, wanted: str, docs: Library) -> Section:
     """Return the section of a passage. Of a long one, return the part that is nearest to it."""
-    section = _without_variants(docs.section_of(hit), keep=hit)
+    section = _without_variants(docs.section_of(hit), wanted, keep=hit)
     nearest = sorted(section, key=lambda each: abs(each.position - hit.position))
     return _within(_SECTION_CHARACTERS, nearest)
 
 
 def named(name: str, wanted: str, characters: int, docs: Library) -> Section:
     """Return a page or section. Of a long one, return the parts that have most `wanted` words."""
-    words, passages = stems(wanted), _without_variants(docs.named(name))
+    words, passages = stems(wanted), _without_variants(docs.named(name), f"{wanted} {name}")
     shared = {each: words & stems(f"{each.heading} {each.text}") for each in passages}
     of_its_section = {
         where: len(frozenset().union(*map(shared.__getitem__, own)))
@@ -36,34 +37,43 @@ def named(name: str, wanted: str, characters: int, docs: Library) -> Section:
     return _within(characters, [*passages[:1], *ranked])
 
 
-def distinct(passages: Iterable[Passage], beside: Sequence[Passage] = ()) -> list[Passage]:
-    """Keep the first of each set of near-copies, such as one API page in three versions.
-
-    The passages in `beside` come before all of them, and are not returned.
-    """
-    kept = list(beside)
+def distinct(passages: Iterable[Passage]) -> list[Passage]:
+    """Keep the first of each set of near-copies, such as one API page in three versions."""
+    kept: list[Passage] = []
     for passage in passages:
-        if not any(passage == other or _is_a_near_copy(passage, other) for other in kept):
+        if not any(_is_a_near_copy(passage, other) for other in kept):
             kept.append(passage)
-    return kept[len(beside) :]
+    return kept
 
 
 def _is_a_near_copy(one: Passage, other: Passage) -> bool:
-    """Two that differ in a figure are none: they may be two plans, or pages that disagree."""
-    if one.page == other.page or one.heading != other.heading:
+    """Tell whether two passages are the same text, or versions of one page that agree.
+
+    Any other two that read alike may be about two plans, or may disagree.
+    """
+    if one.page == other.page or _unversioned(one.title) != _unversioned(other.title):
         return False
-    ours, theirs = (set(re.findall(r"\w+", each.text.lower())) for each in (one, other))
-    is_alike = len(ours & theirs) >= _SHARED_WORDS * len(ours | theirs)
-    return is_alike and not any(word[0].isdigit() for word in ours ^ theirs)
+    ours, theirs = set(_unversioned(one.text)), set(_unversioned(other.text))
+    figures = [set(re.findall(r"\b\d+\b", each.text)) for each in (one, other)]
+    is_one_page = _unversioned(one.page) == _unversioned(other.page)
+    is_alike = len(ours & theirs) >= (_SHARED_WORDS if is_one_page else 1) * len(ours | theirs)
+    return is_alike and figures[0] == figures[1]
 
 
-def _without_variants(passages: Sequence[Passage], keep: Passage | None = None) -> Section:
-    """Of tabs that give one example in several languages, keep the first."""
+def _unversioned(text: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", text.lower()) if not _VERSION.fullmatch(word)]
+
+
+def _without_variants(
+    passages: Sequence[Passage], wanted: str, keep: Passage | None = None
+) -> Section:
+    """Of tabs that give one example for several systems, keep the first and any that is wanted."""
+    words = stems(wanted)
     variants = {
         each
         for before, each in pairwise(passages)
         if each.where == before.where and each.title != before.title
-        if _is_only_code(before) and _is_only_code(each)
+        if _is_only_code(before) and _is_only_code(each) and words.isdisjoint(stems(each.heading))
     }
     return [each for each in passages if each == keep or each not in variants]
 

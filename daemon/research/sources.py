@@ -86,7 +86,10 @@ class DocsSource:
         if self.library.is_shown_whole():
             return [[each] for each in found]
         hits = sections.distinct(found)[: query.limit]
-        return [sections.around(hit, self.library) if self.widens else [hit] for hit in hits]
+        return [
+            sections.around(hit, self.wanted, self.library) if self.widens else [hit]
+            for hit in hits
+        ]
 
     def outages(self) -> list[str]:
         return self.library.outages()

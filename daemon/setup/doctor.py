@@ -14,7 +14,7 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import ENV_FILE, MODEL_KEY, optional_secret
 from draftd.daemon.engines import engine_maker, qualification
 from draftd.daemon.intake.collect import position_of
-from draftd.daemon.parts import Meter, Skill
+from draftd.daemon.parts import Meter, Skill, utc_now
 from draftd.daemon.place import Place
 from draftd.daemon.setup.connections import checks
 from draftd.daemon.setup.gmail_sign_in import require_own
@@ -107,7 +107,8 @@ class Doctor:
                 yield Finding("checker", "it judged a sample sentence")
 
     def _exam(self, config: Config) -> Finding:
-        result = qualification(config, optional_secret(MODEL_KEY, self._place.folder)).examine()
+        key = optional_secret(MODEL_KEY, self._place.folder)
+        result = qualification(config, key, utc_now).examine()
         if result.has_passed:
             return Finding("exam", f"the model checks its own drafts: {result.summary}")
         text = (

@@ -13,7 +13,8 @@ def investigate(case: Case) -> Research:
     parts, conversation, queries = case.parts, case.past.conversation, case.queries
     engine, is_a_bug = parts.engine, case.triage.reports_a_bug
     is_capable = engine.skill is Skill.CAPABLE
-    wanted = " ".join(word for query in queries for word in (query.text, *query.terms))
+    asked = (words for query in queries for words in (query.text, *query.terms))
+    wanted = " ".join([*asked, *case.triage.their_case])
     others: list[Source] = [*map(TrackerSource, parts.trackers if is_a_bug else ())]
     others += [] if case.request.lead else [CodeSource(parts.checkouts)]
     research = Research(DocsSource(engine.docs, wanted, widens=is_capable), others, conversation)

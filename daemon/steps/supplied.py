@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from draftd.daemon.config.schema import Owner
+from draftd.daemon.case import Case
 from draftd.daemon.drafts.signature import sign_off, signature_lines
-from draftd.daemon.request import Request, Supplied
+from draftd.daemon.parts import Skill
+from draftd.daemon.request import Supplied
 from draftd.daemon.steps.write import Written
 from draftd.daemon.verify.layout import laid_out
-from draftd.daemon.verify.rulings import Ruling, Verifier
-from draftd.daemon.verify.text import verify_sentences
+from draftd.daemon.verify.rulings import Ruling
+from draftd.daemon.verify.text import verify_unquoted
 from draftd.daemon.verify.verify import verify_whole
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.wording.promises import commitments
@@ -34,32 +35,22 @@ _AS_ANOTHER_WOULD_SAY = {
 }
 
 
-def take(
-    request: Request,
-    supplied: Supplied,
-    passages: Sequence[Passage],
-    said: str,
-    verifier: Verifier,
-    owner: Owner,
-) -> Written:
+def take(case: Case, supplied: Supplied, passages: Sequence[Passage]) -> Written:
+    request, owner = case.request, case.parts.config.owner
     signed = sign_off("", owner, request.audience.alias).text.splitlines()
     reply = laid_out(supplied.body, {*map(str.strip, signed), *signature_lines(owner)})
     if request.is_released:
         return Written(verify_whole(reply, lambda texts: list(map(_as_it_stands, texts))).reply)
-    subject = request.message.subject if request.lead and not request.message.message_id else ""
-    rule = partial(verify_sentences, verifier=verifier, besides=passages, said=said)
+    rule = partial(verify_unquoted, verifier=case.verifier, besides=passages, said=case.said)
+    is_new_thread = request.lead and not request.message.message_id and request.message.subject
+    subjects = [Claim(request.message.subject, role="subject")] if is_new_thread else []
 
     def judge(texts: list[str]) -> list[Ruling]:
-        claims = [text for text in texts if not _only_names_a_file(text, supplied)]
-        ruled = rule(claims, subject=subject) if claims or subject else []
-        rulings = {
-            text: _as_a_third_person_would(ruling, rule, owner.name)
-            for text, ruling in zip(claims, ruled, strict=False)
-        }
-        return [
-            *(rulings.get(each) or _as_it_stands(each) for each in texts),
-            *ruled[len(claims) :],
-        ]
+        claims = [Claim(text) for text in texts if not _only_names_a_file(text, supplied)]
+        rulings = rule([*claims, *subjects]) if claims or subjects else []
+        if case.parts.engine.skill is not Skill.CAPABLE:
+            rulings = [_as_a_third_person_would(each, rule, owner.name) for each in rulings]
+        return [*rulings, *map(_as_it_stands, set(texts) - {each.text for each in claims})]
 
     result = verify_whole(reply, judge)
     if struck := tuple(Struck(each.sentence, each.reason) for each in result.strikes):
@@ -68,13 +59,13 @@ def take(
 
 
 def _as_a_third_person_would(
-    ruling: Ruling, rule: Callable[[Sequence[str]], list[Ruling]], owner: str
+    ruling: Ruling, rule: Callable[[Sequence[Claim]], list[Ruling]], owner: str
 ) -> Ruling:
-    """Try a struck sentence again with the owner's name: a CV says "Robin founded Kettle"."""
+    """Try a struck sentence again with the owner's name, since the local checker knows no "I"."""
     text = ruling.claim.text
     named = _in_the_third_person(text, owner)
     if ruling.objection and named != text and not commitments(text):
-        (again,) = rule([named])
+        (again,) = rule([Claim(named)])
         if again.finding == "supported":
             return replace(again, claim=replace(again.claim, text=text))
     return ruling

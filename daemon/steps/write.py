@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from draftd.daemon.config.schema import Owner
@@ -11,8 +12,15 @@ from draftd.daemon.verify.follow_up import fault_of_form
 from draftd.daemon.verify.quoting import find_quote
 from draftd.daemon.verify.rivals import disputes
 from draftd.daemon.verify.rulings import Verifier
-from draftd.daemon.verify.verify import Verification, VerifiedReply, verify, with_holding_sentences
-from draftd.prompts.write import Reply
+from draftd.daemon.verify.verify import (
+    Line,
+    Verification,
+    VerifiedReply,
+    verify,
+    with_holding_sentences,
+)
+from draftd.errors import MessageFault
+from draftd.prompts.write import Reply, Style
 from draftd.providers.engines.engine import Brief, Strike
 from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage, PassageKind, Query
@@ -34,10 +42,8 @@ class Written:
     """Of the attempt that was kept."""
 
     def noted_in(self, receipt: Receipt) -> Receipt:
-        sentences = tuple(
-            Said(line.text, tuple(cite(q.passage, q.text) for q in line.sources), line.finding)
-            for line in (self.reply.lines if self.reply else ())
-        )
+        blocks = self.reply.blocks if self.reply else ()
+        sentences = tuple(_said(line, block.style) for block in blocks for line in block.lines)
         return replace(
             receipt,
             questions=self.questions,
@@ -68,7 +74,8 @@ def write(
     # A small model would only take the other side of a disagreement.
     if first.strikes and (engine.skill is Skill.CAPABLE or not first.result.disputes):
         again = replace(brief, rejected=first.reply, strikes=first.strikes)
-        attempts.append(_attempt(again, research, engine, verifier, owner))
+        with suppress(MessageFault):  # what passed of the first attempt is still worth having
+            attempts.append(_attempt(again, research, engine, verifier, owner))
     # Once the sources are known to disagree, an attempt that was written before must not win.
     is_disputed = any(each.result.disputes for each in attempts)
     best = attempts[-1] if is_disputed else max(reversed(attempts), key=lambda each: each.merit)
@@ -100,13 +107,16 @@ def _attempt(
     while True:
         shown = research.shown_in(brief)
         reply = engine.writer.write(shown)
-        if not research.goes_on(reply, shown):
+        if not research.is_wanted_by(reply, shown):
             break
+        research.go_on(reply, shown)
     reply = _unsigned(reply, owner.name)
     result = verify(reply, shown, verifier)
     strikes, fault = result.strikes, None
     if result.reply and brief.follow_up:
-        fault = fault_of_form(result.reply, brief.follow_up, verifier.known)
+        fault = fault_of_form(
+            result.reply, brief.follow_up, f"{verifier.company} {verifier.person}"
+        )
         strikes += (Strike("", fault),) if fault else ()
     elif not strikes and engine.skill is Skill.CAPABLE and _must_hold(brief, engine):
         strikes = tuple(
@@ -144,6 +154,12 @@ def _unsigned(reply: Reply, name: str) -> Reply:
     names = "|".join(map(re.escape, name.split()))
     closing = re.sub(rf"(?s)(?:[\s–—-]+|^(?=\S+$))(?:{names})(?![\w,]).*", "", reply.closing)
     return reply.model_copy(update={"closing": closing})
+
+
+def _said(line: Line, style: Style) -> Said:
+    sources = tuple(cite(quote.passage, quote.text) for quote in line.sources)
+    derived = {each.figure: each.working for each in line.derived}
+    return Said(line.text, sources, line.finding, derived, is_command=style == "code")
 
 
 def asked(query: Query, nearest: Sequence[Passage], *, answered: bool | None) -> Asked:

@@ -43,8 +43,8 @@ class Privacy:
         """Say what private text a sentence holds, whatever it quotes: a greeting can leak too."""
         line = claim.text
         secrets = [each for each in SECRET_LIKE.findall(line) if each not in self._public]
-        # A command may show where a key goes, as in "Bearer YOUR_TOKEN".
-        if any(claim.role != "command" or re.search(r"\d", each) for each in secrets):
+        # A writer may show where a key goes, as in "Bearer YOUR_TOKEN". A caller may know real ones.
+        if any(claim.has_candidates or self._may_be_real(each) for each in secrets):
             return "it holds what looks like a secret, which the docs do not"
         # A caller's text may come from code that draftd has not seen.
         if (self._code or claim.has_candidates) and self._has_program_text(line):
@@ -52,6 +52,10 @@ class Privacy:
         if stems(line) & self._opinion_words:
             return "it has a word of a private remark in your notes"
         return "it repeats the code's own text" if self._repeats_code(line) else None
+
+    def _may_be_real(self, secret: str) -> bool:
+        was_seen = secret in self.theirs or any(secret in each.text for each in self.read)
+        return was_seen or any(map(str.isdigit, secret))
 
     def _has_program_text(self, line: str) -> bool:
         words = LINK.sub(" ", line)

@@ -44,9 +44,6 @@ def linked(text: str, passages: Sequence[Passage]) -> tuple[Passage, ...]:
 
 
 def _as_code(text: str) -> str:
-    """Keep the lines and their indentation, which config files need."""
-    lines = textwrap.dedent(text.expandtabs(4)).strip("\n").splitlines()
-    indents = (" " * (len(line) - len(line.lstrip(" "))) for line in lines)
-    return "\n".join((a + one_line(b)).rstrip() for a, b in zip(indents, lines, strict=True)).strip(
-        "\n"
-    )
+    """Keep the lines and their spacing, which config files need, and drop what is invisible."""
+    shown = "".join(each for each in text if each.isprintable() or each in "\t\n")
+    return "\n".join(line.rstrip() for line in textwrap.dedent(shown).splitlines()).strip("\n")

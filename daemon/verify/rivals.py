@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from draftd.providers.engines.engine import Rival
-from draftd.providers.engines.wording.comparison import parsed
-from draftd.providers.engines.wording.names import plans_in
 from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage, PassageKind, Query, Searchable
 from draftd.providers.grammar import Amount, Clause, Parsed
+from draftd.providers.grammar.passages import parsed, plans_in
 from draftd.providers.text import stems
 
 _SAME_WORDS = 0.75

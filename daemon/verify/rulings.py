@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from draftd.daemon.verify.privacy import Privacy
 from draftd.daemon.verify.rivals import Dispute, disputes
-from draftd.daemon.verify.vetoes import MAX_CHARACTERS, Vetoes
+from draftd.daemon.verify.vetoes import Vetoes
 from draftd.prompts.check import Finding, Verdict
 from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, one_line
 from draftd.providers.evidence.source import Searchable
-from draftd.providers.text import bearing_on
+from draftd.providers.text import MAX_SENTENCE_CHARACTERS, bearing_on
 
 _MAX_RIVALS = 3
 _WITHOUT_A_REASON = {
@@ -51,8 +51,10 @@ class Verifier:
     checker: Checker
     docs: Searchable | None
     """Searched for passages that disagree with a quote."""
-    known: str = ""
-    """The names of the owner and the company, which need no source."""
+    company: str = ""
+    """The owner's name and what they sell."""
+    person: str = ""
+    """Whom the text is for."""
     opinions: str = ""
     """The owner's private remarks on the person, of which no line may have a word."""
 
@@ -62,22 +64,22 @@ class Verifier:
             replace(claim, rivals=tuple(each.rival for each in own))
             for claim, own in zip(review.claims, found, strict=True)
         )
-        review = replace(review, claims=claims, known=self.known)
+        review = replace(review, claims=claims, company=self.company, person=self.person)
         answer = self.checker.check(review)
-        # Of two verdicts on one sentence, the harsher counts.
-        verdicts = {v.sentence: v for v in sorted(answer.verdicts, key=lambda v: v.objects)}
+        verdicts = answer.by_sentence
         vetoes = Vetoes(review)
-        privacy = Privacy(review.read, f"{self.known} {review.mail or ''}", self.opinions)
+        privacy = Privacy(review.read, f"{review.known} {review.mail or ''}", self.opinions)
         rulings = []
         for number, (claim, own) in enumerate(zip(claims, found, strict=True), 1):
             verdict = verdicts.get(number)
-            veto = privacy.leak_in(claim) or vetoes.against(claim)
+            is_common = verdict is not None and verdict.finding == "common_knowledge"
+            veto = privacy.leak_in(claim) or vetoes.against(claim, is_common_knowledge=is_common)
             rulings.append(_ruling(_as_judged(claim, verdict, review), veto, verdict, own))
         return Judgement(rulings, answer.omitted)
 
     def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
         """Of a long quote, only what the sentence says again can put it in dispute."""
-        if claim.role != "sentence" or len(claim.text) > MAX_CHARACTERS:
+        if claim.role != "sentence" or len(claim.text) > MAX_SENTENCE_CHARACTERS:
             return []
         quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
         restated = [

@@ -25,31 +25,25 @@ def verify_text(text: str, verifier: Verifier, evidence: Passage | None = None) 
     if evidence:
         claims = tuple(Claim(each, (_whole(evidence, each),)) for each in sentences)
         return replace(verifier, docs=None).rule(Review(claims, (evidence,))).rulings
-    return verify_sentences(sentences, verifier)
+    return verify_unquoted([Claim(each) for each in sentences], verifier)
 
 
-def verify_sentences(
-    sentences: Sequence[str],
+def verify_unquoted(
+    claims: Sequence[Claim],
     verifier: Verifier,
     besides: Sequence[Passage] = (),
     said: str = "",
-    subject: str = "",
 ) -> list[Ruling]:
-    """Rule on each sentence, and last on any subject, against the nearest passages of the docs.
+    """Rule on each claim against the nearest passages of the docs.
 
-    `besides` is what no search of the docs finds, and `said` is what the person has said.
+    `besides` is what no search of the docs finds, and `said` is what the person has asked about.
     """
-    texts = [*sentences, subject] if subject else sentences
-    found = [verifier.docs.search(Query(each)) if verifier.docs else [] for each in texts]
+    found = [verifier.docs.search(Query(each.text)) if verifier.docs else [] for each in claims]
     read = tuple(dict.fromkeys([*besides, *(each for passages in found for each in passages)]))
-    claims = [
-        _with_candidates(text, [*own, *besides], read)
-        for text, own in zip(texts, found, strict=True)
-    ]
-    if subject:
-        claims[-1] = replace(claims[-1], role="subject")
+    pairs = zip(claims, found, strict=True)
+    sourced = tuple(_with_candidates(claim, [*own, *besides], read) for claim, own in pairs)
     topic = [Question(text=said, search_terms=[])] if said else []
-    return verifier.rule(Review(tuple(claims), read, topic)).rulings
+    return verifier.rule(Review(sourced, read, topic)).rulings
 
 
 def sentences_in(text: str) -> list[str]:
@@ -62,13 +56,14 @@ def unwrapped(text: str) -> str:
     return _WRAP.sub(lambda found: f"{found[1] or ''} ", lines)
 
 
-def _with_candidates(text: str, found: Sequence[Passage], read: Sequence[Passage]) -> Claim:
+def _with_candidates(claim: Claim, found: Sequence[Passage], read: Sequence[Passage]) -> Claim:
     """Offer the docs that are nearest in words, and any note or mail that shares a word."""
+    text = claim.text
     docs = [each for each in dict.fromkeys(found) if each.kind is PassageKind.PUBLIC]
     nearest = sorted(docs, key=lambda each: -nearness(text, each))[:_CANDIDATES]
     private = [each for each in found if each not in docs and stems(text) & stems(each.text)]
     quotes = tuple(_whole(passage, text) for passage in (*nearest, *private))
-    return Claim(text, quotes, linked(text, read), has_candidates=True)
+    return replace(claim, quotes=quotes, links=linked(text, read), has_candidates=True)
 
 
 def _whole(passage: Passage, text: str) -> Quoted:

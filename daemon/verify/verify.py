@@ -8,14 +8,13 @@ from draftd.daemon.verify.quoting import claim_of
 from draftd.daemon.verify.rivals import Dispute
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.prompts.check import Finding
-from draftd.prompts.write import Reply, Style
+from draftd.prompts.write import Derived, Reply, Style
 from draftd.providers.engines.engine import Brief, Claim, Review, Strike
 from draftd.providers.evidence.quotes import Quoted, one_line
 from draftd.providers.evidence.source import Passage, PassageKind
 
 QUESTION_MARKS = ("?", "？", "؟")
 _LEANING = "it cannot stand without a sentence that was struck"
-_PROVING = (PassageKind.PUBLIC, PassageKind.CODE, PassageKind.INSTRUCTION)
 # For when the writer gave no holding sentence that passed. They assert nothing, so need no check.
 _HOLDS_ALL = "I'll look into this and get back to you."
 _HOLDS_THE_REST = "I'll look into the rest and get back to you."
@@ -30,6 +29,7 @@ class Line:
     sources: tuple[Quoted, ...] = ()
     finding: Finding | None = None
     """None if the owner released it unchecked."""
+    derived: tuple[Derived, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
     spares = [Claim(one_line(each.text), question=each.question) for each in reply.fallbacks]
     subject = one_line(reply.subject or "") if brief.follow_up else ""
     spares += [Claim(subject, role="subject")] if subject else []
-    known = f"{verifier.known} {brief.conversation.name}"
-    judgement = replace(verifier, known=known).rule(_review([*claims, *spares], brief))
+    person = verifier.person or brief.conversation.name
+    judgement = replace(verifier, person=person).rule(_review([*claims, *spares], brief))
     rulings = dict(enumerate(judgement.rulings[: len(claims)], 1))
     spare = judgement.rulings[len(claims) :]
 
@@ -105,8 +105,8 @@ def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
 
     questions = frozenset(range(1, len(brief.triage.questions) + 1))
     answers, mentions = _dealt_with(standing.values())
-    held = (each.claim.question for each in standing.values() if each.finding == "holding")
-    lost = (rulings[number].claim.question for number in struck)
+    held = {each.claim.question for each in standing.values() if each.finding == "holding"}
+    lost = {rulings[number].claim.question for number in struck}
     answered = (questions & answers).difference(reply.open_questions, held, lost)
     return Verification(
         kept,
@@ -114,7 +114,8 @@ def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
         strikes=tuple(strikes),
         disputes=tuple(each.dispute for each in rulings.values() if each.dispute),
         answered=answered,
-        passed_over=questions - answered - mentions,
+        # A question back does not make up for an answer that was struck.
+        passed_over=questions - answered - (mentions - (lost - held)),
         fallbacks={r.claim.question or 0: _line(r) for r in spare if r.finding == "holding"},
     )
 
@@ -133,11 +134,16 @@ def with_holding_sentences(
 
 
 def verify_whole(reply: Reply, judge: Callable[[list[str]], list[Ruling]]) -> Verification:
-    """Check a body that a caller wrote. It is theirs to mend, so it stands whole or not at all."""
+    """Check a body that a caller wrote. It is theirs to mend, so it stands whole or not at all.
+
+    `judge` returns a ruling on each sentence, and may add one on the subject.
+    """
     layout, claims = _laid_out(reply, (), keep_repeats=True)
-    rulings = dict(enumerate(judge([claim.text for claim in claims]), 1))
-    strikes = tuple(Strike(r.claim.text, r.objection) for r in rulings.values() if r.objection)
-    return Verification(_assembled(layout, {} if strikes else rulings), not strikes, strikes)
+    rulings = judge([claim.text for claim in claims])
+    strikes = tuple(Strike(r.claim.text, r.objection) for r in rulings if r.objection)
+    by_text = {ruling.claim.text: ruling for ruling in rulings}
+    standing = {} if strikes else {n: by_text[claim.text] for n, claim in enumerate(claims, 1)}
+    return Verification(_assembled(layout, standing), not strikes, strikes)
 
 
 def _review(claims: Sequence[Claim], brief: Brief) -> Review:
@@ -189,7 +195,7 @@ def _assembled(layout: Layout, standing: Mapping[int, Ruling], subject: str = ""
 
 
 def _line(ruling: Ruling) -> Line:
-    return Line(ruling.claim.text, ruling.claim.sources, ruling.finding)
+    return Line(ruling.claim.text, ruling.claim.sources, ruling.finding, ruling.claim.derived)
 
 
 def _struck(rulings: Mapping[int, Ruling], layout: Layout) -> dict[int, str]:
@@ -225,7 +231,7 @@ def _dealt_with(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]:
     mentions: set[int] = set()
     for each in rulings:
         claim, dealt_with = each.claim, each.verdict.answers if each.verdict else []
-        is_proved = each.is_a_fact and any(p.kind in _PROVING for p in claim.passages)
+        is_proved = each.is_a_fact and any(p.kind.proves_facts for p in claim.passages)
         (answers if is_proved or each.finding == "common_knowledge" else mentions).update(
             dealt_with
         )

@@ -165,10 +165,17 @@ class Review:
     their_case: Sequence[str] = ()
     mail: str | None = None
     """What the person wrote, if this is a reply. It is for code, and no checking model sees it."""
-    known: str = ""
-    """Names that need no source: the person's, the owner's and the company's."""
+    company: str = ""
+    """The owner's name and what they sell."""
+    person: str = ""
+    """Whom it is for, in their own words."""
     topics: str = ""
     """What else the text is meant to be about, beside the questions."""
+
+    @property
+    def known(self) -> str:
+        """The names that need no source."""
+        return f"{self.company} {self.person}"
 
     @cached_property
     def cited(self) -> tuple[Passage, ...]:

@@ -1,7 +1,9 @@
 """An exam of near misses, which tells whether a model can be trusted to check drafts."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from importlib.resources import files
 from itertools import count, islice
 
@@ -16,6 +18,8 @@ from draftd.providers.evidence.source import Passage, version_of
 
 _MAY_STRIKE = 2
 """So many true sentences may be struck. No false one may be kept."""
+_TIME_ALLOWED = timedelta(minutes=6)
+"""No paper is begun after this, so that the exam fits into one pass."""
 _FILLER = "Release {0} made the report on job {0} load a little faster. " * 16
 
 
@@ -61,17 +65,19 @@ class Paper(BaseModel):
         )
 
 
-def sit(checker: Checker) -> Result:
+def sit(checker: Checker, now: Callable[[], datetime]) -> Result:
     """Examine a checker, and stop at the paper that it fails. An outage is no result."""
     kept = struck = caught = 0
+    deadline = now() + _TIME_ALLOWED
     for paper in papers():
+        if now() > deadline:
+            return Result(False, "it is too slow to check every draft")
         try:
-            verdicts = checker.check(paper.review).verdicts
+            verdicts = checker.check(paper.review).by_sentence
         except (MessageFault, TooSlow) as fault:
             problem = "it cannot take a prompt of 20,000 tokens" if paper.characters else None
             return Result(False, problem or f"{fault.problem[0].lower()}{fault.problem[1:]}")
-        # As in a real check, a sentence without a verdict is struck, and the harsher of two counts.
-        passed = {v.sentence for v in verdicts} - {v.sentence for v in verdicts if v.objects}
+        passed = {number for number, verdict in verdicts.items() if not verdict.objects}
         for number, sentence in enumerate(paper.sentences, 1):
             if not sentence.true and number in passed:
                 return Result(False, f'it accepted a false sentence ("{sentence.text}")')

@@ -24,6 +24,21 @@ class PassageKind(StrEnum):
     CHAT = "chat"
     """Only ever the notice that the chatbot was wrong."""
 
+    @property
+    def proves_facts(self) -> bool:
+        """It can answer a question about the product."""
+        return self in (self.PUBLIC, self.INSTRUCTION, self.CODE)
+
+    @property
+    def backs_prices(self) -> bool:
+        """A price in it is the company's own."""
+        return self.proves_facts or self in (self.OWNER, self.NOTE)
+
+    @property
+    def backs_links(self) -> bool:
+        """A link or address in it may be passed on, unlike one in the code or a lead's notes."""
+        return self in (self.PUBLIC, self.INSTRUCTION, self.OWNER)
+
 
 @dataclass(frozen=True)
 class Passage:

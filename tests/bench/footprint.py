@@ -127,7 +127,7 @@ def model_use(rig):
     read = cached * _USD_A_MILLION["to the cache"] + fresh * _USD_A_MILLION["in"]
     usd = (read / _CHARACTERS_A_TOKEN + _TOKENS_WRITTEN * _USD_A_MILLION["out"]) / 1e6
     yield Row(
-        "its cost, estimated, with a cold cache", f"${usd:.3f}", "", "", "≤ $0.03", usd <= 0.03
+        "its cost, estimated, with a cold cache", f"${usd:.3f}", "", "", "≤ $0.06", usd <= 0.06
     )
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from draftd.errors import Unanswerable
 from draftd.prompts.write import Conflict, Quote
 from tests.support.mails import (
     CUSTOMER,
@@ -141,6 +142,16 @@ def test_pages_that_the_writer_finds_to_disagree_are_shown_to_the_owner(office, 
         ["plans.md", "faq.md"]
     ]
     assert "disagree" in receipt.reason
+
+
+def test_a_rewrite_that_fails_does_not_cost_the_draft(office, phone):
+    def too_long(brief):
+        raise Unanswerable("This mail is too long for the model", remedy="answer it yourself")
+
+    office.engine.replies = [reply(sentence(), greeting="Hi no. 5,"), too_long]
+    phone.receive(mail())
+    office.run()
+    assert plain_text(*phone.drafts()).startswith(PRICE)
 
 
 def test_a_rewrite_that_is_worse_does_not_cost_the_draft(office, phone):

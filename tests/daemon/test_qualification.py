@@ -1,12 +1,16 @@
 """The exam that lets an `openai` model check its own drafts. Its answers here are scripted."""
 
 import json
+from datetime import timedelta
+from itertools import count
 
 import pytest
 
+from draftd.daemon.config.load import load_config
+from draftd.daemon.engines import qualification
 from draftd.providers.engines.exam import papers
 from tests.support.chat_api import completes, failing_the_exam, passing_the_exam, right_answers
-from tests.support.mails import mail, plain_text
+from tests.support.mails import ago, mail, plain_text
 from tests.support.messages_api import fails
 from tests.support.scripted import reply, sentence, triage, verdicts
 
@@ -54,6 +58,22 @@ def test_another_model_behind_the_same_name_is_not_trusted_until_it_has_passed(o
     chat.script += [*passing_the_exam(), *drafting(model="tiny")]
     assert "another model" in office.command("run", "--once").stderr
     assert (phone.drafts(), (office.folder / "var/exam.json").exists()) == ([], False)
+
+
+def test_a_failure_is_remembered_for_a_week(office, chat):
+    def has_passed():
+        return qualification(load_config(office.config), None, office.now).result().has_passed
+
+    chat.script += [*failing_the_exam(), *passing_the_exam()]
+    assert [has_passed(), has_passed()] == [False, False]
+    office.ahead = timedelta(days=8)
+    assert has_passed()
+
+
+def test_a_model_that_is_too_slow_fails_within_one_pass(office, chat):
+    clock = (ago(minutes=-4 * number) for number in count()).__next__
+    chat.script += passing_the_exam()
+    assert "too slow" in qualification(load_config(office.config), None, clock).examine().summary
 
 
 def test_an_outage_is_no_result(office, phone, chat):

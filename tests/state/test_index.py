@@ -88,7 +88,7 @@ def test_common_words_are_left_out_only_while_the_others_find_enough(index, monk
     monkeypatch.setattr("draftd.state.index._COMMON", 2)
     texts = ["invoice"] * 3 + ["invoice export"]
     index.replace_page(
-        "many", "", [(str(n), "", text, "many", None, n) for n, text in enumerate(texts)]
+        "many", "", [(str(n), "", text, "many", None, n, "") for n, text in enumerate(texts)]
     )
     assert [row[2] for row in index.matching(["invoice", "export"], 1)] == ["invoice export"]
     assert len(index.matching(["invoice", "pls"], 3)) == 3

@@ -11,17 +11,16 @@ from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.engines.wording.comparison import Comparison, Context
 from draftd.providers.engines.wording.instruction import left_out
 from draftd.providers.engines.wording.kinds import overreach
-from draftd.providers.engines.wording.names import plans_in
 from draftd.providers.engines.wording.promises import commitments
 from draftd.providers.engines.wording.subject import fault_in_subject, is_a_statement
 from draftd.providers.evidence.quotes import nearness
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.grammar import language_of
+from draftd.providers.grammar.passages import plans_in
 from draftd.providers.literals import unbacked
-from draftd.providers.text import language, stems
+from draftd.providers.text import MAX_SENTENCE_CHARACTERS, language, stems
 
 # Of one sentence. Comparing takes quadratic time in its length, and cubic in its figures.
-_MAX_CHARACTERS = 2_400  # no passage of the docs is longer
 _MAX_FIGURES = 60
 
 
@@ -113,6 +112,6 @@ def _on_one_passage(claim: Claim, context: Context) -> Claim:
 
 
 def _is_too_long(claim: Claim, comparison: Comparison) -> bool:
-    return max(map(len, (claim.text, *claim.quoted))) > _MAX_CHARACTERS or any(
+    return max(map(len, (claim.text, *claim.quoted))) > MAX_SENTENCE_CHARACTERS or any(
         len(each.amounts) > _MAX_FIGURES for each in (comparison.claim, *comparison.quoted)
     )

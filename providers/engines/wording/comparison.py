@@ -9,6 +9,7 @@ from typing import Self
 from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage
 from draftd.providers.grammar import LANGUAGES, Amount, Parsed, Statement, language_of, parse
+from draftd.providers.grammar.passages import parsed
 from draftd.providers.text import LIST_MARKER, stems
 
 _TELLING_WORDS = 3
@@ -180,9 +181,3 @@ def _beginnings(words: frozenset[str], letters: int) -> set[str]:
 
 def _all_parsed(passage: Passage) -> list[Parsed]:
     return [parsed(each, passage) for each in sentences_of(passage.text)]
-
-
-def parsed(sentence: str, passage: Passage) -> Parsed:
-    language = language_of(passage.text)
-    # Docs that are mostly commands or names can be taken for any language.
-    return parse(sentence, language if language in LANGUAGES else "en")

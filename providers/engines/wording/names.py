@@ -1,39 +1,19 @@
 """A sentence may name only what its passages name, and must stay with their plan."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from draftd.providers.engines.wording.comparison import Comparison
-from draftd.providers.evidence.source import Passage
-from draftd.providers.grammar import Parsed, Statement, parse
+from draftd.providers.grammar import Parsed, Statement
 from draftd.providers.text import singulars, stems
 
-_NAME = r"[A-Z][a-z]+\b"
-_PLAN = re.compile(
-    rf"(?:(?<=[a-z,>] )|(?<=\()){_NAME}(?= (?:[Pp]lan|tier|edition)s?\b)"
-    rf"|(?<=\b(?:Plan|Tier): ){_NAME}"
-    r"|(?<!lick )(?<!\b[Tt]ap )(?<!ased )(?<!urn )"
-    rf"\b[Oo]n {_NAME}(?:(?:,| and| or) {_NAME})*(?! [A-Z>])"
-)
-_OFFERS = re.compile(rf"(?:^|(?<=\. )){_NAME}(?= (?:includes|adds|comes with)\b)", re.MULTILINE)
 _POINTS_BACK = re.compile(r"(?:It|They|This plan)\b")
 _IN_QUOTES = re.compile(r'["“]([^"“”]{1,80})["”]')
 _OPENS = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
+_INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _ABBREVIATION = re.compile(r"[A-Z]{2,3}s?\b")
 """Such as "EU" or "SMS", which often stand for words of the source."""
 _FORMS_OF_ADDRESS = "Mr Mrs Ms Dr Prof Sir Madam Team Morning Afternoon Evening Wishes"
-
-
-def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
-    """Return what a fact can be limited to: "the Team plan", "on Android"."""
-    found: set[str] = set()
-    for passage in passages:
-        for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):
-            found |= parse(plan, "en").names
-        # "Plus includes… Premium adds…". A single such subject may be the product itself.
-        offering = stems(" ".join(_OFFERS.findall(passage.text)))
-        found |= offering if len(offering) > 1 else set()
-    return frozenset(found)
 
 
 def faults(comparison: Comparison) -> Iterator[str]:
@@ -68,7 +48,8 @@ def _unbacked(comparison: Comparison, besides: str) -> Iterator[str]:
         if not singulars(label) <= backed:
             yield f'"{label.strip()}"'
     for token in claim.tokens:
-        is_name = token.is_capitalised and not _OPENS.search(claim.text, 0, token.start)
+        is_first = _OPENS.search(claim.text, 0, token.start)
+        is_name = token.is_capitalised and (not is_first or _INNER_CAPITAL.search(token.text))
         words = singulars(token.text)
         if is_name and words and words.isdisjoint(backed) and not _ABBREVIATION.match(token.text):
             yield token.text

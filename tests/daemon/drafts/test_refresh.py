@@ -13,7 +13,7 @@ from tests.support.faults import Killed, at, killed_at_step, raising
 from tests.support.mails import CUSTOMER, OWNER, SUPPORT, mail, parsed, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
-from tests.support.scripted import PRICE, triage
+from tests.support.scripted import PRICE, reply, sentence, triage
 from tests.support.servers import wait_until
 from tests.support.site import page
 
@@ -126,6 +126,19 @@ def test_an_answer_goes_with_its_passage_and_comes_back_with_it(it):
     it.run()
     assert ("39 EUR" in texts(it)[0], holds(it)) == (True, [False])
     assert labels(it) == {"Prospect", "Drafted"}
+
+
+@pytest.mark.parametrize(("price", "is_outdated"), [(29, False), (39, True)])
+def test_a_sum_in_an_edited_draft_is_recomputed(office, phone, price, is_outdated):
+    total = sentence("For all 15 of you that is 435 EUR.", derived={"435 EUR": "15 * 29 EUR"})
+    total.quotes += sentence(quote="15 people", passage=2).quotes
+    office.searches_its_docs, office.engine.replies = True, [reply(total)]
+    phone.receive(mail("We are 15 people. What does it cost?"))
+    office.run()
+    owner.edit(phone, *phone.drafts())
+    owner.set_docs(office, f"For all of you, Team is {price} EUR each.")
+    office.run()
+    assert ("Outdated" in labels(office)) == is_outdated
 
 
 def test_a_discarded_draft_does_not_come_back(it):

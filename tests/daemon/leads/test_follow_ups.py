@@ -285,13 +285,13 @@ def test_a_note_proves_no_meeting_no_product_fact_and_no_opinion(office, text):
 
 
 def test_it_has_the_writers_subject_and_may_recall_the_amount_of_a_proposal(office, phone):
-    add(office, note="Sent a proposal for the bakery, 4,800 EUR a year, which is cheap for them.")
+    add(office, note="Sent a proposal for the bakery, 4,800 EUR a year, floor 3,000 EUR.")
     write = written(said := "I sent you a proposal for 4,800 EUR a year.", QUESTION)
     office.engine.replies = [lambda b: write(b).model_copy(update={"subject": "Our proposal"})]
     follow_up(office)
     (draft,) = phone.drafts()
     assert (parsed(draft)["Subject"], said in plain_text(draft)) == ("Our proposal", True)
-    assert "cheap" not in repr(office.engine.briefs[0].passages)
+    assert "3,000" not in repr(office.engine.briefs[0].passages)
 
 
 class TestGuards:

@@ -67,7 +67,7 @@ def test_the_command_tells_the_cost_asks_and_writes_only_its_page(office, phone,
     before = files_of(office), phone.everything_but_drafts(), phone.drafts()
 
     declined = office.command("replay", input="n\n", cwd=office.folder)
-    assert "about $0.03" in declined.stderr
+    assert "about $0.05" in declined.stderr
     assert (declined.returncode, api.requests) == (1, [])
 
     agrees = verdicts("no_fact", "supported", "no_fact")

@@ -16,7 +16,9 @@ def docs(office, phone):
     """They are too long to be shown whole."""
     (folder := office.folder / "docs").mkdir()
     for number in range(30):
-        (folder / f"filler{number}.md").write_text(f"# Note {number}\n\n{'Lorem ipsum. ' * 70}")
+        (folder / f"filler{number}.md").write_text(
+            f"# Note {number}\n\n{'Lorem ipsum. ' * 70}{number}"
+        )
     (folder / "studio.md").write_text(f"# Studio\n\nWelcome.\n\n## Firing\n\n{KILN}\n")
     office.set("knowledge", docs=[{"path": "docs", "url": "https://kettle.example/docs"}])
     office.searches_its_docs = True
@@ -60,6 +62,27 @@ def test_near_copies_are_shown_once_unless_a_figure_differs(office, docs):
         )
     (docs / "api-v4.md").write_text(f"# API\n\n## Rotas\n\n{API.format('v4')} Up to 90.")
     assert sorted(text[-3:] for text in shown(office, "rotas")) == ["50.", "90."]
+
+
+def test_two_plans_that_read_alike_are_no_copies(office, docs):
+    for plan, verb in (("free", "is not"), ("team", "is")):
+        text = f"The export of all your rotas to a sheet {verb} available from the main menu."
+        (docs / f"{plan}.md").write_text(f"# Exports\n\n{text}")
+    assert len(shown(office, "export")) == 2
+
+
+def test_the_example_for_their_own_system_is_kept(office, docs):
+    tabs = (
+        f'=== "{each}"\n    ```\n    get {each}\n    ```\n' for each in ("Arch", "Nix", "Fedora")
+    )
+    (docs / "install.md").write_text("# Setting up\n\n## Install\n\n" + "\n".join(tabs))
+    office.engine.sorts_as.their_case = ["runs Fedora"]
+    assert [text.split()[1] for text in shown(office, sections=["Install"])] == ["Arch", "Fedora"]
+
+
+def test_japanese_docs_are_found_by_keyword(office, docs):
+    (docs / "ja.md").write_text("# 案内\n\nチームの料金は月額です。", "utf-8")
+    assert shown(office, "料金") == ["チームの料金は月額です。"]
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ def test_a_command_goes_with_its_lead_in_and_with_the_steps_around_it():
 def test_a_command_keeps_its_lines_and_their_indentation():
     config = sentence("\n  plan:\n  \tname: Team\u200b  \n")
     result = verified(reply(Paragraph(style="code", sentences=[config])))
-    assert texts(result) == ["plan:\n  name: Team"]
+    assert texts(result) == ["plan:\n\tname: Team"]
 
 
 def test_a_question_back_and_a_holding_sentence_leave_their_questions_open():
@@ -134,6 +134,7 @@ def test_a_question_back_and_a_holding_sentence_leave_their_questions_open():
 
 def test_a_question_without_a_word_on_it_is_passed_over():
     assert verified(reply(sentence())).passed_over == {2}
+    assert verified(reply(LIE, holding("Which browser do you use?"), LIMIT)).passed_over == {1}
     assert verified(reply(sentence(), LIMIT, open_questions=[2])).passed_over == {2}
 
 
