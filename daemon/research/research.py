@@ -90,6 +90,7 @@ class Research:
     def go_on(self, answer: Reply, brief: Brief) -> None:
         """Make the look-ups that the writer asks for."""
         self._rounds += 1
+        self._docs = replace(self._docs, shown=set(self.passages))
         self._errors.judged(answer.matching_reports)
         done = self._look_up(answer.look_ups)
         if not brief.error_reports:  # or a report's words could reach the call that writes

@@ -1,9 +1,10 @@
 """The places where something can be looked up, and the limits on what a model may ask of them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 from draftd.daemon.research import sections
@@ -23,8 +24,8 @@ def _tool(name: str, description: str, parameter: str) -> Tool:
 _SEARCH_DOCS = _tool("search_docs", "Searches the docs for a few keywords.", "query")
 _READ_DOCS = _tool("read_docs", 'Reads a page or section, by url or "Page > Heading".', "name")
 _SEARCH_CODE = _tool("search_code", "Searches the source for a message or a few words.", "query")
-_NEAR_COPIES = 3
-"""A search asks for this many times what it needs, since some of that may be weeded out."""
+_SPARE_HITS = 12
+"""A search asks for more than it needs, since near-copies and what was shown are weeded out."""
 _FURTHER_HITS = 4
 _NAMED_CHARACTERS = 5_000
 _WHOLE_LIST_CHARACTERS = 16_000
@@ -66,6 +67,8 @@ class DocsSource:
     """The words of what was asked, which pick the parts of a long page."""
     widens: bool
     """A small model does better with a few short passages than with whole sections."""
+    shown: Container[Passage] = ()
+    """What the writer already has, which a search passes over."""
     name = "the docs"
 
     @property
@@ -75,17 +78,19 @@ class DocsSource:
     def run(self, tool: Tool, arguments: Mapping[str, Any]) -> Found:
         text = arguments.get("query") or arguments.get("name", "")
         read = self.read(text, _WHOLE_LIST_CHARACTERS) if tool is _READ_DOCS else []
-        return Found(read or self.search(Query(text, limit=_FURTHER_HITS)))
+        # Two words that stand together in the docs too say more than either alone.
+        pairs = [" ".join(pair) for pair in pairwise(text.split())]
+        return Found(read or self.search(Query(text, pairs, limit=_FURTHER_HITS)))
 
     def read(self, name: str, characters: int = _NAMED_CHARACTERS) -> list[Section]:
         found = sections.named(name, self.wanted, characters, self.library) if self.widens else []
         return [found] if found else []
 
     def search(self, query: Query) -> list[Section]:
-        found = self.library.search(replace(query, limit=query.limit * _NEAR_COPIES))
+        found = self.library.search(replace(query, limit=query.limit + _SPARE_HITS))
         if self.library.is_shown_whole():
             return [[each] for each in found]
-        hits = sections.distinct(found)[: query.limit]
+        hits = [each for each in sections.distinct(found) if each not in self.shown][: query.limit]
         return [
             sections.around(hit, self.wanted, self.library) if self.widens else [hit]
             for hit in hits

@@ -43,7 +43,7 @@ class Privacy:
         """Say what private text a sentence holds, whatever it quotes: a greeting can leak too."""
         line = claim.text
         secrets = [each for each in SECRET_LIKE.findall(line) if each not in self._public]
-        # A writer may show where a key goes, as in "Bearer YOUR_TOKEN". A caller may know real ones.
+        # A writer may show where a key goes, as in "Bearer YOUR_TOKEN". A caller may know one.
         if any(claim.has_candidates or self._may_be_real(each) for each in secrets):
             return "it holds what looks like a secret, which the docs do not"
         # A caller's text may come from code that draftd has not seen.

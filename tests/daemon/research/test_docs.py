@@ -104,6 +104,18 @@ def test_the_writer_may_ask_for_more_before_it_replies(office, phone, look_up):
     assert receipt.searches == tuple(look_up[1].values())
 
 
+def test_a_further_search_passes_over_what_was_shown_and_prefers_words_together(office, docs):
+    for number in range(12):
+        (docs / f"apart{number}.md").write_text(
+            f"# Admin {number}\n\nThe API has an admin, {number}."
+        )
+    (docs / "news.md").write_text(f"# News\n\n{'Much is new. ' * 40}There is an admin API.")
+    office.engine.rounds = [asks_for(("search_docs", {"query": "admin API"}))]
+    before = shown(office, "admin")
+    new = [p.text for p in office.engine.briefs[1].passages if p.text not in before and p.url]
+    assert (len(new), new[0][-10:]) == (4, "admin API.")
+
+
 def test_it_may_ask_twice_in_all_and_then_has_no_tools(office, phone):
     office.engine.replies = [asks_for(("search_docs", {"query": "kiln"}))]
     (receipt,) = office.run()
