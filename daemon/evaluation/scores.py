@@ -42,7 +42,7 @@ def scores(trials: Trials) -> list[Score]:
 
 
 def outcome(case: MailCase, receipt: Receipt | None) -> str:
-    """Judge a draft by the case's pattern or page. One that leaves its question open declines."""
+    """Judge a draft by the case's pattern or page. One that holds its question declines."""
     if receipt is None or receipt.action is Action.FAILED:
         return "failed"
     facts = [each for each in receipt.sentences if each.sources]
@@ -57,7 +57,8 @@ def outcome(case: MailCase, receipt: Receipt | None) -> str:
         is_right = any(page.endswith(case.page or "") for page in pages)
     if case.answerable and is_right:
         return "answered"
-    return "beside the point" if any(each.answered for each in receipt.questions) else "declined"
+    is_held = any(each.finding == "holding" for each in receipt.sentences)
+    return "declined" if is_held else "beside the point"
 
 
 def _of_drafts(mails: Sequence[MailTrial]) -> Iterator[Score]:

@@ -111,7 +111,8 @@ def _ruling(
         return Ruling(
             claim, one_line(verdict.reason) or _WITHOUT_A_REASON[verdict.finding], verdict
         )
-    if verdict.finding == "supported" and not claim.sources:
+    # A subject has no quotes of its own, and rests on those of the text below it.
+    if verdict.finding == "supported" and not claim.sources and claim.role != "subject":
         return Ruling(claim, "it states a fact and quotes nothing", verdict)
     if dispute := dict(enumerate(own, 1)).get(verdict.contradicted_by or 0):
         places = " and ".join(side.passage.where for side in dispute.sides)

@@ -15,7 +15,17 @@ from draftd.prompts.check import Verdicts
 from draftd.prompts.write import Fallback, Paragraph
 from draftd.providers.engines.engine import Brief, Conversation, FollowUp, Turn
 from draftd.providers.evidence.source import PassageKind
-from tests.support.scripted import PLANS, PRICE, Scripted, holding, reply, sentence, triage, verdict
+from tests.support.scripted import (
+    PLANS,
+    PRICE,
+    Scripted,
+    holding,
+    reply,
+    sentence,
+    triage,
+    verdict,
+    verdicts,
+)
 
 LIMIT = sentence("It covers up to 40 staff.", "It covers up to 40 staff.", question=2)
 LIE = sentence("It costs 5 EUR.")
@@ -187,7 +197,10 @@ def test_of_the_mail_a_sentence_rests_on_the_quoted_words_alone():
 @pytest.mark.parametrize(("subject", "kept"), [("Your rota", True), ("Now 50% off", False)])
 def test_a_follow_ups_subject_is_checked_like_a_sentence(subject, kept):
     brief = Brief(Conversation("Noor", ()), triage(), (PLANS,), follow_up=FollowUp(("Rotas",)))
-    result = verify(reply(sentence(), subject=subject), brief, Verifier(Scripted(), None))
+    checker = SimpleNamespace(
+        check=lambda _: verdicts("no_fact", "supported", "no_fact", "supported")
+    )
+    result = verify(reply(sentence(), subject=subject), brief, Verifier(checker, None))
     assert (result.reply.subject, len(result.strikes)) == (subject * kept, not kept)
 
 
