@@ -31,6 +31,7 @@ _REPLY_PREFIXES = re.compile(r"^(\s*(re|aw|sv|antw|odp)(\[\d+\])?\s?:)+", re.IGN
 # A name with a comma or the like can come apart into two recipients when the header is folded.
 _PLAIN_NAME = re.compile(r"[\w '’.-]{1,40}")
 _QUOTE_STYLE = "margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex"
+_ENDS_IN_A_LINK = re.compile(f"{LINK.pattern}$", LINK.flags)
 _CODE_STYLE = "font-family:monospace;white-space:pre-wrap;background:#8881;padding:1ex"
 _MAX_SUBJECT_CHARACTERS = 400
 _MAX_REFERENCES = 100
@@ -144,14 +145,18 @@ def _first_steps(blocks: Sequence[Block]) -> list[int]:
 
 def _plain(block: Block, start: int) -> str:
     if block.style == "prose":
-        return block.text
+        # A sentence that ends in a link has no full stop, and would run into the next.
+        spaced = (
+            each.text + ("\n" if _ENDS_IN_A_LINK.search(each.text) else " ") for each in block.lines
+        )
+        return "".join(spaced).rstrip()
     marker = {"steps": "{}. ", "bullets": "- ", "code": ""}[block.style]
     return "\n".join(marker.format(n) + line.text for n, line in enumerate(block.lines, start))
 
 
 def _html(block: Block, start: int) -> str:
     if block.style == "prose":
-        return f"<p>{_linked(block.text)}</p>"
+        return f"<p>{'<br>'.join(map(_linked, _plain(block, start).splitlines()))}</p>"
     if block.style == "code":
         return f'<pre style="{_CODE_STYLE}">{html.escape(_plain(block, start))}</pre>'
     items = "".join(f"<li>{_linked(line.text)}</li>" for line in block.lines)

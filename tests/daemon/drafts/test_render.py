@@ -59,6 +59,15 @@ def test_a_command_stands_on_its_own_lines_and_the_steps_go_on_after_it():
     assert [each.get("start") for each in page.find_all("ol")] == [None, "2", None]
 
 
+def test_a_sentence_that_ends_in_a_link_ends_its_line():
+    said = [sentence(text, None) for text in (f"It is at {LINK}", "Enjoy.", "Do write.")]
+    draft = rendered(Paragraph(style="prose", sentences=said))
+    assert (f"{LINK}\nEnjoy. Do write." in draft.text, "</a><br>Enjoy." in html_of(draft)) == (
+        True,
+        True,
+    )
+
+
 def test_a_draft_reads_like_a_reply():
     steps = Paragraph(style="steps", sentences=[sentence("Open it.", None)] * 2)
     draft = rendered(steps, sentence(f"More is at {LINK}.", None))
