@@ -6,18 +6,20 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from draftd.daemon.budget import Budget, Budgeted
 from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config, Model
 from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, secret
 from draftd.daemon.parts import Engine, Meter, Skill, utc_now
-from draftd.daemon.qualification import Qualification, QualifiedChecker
 from draftd.providers.engines.engine import Checker, Usage
 from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
 from draftd.providers.engines.second_opinion import SecondOpinion
-from draftd.providers.engines.wording.checker import WordingRules
 from draftd.providers.evidence.docs import Docs, EmbeddingSearch, KeywordSearch
+
+if TYPE_CHECKING:
+    from draftd.daemon.qualification import Qualification
 
 _OUTLINE_CHARACTERS = 14_000
 _TITLES_CHARACTERS = 2_000
@@ -47,12 +49,14 @@ def engine_maker(
 def local_checker() -> Checker:
     from draftd.providers.engines.encoders.cross import Entailment
     from draftd.providers.engines.entailment import EntailmentChecker
+    from draftd.providers.engines.wording.checker import WordingRules
 
     return WordingRules(EntailmentChecker(Entailment()))
 
 
-def qualification(config: Config, key: str | None, now: Callable[[], datetime]) -> Qualification:
+def qualification(config: Config, key: str | None, now: Callable[[], datetime]) -> "Qualification":
     """Return the standing of the `openai` engine's model. Its exam is charged to no mail."""
+    from draftd.daemon.qualification import Qualification
     from draftd.providers.engines.openai import ChatCompletions
 
     chat = ChatCompletions(config.model.asked_for, key, config.model.url, lambda usage: None)
@@ -81,6 +85,7 @@ def _openai(
     now: Callable[[], datetime],
     docs: Docs,
 ) -> Engine:
+    from draftd.daemon.qualification import QualifiedChecker
     from draftd.providers.engines.openai import ChatCompletions
 
     model, standing = config.model, qualification(config, key, now)
@@ -109,6 +114,7 @@ def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Answering, Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment import EntailmentChecker, Judge
+    from draftd.providers.engines.wording.checker import WordingRules
 
     def titles() -> str:
         return docs.outline().as_text(_TITLES_CHARACTERS, with_headings=False)
@@ -126,6 +132,7 @@ def _local(founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment import EntailmentChecker
     from draftd.providers.engines.local import LocalChecker, LocalWriter
+    from draftd.providers.engines.wording.checker import WordingRules
 
     embedder = Embedder()
     search = EmbeddingSearch(docs, embedder)

@@ -13,8 +13,11 @@ from unittest.mock import patch
 
 import numpy as np
 
+from draftd.daemon.research.research import Research
+from draftd.daemon.research.sources import DocsSource
 from draftd.daemon.wiring import unsaved_docs
 from draftd.providers.engines.encoders.embedder import Embedder
+from draftd.providers.engines.engine import Conversation
 from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch, KeywordSearch
 from draftd.providers.evidence.source import Query
 from draftd.providers.text import content_words
@@ -61,6 +64,19 @@ def write_pages(folder, count):
         (folder / f"{number}.md").write_text(f"# {some(3)}\n{sections}")
 
 
+def _seconds_of_research(docs):
+    """As for each mail of a pass: the outline, two named sections and a search."""
+    library, text = KeywordSearch(docs), _QUESTIONS[0]
+    names = [each.title for each in library.search(Query(_QUESTIONS[1], limit=2))]
+
+    def work():
+        docs.outline().as_text(14_000)
+        research = Research(DocsSource(library, text, widens=True), (), Conversation("", ()))
+        research.search([Query(text, content_words(text)[-2:], sections=names)])
+
+    return seconds_of(work)
+
+
 def search(_):
     embedder = _RandomForPages()
     queries = [Query(text, content_words(text)[-2:]) for text in _QUESTIONS]
@@ -80,6 +96,8 @@ def search(_):
         for name, sources in (("keyword", map(KeywordSearch, libraries)), ("meaning", by_meaning)):
             measured = side_by_side([partial(seconds_a_search, each) for each in sources], 9)
             yield ratio(f"search by {name}, 10,000 pages to 1,000", *measured, 3)
+        measured = side_by_side([partial(_seconds_of_research, each) for each in libraries], 5)
+        yield ratio("research for a mail, 10,000 pages to 1,000", *measured, 3)
         with patch.object(DocsIndex, "replace_page") as indexed:
             seconds = seconds_of(libraries[0].refresh)
         yield at_most("unchanged pages indexed again", indexed.call_count, 0)

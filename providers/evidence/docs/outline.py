@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -26,12 +27,16 @@ class Outline:
     def __init__(self, sections: Iterable[tuple[str, str, str, str | None]]) -> None:
         by_page = groupby((_Section(*each) for each in sections), attrgetter("page"))
         self._pages = [list(own) for _, own in by_page]
+        self._names = [
+            "\n".join(f"{s.title} {s.url}" for s in own).casefold() for own in self._pages
+        ]
+        self.as_text = cache(self._as_text)
 
     @property
     def pages(self) -> int:
         return len(self._pages)
 
-    def as_text(self, characters: int, *, with_headings: bool = True) -> str:
+    def _as_text(self, characters: int, *, with_headings: bool = True) -> str:
         """Return a line for each page, with as many headings as there is room for.
 
         Each page gets the same allowance, so long release notes crowd out no other page. If not
@@ -51,9 +56,11 @@ class Outline:
 
     def find(self, name: str) -> tuple[str, set[str]] | None:
         """Return the page and titles that "Page > Heading", a title or an address stands for."""
+        last = name.rpartition(">")[2].strip().rstrip("/")[:_HEADING_CHARACTERS].casefold()
         matches = (
             (own, titles)
-            for own in self._pages
+            for own, names in zip(self._pages, self._names, strict=True)
+            if last in names  # which is quick, and rules out nearly every page
             if (titles := {each.title for each in own if _is_under(each, name.strip())})
         )
         # A page of that name goes before a heading of that name on another.
