@@ -26,10 +26,18 @@ class Servers(ExitStack):
         super().__init__()
         self._config = config
         self._folder = folder
+        self.opened: list[McpServer] = []
 
-    def open(self, name: str, settings: Connection, allowed: Collection[str]) -> McpServer:
+    def open(
+        self,
+        name: str,
+        settings: Connection,
+        allowed: Collection[str],
+        writers: Collection[str] = (),
+    ) -> McpServer:
         endpoint = self.endpoint(settings)
-        server = McpServer(name, endpoint, allowed, settings.arguments, settings.timeout)
+        server = McpServer(name, endpoint, allowed, settings.arguments, settings.timeout, writers)
+        self.opened.append(server)
         return self.enter_context(closing(server))
 
     def trackers(self) -> list[McpServer]:
@@ -39,7 +47,12 @@ class Servers(ExitStack):
         if not (settings := self._config.desk).is_set:
             return None
         tools, fields = Tools(**dict(settings.tools)), Fields(**dict(settings.fields))
-        server = self.open("desk", settings, [tools.list, tools.read, tools.contact, tools.archive])
+        server = self.open(
+            "desk",
+            settings,
+            [tools.list, tools.read, tools.contact, tools.archive],
+            [tools.archive],
+        )
         return McpDesk(server, tools, fields, settings.timezone)
 
     def endpoint(self, settings: Connection) -> Endpoint:

@@ -114,6 +114,7 @@ def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Answering, Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment import EntailmentChecker, Judge
+    from draftd.providers.engines.small import SmallEngine
     from draftd.providers.engines.wording.checker import WordingRules
 
     def titles() -> str:
@@ -121,7 +122,7 @@ def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
 
     embedder = Embedder()
     judge = Judge(Answering(), embedder, founder.business)
-    writer = PromptedEngine(chat, founder, titles, is_small=True, has_local_checker=True)
+    writer = SmallEngine(chat, founder, titles, has_local_checker=True)
     # A small model's search terms are too poor to search by keyword alone.
     search = EmbeddingSearch(docs, embedder)
     return Engine(writer, WordingRules(EntailmentChecker(Entailment(), judge)), search, Skill.SMALL)

@@ -39,13 +39,15 @@ def decide(request: Request, parts: Parts) -> Plan:
         return conclude(case, unanswered(case, written), written)
 
     draft = _render(case, written.reply)
-    hold = guard(draft, written.refusal, case.past, parts)
+    hold = guard(draft, written.refusal, case)
     return conclude(case, hold or drafted(case, written), written, draft)
 
 
 def _sort(request: Request, parts: Parts) -> Case:
     past = recall(request, parts)
-    notes = sort_notes(request.lead) if request.lead else SortedNotes()
+    notes = SortedNotes()
+    if request.lead and request.audience.to.address:
+        notes = sort_notes(request.lead, request.unsorted, parts.engine.writer)
     triage = sort_request(past, notes, parts)
     return Case(request, past, notes, triage, check_chatbot(past, triage, parts), parts)
 
@@ -57,5 +59,13 @@ def _write_and_verify(case: Case, research: Research) -> Written:
 
 
 def _render(case: Case, reply: VerifiedReply) -> Rendered:
-    answered, parts, in_english = case.past.unanswered, case.parts, case.triage.in_english
-    return render(reply, case.request, answered, parts.config, parts.now(), in_english=in_english)
+    parts, in_english = case.parts, case.triage.in_english
+    return render(
+        reply,
+        case.request,
+        case.to_quote,
+        parts.config,
+        parts.now(),
+        in_english=in_english,
+        earlier_subjects=[turn.subject for turn in case.conversation.earlier],
+    )

@@ -77,7 +77,10 @@ class Heard:
     """What triage makes of a message, for the leads."""
 
     author: Party | None = None
-    asks_to_stop: bool = False
+    words: str = ""
+    """Their own, without what anyone else added."""
+    stops: tuple[str, ...] = ()
+    """The addresses that are to get no more outreach."""
 
 
 @dataclass(frozen=True)
@@ -163,4 +166,5 @@ def plan_for(
     )
     archive = is_done and category in archived_classes
     marks = Marks(frozenset(labels), frozenset(had).difference(labels), star, archive)
-    return Plan(message, receipt, marks)
+    # Only a mail that is worked on has had its quote cut down to what is new in it.
+    return Plan(message if category else replace(message, quoted=""), receipt, marks)

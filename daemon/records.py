@@ -10,7 +10,6 @@ from typing import Any, BinaryIO, TypeVar
 from pydantic import ValidationError
 
 from draftd.errors import DraftdError
-from draftd.providers.decoding import UnicodeDammit
 
 T = TypeVar("T")
 
@@ -41,10 +40,6 @@ def read_bytes(source: Path | BinaryIO) -> bytes:
     if len(data) > limit:
         raise DraftdError(f"{name} is larger than {MAX_MEGABYTES} MB", remedy="split it")
     return data
-
-
-def decoded(data: bytes) -> str:
-    return (UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "") if data else ""
 
 
 def _record(line: str, read: Callable[[dict[str, Any]], T]) -> T | BadLine:

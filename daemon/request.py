@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from draftd.daemon.reading.company import Company
+from draftd.daemon.reading.company import Company, untagged
 from draftd.daemon.reading.types import Identity, Mail, Party, Route
+from draftd.providers.engines.engine import Turn
 from draftd.providers.mail.mailbox import Alias, Label
 from draftd.state.drafts import DraftRecord
 from draftd.state.forgotten import NOBODY
@@ -55,6 +56,8 @@ class Request:
     origin: Origin = Origin.MAIL
     lead: Lead | None = None
     """If so, this is outreach: they did not ask for it."""
+    unsorted: tuple[Turn, ...] = ()
+    """The lead's mail that triage has not seen. It may ask to stop."""
     supplied: Supplied | None = None
     instruction: str = ""
     """What the owner has told draftd to say. It is evidence for this draft alone."""
@@ -77,14 +80,26 @@ def audience_of(mail: Mail, identity: Identity, allowed: Sequence[Alias]) -> Aud
         return None
     company = Company(identity)
     written_to = [party.address for party in (*mail.to, *mail.cc)]
-    alias = _alias([*written_to, *mail.delivered_to], identity, allowed)
+    own = [each for each in (*written_to, *mail.delivered_to) if company.is_owner(each)]
+    catch_all = _catch_all(mail, company)
     others = [
         address
-        for address in dict.fromkeys(written_to if mail.route is Route.DIRECT else [])
+        for address in dict.fromkeys(
+            written_to if mail.route in (Route.DIRECT, Route.GROUP) else []
+        )
         if company.can_be_answered(address)
-        and address not in (mail.person.address, *mail.delivered_to)
+        and address not in (mail.person.address, *mail.delivered_to, *catch_all)
     ]
-    return Audience(mail.person, tuple(others), alias)
+    return Audience(mail.person, tuple(others), _alias([*catch_all, *own], identity, allowed))
+
+
+def _catch_all(mail: Mail, company: Company) -> list[str]:
+    """Return the address by which a mail came here, if it names none that the config has."""
+    written_to = [party.address for party in (*mail.to, *mail.cc)]
+    if mail.route not in (Route.DIRECT, Route.GROUP) or any(map(company.is_owner, written_to)):
+        return []
+    possible = list(filter(company.may_be_the_owner, written_to))
+    return ([each for each in possible if each in mail.delivered_to] or possible)[:1]
 
 
 def audience_again(message: Message, identity: Identity, allowed: Sequence[Alias]) -> Audience:
@@ -97,11 +112,16 @@ def audience_again(message: Message, identity: Identity, allowed: Sequence[Alias
 def audience_of_lead(
     lead: Lead, senders: Sequence[str], identity: Identity, allowed: Sequence[Alias]
 ) -> Audience:
-    address = lead.email if lead.email and Company(identity).can_be_answered(lead.email) else ""
+    address = lead.email if lead.email and Company(identity).is_outsider(lead.email) else ""
     return Audience(Party(address, lead.name), (), _alias(senders, identity, allowed))
 
 
 def _alias(wanted: Sequence[str], identity: Identity, allowed: Sequence[Alias]) -> Alias:
-    # Gmail would replace any other sender, and leave the wrong signature below it.
-    own = {each.address: each for each in allowed or map(Alias, identity.addresses)}
-    return next(own[address] for address in (*wanted, *identity.addresses, *own) if address in own)
+    """Return the first sender that the mailbox allows, without a tag that it may refuse."""
+    if allowed:  # Gmail would replace any other sender, and leave the wrong signature below it
+        own = {each.address: each for each in allowed}
+    else:
+        catch_alls = filter(Company(identity).may_be_the_owner, map(untagged, wanted))
+        own = {address: Alias(address) for address in (*identity.addresses, *catch_alls)}
+    candidates = (each for address in wanted for each in (address, untagged(address)))
+    return next(own[each] for each in (*candidates, *identity.addresses, *own) if each in own)

@@ -34,6 +34,11 @@ class Triage(BaseModel):
         description="The facts of their own situation.",
         json_schema_extra={"maxItems": 8},
     )
+    not_theirs: list[str] = Field(
+        default_factory=list,
+        description="The first words of each stretch of `text` that someone else added.",
+        json_schema_extra={"maxItems": 12},
+    )
 
     @property
     def language_code(self) -> str:

@@ -65,7 +65,7 @@ def mail(data):
 
 def large_mail(data):
     attachments.WHOLE_BYTES = 0
-    attachments.without_attachments(data)
+    attachments.text_only(data)
 
 
 def docs(data):

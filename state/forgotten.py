@@ -20,7 +20,6 @@ _THEIRS = {
     "journal": "json_extract(plan, '$.receipt.person') = :address",
     "leads": "email = :address",
     "stops": "address = :address",
-    "alerts": "instr(line, :address)",
 }
 _MAY_MENTION = {
     "receipts": "record",
@@ -41,7 +40,7 @@ def digest_of(address: str) -> str:
 
 def mentions_of(address: str) -> re.Pattern[str]:
     """Match an address, but not within a longer one. In JSON it may follow "\\n"."""
-    before = r"(?:(?<![a-z0-9])(?<![a-z0-9][._+-])|(?<=\\[nt]))"
+    before = r"(?:(?<![a-z0-9])(?<![a-z0-9][._+'&-])|(?<=\\[nt]))"
     return re.compile(rf"{before}{re.escape(address)}(?![.-]?[a-z0-9])", re.IGNORECASE)
 
 
@@ -62,6 +61,9 @@ class Forgotten:
         for table, condition in _THEIRS.items():
             self._db.execute(f"DELETE FROM {table} WHERE {condition}", {"address": address})
         pattern = mentions_of(address)
+        alerts = self._db.execute("SELECT key, line FROM alerts").fetchall()
+        theirs = ([key] for key, line in alerts if pattern.search(line))
+        self._db.executemany("DELETE FROM alerts WHERE key = ?", theirs)
         for table, column in _MAY_MENTION.items():
             rows = self._db.execute(f"SELECT rowid, {column} FROM {table}")
             found = [(at, text) for at, text in rows if text and pattern.search(text)]

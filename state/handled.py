@@ -37,7 +37,14 @@ class Message:
     """Everyone outside who was on it."""
     subject: str = ""
     text: str = ""
+    quoted: str = ""
+    """What it quotes, as far as that is no copy of earlier mail. They may have typed it."""
     attachments: tuple[str, ...] = ()
+    is_quotable: bool = False
+    """A draft may quote its text, since nothing suggests that part of that is someone else's."""
+    is_cut: bool = False
+    fails_dmarc: bool = False
+    may_be_automatic: bool = False
     marked_answered: bool = False
     bot_answers: tuple[BotAnswer, ...] = ()
     marked_handled: bool = False
@@ -97,6 +104,13 @@ class Handled:
             " OR json_extract(record, '$.message_id') IN (SELECT value FROM json_each(?))"
         )
         return _messages(self._db.execute(sql, [subject, json.dumps(message_ids)]))
+
+    def with_ids(self, message_ids: Sequence[str]) -> list[Message]:
+        sql = (
+            "SELECT record FROM mail"
+            " WHERE json_extract(record, '$.message_id') IN (SELECT value FROM json_each(?))"
+        )
+        return _messages(self._db.execute(sql, [json.dumps(message_ids)]))
 
     def names(self) -> set[str]:
         sql = "SELECT DISTINCT json_extract(record, '$.name') FROM mail WHERE person IS NOT NULL"

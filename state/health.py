@@ -3,7 +3,7 @@
 import sqlite3
 from datetime import datetime
 
-from draftd.state.times import as_time
+from draftd.state.times import as_text, as_time
 
 
 class Health:
@@ -23,3 +23,9 @@ class Health:
         """Return the latest fault, unless a good pass has followed it."""
         fault: str | None = self._db.execute("SELECT fault FROM health").fetchone()[0]
         return fault
+
+    def second_draftd_at(self) -> datetime | None:
+        return as_time(self._db.execute("SELECT second_draftd_at FROM health").fetchone()[0])
+
+    def note_second_draftd(self, at: datetime) -> None:
+        self._db.execute("UPDATE health SET second_draftd_at = ?", [as_text(at)])

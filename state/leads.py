@@ -36,6 +36,10 @@ class Lead:
     """When the owner's latest mail to them went, as far as `follow_up` has taken it in."""
     withdraw_before: datetime | None = None
     """Outreach that was drafted before this is out of date."""
+    resumed_at: datetime | None = None
+    """When the owner lifted a stop. No mail from before that stops them again."""
+    has_unknown_status: bool = False
+    """It was imported with a status that may mean no, so it is not due until that is set."""
     needs_review: bool = False
     """Mail has come or gone, and the mailbox has yet to be looked at."""
 
@@ -68,6 +72,14 @@ class Leads:
 
     def to_review(self) -> list[Lead]:
         return self._where("json_extract(record, '$.needs_review')")
+
+    def with_their_words_from(self, day: date) -> list[Lead]:
+        """Return those that have a note in their own words from this day or before."""
+        return self._where(
+            "EXISTS (SELECT 1 FROM json_each(record, '$.notes') WHERE"
+            " json_extract(value, '$.is_theirs') AND json_extract(value, '$.day') <= ?)",
+            str(day),
+        )
 
     def is_empty(self) -> bool:
         return self._db.execute("SELECT 1 FROM leads").fetchone() is None

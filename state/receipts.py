@@ -12,6 +12,9 @@ from pydantic import TypeAdapter
 
 from draftd.state.times import as_text
 
+STOP_KEY = "stop"
+"""The key of each receipt that records a stop of outreach."""
+
 
 class Action(StrEnum):
     DRAFTED = "drafted"
@@ -118,6 +121,8 @@ class Receipt:
     attachments: tuple[str, ...] = ()
     instruction: str = ""
     """The owner's words, from a note to draftd."""
+    awaits_confirmation: bool = False
+    """Of a note that had no proof of being the owner's."""
     category: str | None = None
     category_reason: str = ""
     labels: tuple[str, ...] = ()

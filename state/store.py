@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from draftd.errors import Outage
 from draftd.state.calls import Calls
 from draftd.state.database import (
     blank_database,
@@ -67,10 +68,29 @@ class Store:
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Wait for a lock. The kernel frees it when its holder dies, so none is ever stale."""
-        descriptor = os.open(self._folder / f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-        try:
+        with self._lock_file(name) as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
+
+    def is_locked(self, name: str) -> bool:
+        with self._lock_file(name) as descriptor:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    @contextmanager
+    def _lock_file(self, name: str) -> Iterator[int]:
+        try:
+            descriptor = os.open(self._folder / f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        except OSError as error:
+            raise Outage(
+                f"{self._folder} cannot be written ({error.strerror})",
+                remedy="check its permissions and the free disk space",
+            ) from error
+        try:
+            yield descriptor
         finally:
             os.close(descriptor)
 

@@ -13,6 +13,8 @@ class UpkeepStatus:
     docs_checked_at: datetime | None
     docs_stamp: str | None
     expired_through: int
+    note_token: str
+    """The report's links carry it, to prove that a note is the owner's."""
 
 
 class UpkeepLog:

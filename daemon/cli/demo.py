@@ -54,6 +54,7 @@ def run_demo(mail: Path | None, docs: Path | None, addresses: Sequence[str]) -> 
             merge(
                 leads_in(csv_rows((folder / "leads.csv").read_bytes()), day_first=None).leads,
                 parts.store,
+                parts.now(),
             )
         follow_ups = RoundSummary() if mail else draft_follow_ups(parts)
     show_receipts(receipts, zone=None)

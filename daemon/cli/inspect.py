@@ -10,7 +10,7 @@ from rich.console import Console
 from draftd.daemon.cli.views import facts
 from draftd.daemon.config.load import load_config
 from draftd.daemon.reading.read import read
-from draftd.daemon.reading.types import Identity, Screen
+from draftd.daemon.reading.types import CUT, FAILS_DMARC, Identity, Screen
 from draftd.errors import MessageFault
 from draftd.providers.mail.files import read_message
 
@@ -33,7 +33,8 @@ def inspect_files(files: Sequence[Path], config: Path | None, *, as_json: bool) 
 
 def _inspect(file: Path, identity: Identity) -> dict[str, Any]:
     try:
-        mail = read(read_message(file), identity)
+        raw, is_cut = read_message(file)
+        mail = read(raw, identity)
     except OSError as error:
         return {"error": f"It cannot be read ({error.strerror}); name a saved mail (.eml)."}
     except MessageFault as fault:
@@ -47,6 +48,7 @@ def _inspect(file: Path, identity: Identity) -> dict[str, Any]:
         "subject": mail.subject,
         "machine": screened.reason if screened and is_machine else None,
         "left_alone": screened.reason if screened and not is_machine else None,
+        "warning": CUT if is_cut or mail.is_cut else FAILS_DMARC if mail.fails_dmarc else None,
         "attachments": mail.attachments,
         "text": mail.text,
     }

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 
 from rich import box
@@ -23,7 +23,7 @@ from draftd.daemon.leads.book import (
     resume_lead,
     update_lead,
 )
-from draftd.daemon.leads.tables import MAX_LEADS, as_csv, csv_rows, leads_in
+from draftd.daemon.leads.tables import MAX_LEADS, Imported, as_csv, csv_rows, leads_in
 from draftd.daemon.leads.values import notes_as_text
 from draftd.daemon.parts import utc_now
 from draftd.daemon.place import Place
@@ -37,27 +37,28 @@ from draftd.state.tracker import MAGIC, leads_table
 __all__ = ["Changes", "export_leads", "import_leads", "list_leads", "resume_outreach", "save_lead"]
 
 _NOTES_SHOWN = 2
+_LISTED = 20
 
 
 def save_lead(place: Place, lead_id: int | None, changes: Changes, *, as_json: bool) -> bool:
-    with _book(place) as (store, today):
+    with _book(place) as (store, now):
         if lead_id is None:
-            lead = add_lead(changes, store, today)
+            lead = add_lead(changes, store, now)
         else:
-            lead = update_lead(lead_id, changes, store, today)
+            lead = update_lead(lead_id, changes, store, now)
         _show([lead], store, as_json=as_json)
     return True
 
 
 def resume_outreach(place: Place, lead_id: int) -> bool:
-    with _book(place) as (store, _):
-        _show([resume_lead(lead_id, store)], store, as_json=False)
+    with _book(place) as (store, now):
+        _show([resume_lead(lead_id, store, now)], store, as_json=False)
     return True
 
 
 def list_leads(place: Place, *, only_due: bool, as_json: bool) -> bool:
-    with _book(place, only_looking=True) as (store, today):
-        leads = due_leads(store, today) if only_due else store.leads.all()
+    with _book(place, only_looking=True) as (store, now):
+        leads = due_leads(store, now.date()) if only_due else store.leads.all()
         if leads or as_json:
             _show(leads, store, as_json=as_json)
         else:
@@ -71,31 +72,55 @@ def export_leads(place: Place) -> bool:
     return True
 
 
-def import_leads(place: Place, file: Path, *, day_first: bool | None) -> bool:
+def import_leads(
+    place: Place, file: Path, *, day_first: bool | None, open_statuses: Sequence[str]
+) -> bool:
     data = read_bytes(sys.stdin.buffer if str(file) == "-" else file)
     try:
         is_a_tracker = data.startswith(MAGIC) and file.is_file()
-        rows = list(enumerate(leads_table(file, MAX_LEADS + 1))) if is_a_tracker else csv_rows(data)
-        imported = leads_in(rows, day_first=day_first)
+        rows = enumerate(leads_table(file, MAX_LEADS + 1)) if is_a_tracker else csv_rows(data)
+        known = {" ".join(each.lower().split()) for each in open_statuses}
+        imported = leads_in(rows, day_first=day_first, open_statuses=known)
     except DraftdError as fault:
         raise DraftdError(f"Nothing was imported. {fault.problem}", remedy=fault.remedy) from None
     if imported.left_out:
         print(printable(f"Columns left out: {', '.join(imported.left_out)}."), file=sys.stderr)
+    if rows_left_out := imported.nameless_rows:
+        print(
+            f"Rows that name nobody, left out: {_some(map(str, rows_left_out))}.", file=sys.stderr
+        )
     if must_be_handed_over(place):  # the service cannot see the caller's files
-        raise SystemExit(place.run("leads", "import", "-", given=as_csv(imported.leads).encode()))
-    with _book(place) as (store, _):
-        added = merge(imported.leads, store)
+        options, given = [f"--open={each}" for each in known], as_csv(imported.leads).encode()
+        raise SystemExit(place.run("leads", "import", *options, "-", given=given))
+    with _book(place) as (store, now):
+        added = merge(imported.leads, store, now)
     print(f"{added} added, {len(imported.leads) - added} known already.")
+    _tell_who_is_not_due(imported)
     return True
 
 
+def _tell_who_is_not_due(imported: Imported) -> None:
+    if imported.stopped:
+        print(f"{imported.stopped} opted out or bounced, and will get no outreach.")
+    if unknown := imported.unknown_statuses:
+        listed = _some(f'"{status}" ({count})' for status, count in unknown.most_common())
+        print(printable(f"Not due, since draftd does not know their status: {listed}."))
+        print("To follow them up, import again with --open STATUS for each.")
+
+
+def _some(items: Iterable[str]) -> str:
+    listed = list(items)
+    more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
+    return ", ".join(listed[:_LISTED]) + more
+
+
 @contextmanager
-def _book(place: Place, *, only_looking: bool = False) -> Iterator[tuple[Store, date]]:
+def _book(place: Place, *, only_looking: bool = False) -> Iterator[tuple[Store, datetime]]:
     config = load_config(place.config)
     # Looking must not create the state: made by the wrong user, it would lock the daemon out.
     is_missing = not (config.state.dir / DATABASE_NAME).exists()
     with open_store(config.state.dir, scratch=only_looking and is_missing) as store:
-        yield store, config.day_of(utc_now())
+        yield store, utc_now().astimezone(config.owner.timezone)
 
 
 def _show(leads: Sequence[Lead], store: Store, *, as_json: bool) -> None:
@@ -110,6 +135,7 @@ def _show(leads: Sequence[Lead], store: Store, *, as_json: bool) -> None:
         who = "\n".join(filter(None, [lead.name, lead.company, lead.email or "(no address)"]))
         stopped = store.leads.stopped(lead.email)
         when = f"never: {stopped}" if stopped else str(lead.follow_up or "not set")
+        when += ", once its status is set" * (lead.has_unknown_status and not stopped)
         cells = (str(lead.id), who, lead.status, when, notes_as_text(lead.notes[-_NOTES_SHOWN:]))
         table.add_row(*map(plain, cells))
     Console().print(table)

@@ -96,11 +96,20 @@ def import_(
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2027.")
     ] = None,
+    open_statuses: Annotated[
+        list[str] | None,
+        typer.Option("--open", metavar="STATUS", help="A status of yours that may be followed up."),
+    ] = None,
 ) -> None:
     """Import leads. Those that are known are not added again."""
     from draftd.daemon.cli.lead_book import import_leads
 
-    as_caller(context, lambda place: import_leads(place, file, day_first=day_first))
+    as_caller(
+        context,
+        lambda place: import_leads(
+            place, file, day_first=day_first, open_statuses=open_statuses or []
+        ),
+    )
 
 
 @leads.command()

@@ -20,12 +20,13 @@ from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.engines import engine_maker, local_checker
 from draftd.daemon.parts import Meter
-from draftd.daemon.records import BadLine, decoded, records
+from draftd.daemon.records import BadLine, records
 from draftd.daemon.verify.claims import PutClaim, Result
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.daemon.verify.text import sources_of, verify_text
 from draftd.daemon.wiring import open_docs
 from draftd.errors import DraftdError, MessageFault
+from draftd.providers.decoding import decode
 from draftd.providers.evidence.quotes import Quoted
 from draftd.state.database import worded_faults
 
@@ -37,7 +38,7 @@ def show_verification(data: bytes, kind: Format, path: Path | None, *, as_json: 
     config = load_config(path) if path else None
     with _verifier(config, path) as verifier:
         if kind is Format.CLAIMS:
-            return _show_claims(decoded(data), verifier, as_json=as_json)
+            return _show_claims(decode(data), verifier, as_json=as_json)
         text = own_words(data, kind, config.owner if config else None)
         if verifier.docs is None:
             raise DraftdError(

@@ -8,9 +8,10 @@ from draftd.daemon.cli.checks import Format
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.records import decoded, read_bytes
+from draftd.daemon.records import read_bytes
 from draftd.daemon.verify.claims import MAX_CHARACTERS
 from draftd.errors import DraftdError
+from draftd.providers.decoding import decode
 
 _A_CLAIM = re.compile(r'(?im)^\s*\{.*"claim"\s*:')
 _MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}\r?\n")
@@ -22,7 +23,7 @@ def read_input(file: Path | None, *, as_json: bool) -> tuple[bytes, Format]:
     if not is_named and sys.stdin.isatty():
         print("Type or paste the text, then press Ctrl-D.", file=sys.stderr)
     data = read_bytes(file if file and is_named else sys.stdin.buffer)
-    text, suffix = decoded(data), file.suffix.lower() if file else ""
+    text, suffix = decode(data), file.suffix.lower() if file else ""
     headers = _MAIL_HEADERS.match(text)
     if suffix == ".eml" or (headers and re.search(r"(?im)^(?:from|to):.*@", headers[0])):
         return data, Format.MAIL
@@ -36,7 +37,7 @@ def own_words(data: bytes, kind: Format, owner: Owner | None) -> str:
         mail = read(data, Identity())
         text, sender = mail.text, mail.sender.name if mail.sender else ""
     else:
-        text, sender = decoded(data), ""
+        text, sender = decode(data), ""
     _require_checkable(text)
     return _unsigned(text, sender, owner)
 

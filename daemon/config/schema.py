@@ -55,6 +55,12 @@ class Owner(Table):
         example=["robin@kettle.example", "help@kettle.example"],
         min_length=1,
     )
+    team: Patterns = setting(
+        "Teammates outside your own domain, as addresses or patterns. Their replies count as "
+        "your company's, and they can forward mail to you.",
+        (),
+        example=["kim@freelance.example"],
+    )
     business: Line = setting(
         "One line on what you sell.", example="Kettle: shift planning for cafés and shops"
     )
@@ -403,8 +409,10 @@ class Config(Table):
 
     @property
     def identity(self) -> Identity:
-        mailbox = self.mailbox
-        return Identity(self.owner.addresses, mailbox.relays, mailbox.only_to, mailbox.ignore)
+        owner, mailbox = self.owner, self.mailbox
+        return Identity(
+            owner.addresses, mailbox.relays, mailbox.only_to, mailbox.ignore, team=owner.team
+        )
 
     def is_drafting(self, now: datetime) -> bool:
         today = self.day_of(now)

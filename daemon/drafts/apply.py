@@ -11,14 +11,15 @@ from pydantic import TypeAdapter
 
 from draftd.daemon.drafts.basis import no_longer_holds, was_saved
 from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.drafts.twins import ref_if_outrun, warn_of_a_second_draftd
 from draftd.daemon.leads.tracking import track
 from draftd.daemon.parts import Parts
-from draftd.daemon.plan import Marks, Plan
+from draftd.daemon.plan import Marks, NewDraft, Plan
 from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.mailbox import Label, Mailbox
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.errands import Cause, Errand
-from draftd.state.receipts import Origin, Receipt
+from draftd.state.receipts import Action, Origin, Receipt
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +94,9 @@ def unless_refused(doing: str) -> Iterator[list[MessageFault]]:
 
 def _finish(entry: int, plan: Plan, parts: Parts) -> Receipt:
     """Each effect here can safely be repeated."""
+    if plan.draft:
+        with unless_refused("look for a second draft"):
+            plan = _giving_way(plan, plan.draft, parts)
     old = plan.draft.replaces if plan.draft else plan.withdraws
     if old:
         with unless_refused("remove the old draft") as refused:
@@ -109,6 +113,17 @@ def _finish(entry: int, plan: Plan, parts: Parts) -> Receipt:
         if plan.receipt.origin in (Origin.MAIL, Origin.DESK):
             parts.alerts.for_receipt(plan.receipt)
         return record(plan, parts)
+
+
+def _giving_way(plan: Plan, draft: NewDraft, parts: Parts) -> Plan:
+    """Take our draft back if another got there first."""
+    if (ref := ref_if_outrun(draft, parts)) is None:
+        return plan
+    parts.store.drafts.change(draft.record.message_id, status=DraftStatus.WITHDRAWN)
+    parts.mailbox.remove_draft(ref)
+    warn_of_a_second_draftd(parts)
+    reason = "another draft to them was saved at the same moment, so this one was withdrawn"
+    return replace(plan, receipt=replace(plan.receipt, action=Action.SKIPPED, reason=reason))
 
 
 def mark(ref: str, marks: Marks, parts: Parts, *, is_overdue: bool = False) -> None:

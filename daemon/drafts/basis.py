@@ -5,7 +5,7 @@ from draftd.daemon.parts import Parts
 from draftd.daemon.plan import NewDraft, Plan
 from draftd.daemon.steps.outreach import closed_for_now
 from draftd.daemon.steps.owner_mail import read_owner_mail
-from draftd.providers.mail.mailbox import Mailbox, Stored
+from draftd.providers.mail.mailbox import Label, Mailbox, Stored
 from draftd.state.receipts import Origin
 
 
@@ -53,7 +53,9 @@ def _has_the_mail_changed(plan: Plan, mailbox: Mailbox) -> bool:
     if not plan.handles_message or plan.message.is_chat:
         return False
     if mail := mailbox.fetch(plan.message.ref):
-        return mail.answered != plan.message.marked_answered
+        # Another draftd may have served the same Redraft.
+        is_served = Label.REDRAFT in plan.marks.remove - mail.labels and not plan.errand
+        return is_served or mail.answered != plan.message.marked_answered
     return not plan.errand  # an errand's mail may well have left the inbox
 
 

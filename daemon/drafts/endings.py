@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from draftd.daemon.reading.credentials import without_credentials
 from draftd.daemon.reading.quotes import new_words
 from draftd.daemon.steps.owner_mail import CLOCK_SKEW, OwnerMail
 from draftd.providers.text import topic_stems
@@ -59,8 +60,8 @@ class Ours:
         """A new mail has to be about what was asked: an invoice answers no question."""
         if not (self.may_have_become(mail) and self.is_in_its_thread(mail)):
             return False
-        if self.asked is None or mail.references:
-            return True
+        if self.asked is None or mail.references or mail.is_a_teammates:
+            return self.asked is None or bool(mail.references)
         asked, answer = (topic_stems(f"{it.subject} {it.text}") for it in (self.asked, mail))
         shared = asked & answer - topic_stems(f"{self.asked.name} {self.company}")
         is_named = bool(self.asked.subject) and mail.subject.endswith(self.asked.subject)
@@ -69,7 +70,7 @@ class Ours:
 
     @cached_property
     def _words(self) -> list[str]:
-        return _own_words(new_words(self.text), self.record.person)
+        return _own_words(without_credentials(new_words(self.text)), self.record.person)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,10 @@ def endings(
 ) -> list[Ending]:
     """`spent` are the person's drafts that are known to have been sent."""
     taken = {draft.reply.ref: draft for draft in spent if draft.reply}
-    free_sent, free_waiting = [m for m in sent if m.ref not in taken], list(waiting)
+    free_sent, free_waiting = (
+        [m for m in sent if m.ref not in taken and not m.is_a_teammates],
+        list(waiting),
+    )
     intact = _pair(drafts, free_waiting, _is_intact)
     moved = [draft for draft in drafts if draft not in intact]
     went = _pair([*intact, *moved], free_sent, _is_mostly_it)  # some apps leave a copy behind

@@ -7,7 +7,7 @@ from draftd.daemon.drafts.apply import apply, unless_refused
 from draftd.daemon.drafts.endings import Ours, endings
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Plan, bare_receipt
-from draftd.daemon.steps.owner_mail import CLOCK_SKEW, read_owner_mail, sent_to
+from draftd.daemon.steps.owner_mail import CLOCK_SKEW, company_mail_to, read_owner_mail
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.handled import Message
 from draftd.state.receipts import Origin
@@ -36,7 +36,7 @@ def follow(person: str, parts: Parts) -> None:
             return
         # Drafts first: one that is sent between the two looks is then seen in either or both.
         waiting = [read_owner_mail(each, addresses) for each in parts.mailbox.drafts_to(person)]
-        sent = sent_to(person, undecided[0].made_at - CLOCK_SKEW, parts)
+        sent = company_mail_to(person, undecided[0].made_at - CLOCK_SKEW, parts)
         spent = [draft for draft in records if draft.status in _SENT]
         found = endings([_ours(draft, parts) for draft in undecided], waiting, sent, spent)
         for ending in found:
@@ -45,7 +45,13 @@ def follow(person: str, parts: Parts) -> None:
     for ending in found:
         if ending.leftover:
             is_sent = ending.record.status in _SENT
-            cause = "you sent it, and a copy stayed" if is_sent else "you answered by another route"
+            reply = ending.record.reply
+            if any(mail.is_a_teammates and reply and mail.ref == reply.ref for mail in sent):
+                cause = "a teammate answered"
+            else:
+                cause = (
+                    "you sent it, and a copy stayed" if is_sent else "you answered by another route"
+                )
             _withdraw(ending.leftover, ending.record, cause, parts)
 
 

@@ -15,6 +15,7 @@ from mimetypes import guess_type
 from draftd.daemon.config.schema import Config, Owner
 from draftd.daemon.drafts.fingerprint import fingerprint
 from draftd.daemon.drafts.signature import paragraph, sign_off
+from draftd.daemon.reading.subjects import topic
 from draftd.daemon.request import Request
 from draftd.daemon.verify.verify import Block, VerifiedReply
 from draftd.providers.literals import LINK
@@ -27,7 +28,6 @@ HEADERS = frozenset(
 
 # Refolding would turn a long Message-ID into encoded words, and the reply would lose its thread.
 _POLICY = policy.SMTP.clone(refold_source="none", cte_type="7bit")
-_REPLY_PREFIXES = re.compile(r"^(\s*(re|aw|sv|antw|odp)(\[\d+\])?\s?:)+", re.IGNORECASE)
 # A name with a comma or the like can come apart into two recipients when the header is folded.
 _PLAIN_NAME = re.compile(r"[\w '’.-]{1,40}")
 _QUOTE_STYLE = "margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex"
@@ -52,11 +52,12 @@ class Rendered:
 def render(
     reply: VerifiedReply,
     request: Request,
-    answered: Sequence[Message],
+    to_quote: Sequence[Message],
     config: Config,
     now: datetime,
     *,
     in_english: bool,
+    earlier_subjects: Sequence[str] = (),
 ) -> Rendered:
     owner, person = config.owner, request.audience.to
     signed = sign_off(reply.closing, owner, request.audience.alias)
@@ -66,15 +67,16 @@ def render(
     markup = "".join([paragraph(reply.greeting), *map(_html, reply.blocks, starts), signed.markup])
 
     author = f"{person.name} <{person.address}>" if person.name else person.address
-    wrote = "wrote in our chat" if all(message.is_chat for message in answered) else "wrote"
+    wrote = "wrote in our chat" if all(message.is_chat for message in to_quote) else "wrote"
     attribution = f"{author} {wrote}:" if in_english else f"{author}:"
-    quoted = "\n\n".join(message.text for message in answered)
+    quoted = "\n\n".join(message.text for message in to_quote if message.text)
     quoted_plain = "\n".join(f"> {line}".rstrip() for line in quoted.splitlines())
     quoted_markup = (
         f'<blockquote type="cite" style="{_QUOTE_STYLE}">{paragraph(quoted)}</blockquote>'
     )
 
-    subject = _subject(request, reply, owner, in_english=in_english)
+    about = topic(request.message.subject, earlier_subjects)[:_MAX_SUBJECT_CHARACTERS]
+    subject = _subject(about, request, reply, owner, in_english=in_english)
     draft = _with_headers(request, subject, owner.name, now.astimezone(owner.timezone))
     if quoted:
         draft.set_content(f"{text}\n\n{attribution}\n{quoted_plain}\n")
@@ -92,9 +94,10 @@ def render(
     return Rendered(raw, message_id, subject, text, len(body.split()), fingerprint(raw))
 
 
-def _subject(request: Request, reply: VerifiedReply, owner: Owner, *, in_english: bool) -> str:
+def _subject(
+    subject: str, request: Request, reply: VerifiedReply, owner: Owner, *, in_english: bool
+) -> str:
     parent = request.message
-    subject = " ".join(_REPLY_PREFIXES.sub("", parent.subject).split())[:_MAX_SUBJECT_CHARACTERS]
     opening = "Re:"
     if parent.is_chat:
         opening = "Your chat with us:" if in_english else ""

@@ -11,10 +11,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from draftd.daemon.config.values import Lowered
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.records import BadLine, decoded, read_bytes, records
+from draftd.daemon.records import BadLine, read_bytes, records
 from draftd.daemon.verify.claims import PutClaim
 from draftd.errors import DraftdError, MessageFault
 from draftd.prompts.triage import Category
+from draftd.providers.decoding import decode
 from draftd.providers.text import encodable
 
 BUILT_IN = Path(__file__).with_name("sets")
@@ -104,13 +105,13 @@ def load_set(path: Path) -> CaseSet:
     folder = path if path.is_dir() else path.parent
     found = CaseSet(name, folder / "docs" if (folder / "docs").is_dir() else None)
     if (business := folder / "business.txt").is_file():
-        found.business = " ".join(decoded(read_bytes(business)).split())
+        found.business = " ".join(decode(read_bytes(business)).split())
     in_folder = sorted(f for f in folder.glob("*") if f.suffix.lower() in (".jsonl", ".eml"))
     for file in in_folder if path.is_dir() else [path]:
         if file.suffix.lower() == ".eml":
             _add(found, _saved_mail(read_bytes(file)), file.name)
             continue
-        for number, case in records(decoded(read_bytes(file)), _case):
+        for number, case in records(decode(read_bytes(file)), _case):
             _add(found, case, f"{file.name}, line {number}")
     if not found.searches:  # or a mistyped mail would take the place of the docs
         found.errors += [

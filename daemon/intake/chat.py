@@ -11,6 +11,7 @@ from draftd.daemon.intake.mail import Arrival
 from draftd.daemon.parts import Parts
 from draftd.daemon.reading import addresses, markup
 from draftd.daemon.reading.company import matches
+from draftd.daemon.reading.credentials import without_credentials
 from draftd.daemon.reading.limits import MAX_TEXT_CHARS
 from draftd.daemon.reading.text import one_line, printable
 from draftd.daemon.reading.types import Mail, Party, Route, Screen, Screened
@@ -71,6 +72,7 @@ def admit_chat(
     last = max(at for at, line in enumerate(lines) if line.by is Speaker.VISITOR)
     new, ends_at = lines[start:], marks_of(lines)[-1]
     said = [_plain(line.text) for line in new if line.by is Speaker.VISITOR]
+    text = "\n\n".join(filter(None, said))
     lately = parts.now() - timedelta(days=parts.config.history.days)
     is_ignored = matches(person.address, parts.identity.ignore)
     mail = Mail(
@@ -86,7 +88,7 @@ def admit_chat(
         doubt=None,
         route=Route.CHAT,
         subject="" if is_ignored else _subject(said),
-        text="" if is_ignored else "\n\n".join(filter(None, said))[:MAX_TEXT_CHARS],
+        text="" if is_ignored else text[:MAX_TEXT_CHARS],
         attachments=(),
         screened=Screened(Screen.IGNORED, "from a sender in mailbox.ignore")
         if is_ignored
@@ -101,6 +103,8 @@ def admit_chat(
         readers=frozenset(filter(None, [person.address])),
         subject=mail.subject,
         text=mail.text,
+        is_quotable=True,
+        is_cut=len(text) > MAX_TEXT_CHARS or any(len(ln.text) > MAX_TEXT_CHARS for ln in new),
         marked_answered=staff_wrote_last(lines),
         is_with_staff=any(ln.by is Speaker.STAFF and (ln.at or lately) >= lately for ln in lines),
         bot_answers=() if is_ignored else tuple(_bot_answers(new)),
@@ -118,7 +122,8 @@ def staff_wrote_last(lines: Sequence[ChatLine]) -> bool:
 
 def _plain(text: str) -> str:
     text = text[:MAX_TEXT_CHARS]
-    return printable(markup.render(text).text if _IS_HTML.match(text) else text).strip()
+    shown = markup.render(text).text if _IS_HTML.match(text) else text
+    return without_credentials(printable(shown)).strip()
 
 
 def _subject(said: Sequence[str]) -> str:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
+from draftd.daemon.leads.statuses import Standing, standing_of
+from draftd.daemon.leads.stops import add_stop
 from draftd.daemon.leads.values import as_day, as_email, as_line, as_note, notes_as_text
 from draftd.errors import DraftdError
+from draftd.state.drafts import OPEN
 from draftd.state.leads import Lead
 from draftd.state.store import Store
-
-_STOPPED = {"stopped", "bounced", "unsubscribed", "opted out", "do not contact", "not interested"}
-_CLOSED = _STOPPED | {"won", "lost", "closed", "closed won", "closed lost", "customer", "converted"}
-_CLOSED |= {"dead", "disqualified", "archived"}
 
 
 @dataclass(frozen=True)
@@ -26,28 +25,30 @@ class Changes:
     note: str | None = None
 
 
-def add_lead(changes: Changes, store: Store, today: date) -> Lead:
+def add_lead(changes: Changes, store: Store, now: datetime) -> Lead:
+    """`now` is in the owner's time zone, here and below."""
     if not (changes.name or "").strip():
         raise DraftdError("A lead needs a name", remedy="give one")
     with store.transaction():
-        return _saved(Lead(), changes, store, today)
+        return _saved(Lead(), changes, store, now)
 
 
-def update_lead(lead_id: int, changes: Changes, store: Store, today: date) -> Lead:
+def update_lead(lead_id: int, changes: Changes, store: Store, now: datetime) -> Lead:
     with store.transaction():
-        return _saved(known_lead(lead_id, store), changes, store, today)
+        return _saved(known_lead(lead_id, store), changes, store, now)
 
 
-def resume_lead(lead_id: int, store: Store) -> Lead:
+def resume_lead(lead_id: int, store: Store, now: datetime) -> Lead:
     """Undo a stop. Only the owner's command does this, and no tool."""
     with store.transaction():
         lead = known_lead(lead_id, store)
         store.leads.resume(lead.email)
-        return store.leads.put(replace(lead, status="new") if _status(lead) in _STOPPED else lead)
+        status = "new" if standing_of(lead.status) is Standing.STOPPED else lead.status
+        return store.leads.put(replace(lead, status=status, resumed_at=now))
 
 
-def merge(leads: Iterable[Lead], store: Store) -> int:
-    """Store all or none, and return how many were new. A known one only gains what it lacks."""
+def merge(leads: Iterable[Lead], store: Store, now: datetime) -> int:
+    """Store all or none, and return how many were new."""
     added = 0
     with store.transaction():
         by_name = {_name_of(each): each.id for each in store.leads.all()}
@@ -56,22 +57,30 @@ def merge(leads: Iterable[Lead], store: Store) -> int:
                 store.leads.get(by_name.get(_name_of(lead), 0)) if any(_name_of(lead)) else None
             )
             is_another = namesake and namesake.email and lead.email
-            if known := store.leads.at(lead.email) or (None if is_another else namesake):
-                texts = {note.text for note in known.notes}
-                lead = replace(
-                    known,
-                    name=known.name or lead.name,
-                    email=known.email or lead.email,
-                    company=known.company or lead.company,
-                    notes=(*known.notes, *(note for note in lead.notes if note.text not in texts)),
-                    # Wherever they are known to be closed, they are not written to.
-                    status=lead.status
-                    if _is_closed(lead) and not _is_closed(known)
-                    else known.status,
-                )
+            known = store.leads.at(lead.email) or (None if is_another else namesake)
             added += known is None
-            by_name.setdefault(_name_of(lead), _put(lead, store).id)
+            stored = _put(_merged(known, lead) if known else lead, store, now)
+            by_name.setdefault(_name_of(stored), stored.id)
     return added
+
+
+def _merged(known: Lead, imported: Lead) -> Lead:
+    """A known lead gains only what it lacks, and a status that rules out more than its own."""
+    is_settled = known.has_unknown_status and (
+        imported.status == known.status or imported.status != "new"
+    )
+    is_firmer = _standing(imported) > _standing(known) and imported.status != known.status
+    ruling = imported if is_firmer or is_settled else known
+    texts = {note.text for note in known.notes}
+    return replace(
+        known,
+        name=known.name or imported.name,
+        email=known.email or imported.email,
+        company=known.company or imported.company,
+        notes=(*known.notes, *(note for note in imported.notes if note.text not in texts)),
+        status=ruling.status,
+        has_unknown_status=ruling.has_unknown_status,
+    )
 
 
 def known_lead(lead_id: int, store: Store) -> Lead:
@@ -88,7 +97,15 @@ def due_leads(store: Store, today: date) -> list[Lead]:
 
 def is_due(lead: Lead, store: Store, today: date) -> bool:
     has_come = lead.follow_up is not None and lead.follow_up <= today
-    return has_come and not _is_closed(lead) and not store.leads.stopped(lead.email)
+    return has_come and _standing(lead) is Standing.OPEN and not store.leads.stopped(lead.email)
+
+
+def awaits_a_follow_up(lead: Lead, store: Store) -> bool:
+    """Tell whether one is due on some day, or will be once a waiting draft is sent."""
+    drafts = store.drafts.to(lead.email or "")
+    may_fall_due = lead.follow_up or lead.needs_review or any(d.status in OPEN for d in drafts)
+    is_over = _standing(lead) >= Standing.CLOSED or store.leads.stopped(lead.email)
+    return bool(may_fall_due and not is_over)
 
 
 def as_record(lead: Lead) -> dict[str, object]:
@@ -103,20 +120,26 @@ def as_record(lead: Lead) -> dict[str, object]:
     }
 
 
-def _saved(lead: Lead, changes: Changes, store: Store, today: date) -> Lead:
-    lead = _changed(lead, changes, today)
+def _saved(lead: Lead, changes: Changes, store: Store, now: datetime) -> Lead:
+    lead = _changed(lead, changes, now.date())
     if (other := store.leads.at(lead.email)) and other.id != lead.id:
         raise DraftdError(f"{lead.email} is lead {other.id} already", remedy="update that one")
-    return _put(lead, store)
+    return _put(lead, store, now)
 
 
-def _put(lead: Lead, store: Store) -> Lead:
-    if lead.email and _status(lead) in _STOPPED:
-        store.leads.stop(lead.email, f"their status was set to {lead.status}")
+def _put(lead: Lead, store: Store, now: datetime) -> Lead:
     if lead.email and not lead.heard_at:  # they may have written before they became a lead
         written = (each.arrived for each in store.handled.written_by(lead.email) if each.text)
         lead = replace(lead, heard_at=max(written, default=None))
-    return store.leads.put(lead)
+    lead = store.leads.put(lead)
+    if lead.email and standing_of(lead.status) is Standing.STOPPED:
+        add_stop(lead.email, f"their status was set to {lead.status}", store, now)
+        return (
+            store.leads.put(replace(lead, withdraw_before=now, needs_review=True))
+            if store.drafts.to(lead.email)
+            else lead
+        )
+    return lead
 
 
 def _changed(lead: Lead, changes: Changes, today: date) -> Lead:
@@ -131,15 +154,16 @@ def _changed(lead: Lead, changes: Changes, today: date) -> Lead:
         name=as_line(changes.name or "") or lead.name,
         company=lead.company if changes.company is None else as_line(changes.company),
         status=as_line(changes.status or "").lower() or lead.status,
+        has_unknown_status=lead.has_unknown_status and not changes.status,
     )
 
 
-def _is_closed(lead: Lead) -> bool:
-    return _status(lead) in _CLOSED
-
-
-def _status(lead: Lead) -> str:
-    return lead.status.replace("_", " ").replace("-", " ")
+def _standing(lead: Lead) -> Standing:
+    """A status of the owner's own typing is open, even if draftd does not know it."""
+    standing = standing_of(lead.status)
+    return (
+        Standing.OPEN if standing is Standing.UNKNOWN and not lead.has_unknown_status else standing
+    )
 
 
 def _name_of(lead: Lead) -> tuple[str, str]:

@@ -4,12 +4,12 @@ import textwrap
 from dataclasses import replace
 from datetime import datetime
 
+from draftd.daemon.leads.stops import ASKED_TO_STOP, add_stop
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Plan
 from draftd.daemon.reading.types import Party
 from draftd.state.leads import Lead, Note
 
-ASKED_TO_STOP = "they asked you to stop"
 _THEIR_WORDS_CHARACTERS = 500
 
 
@@ -17,8 +17,8 @@ def track(plan: Plan, parts: Parts) -> None:
     leads, heard = parts.store.leads, plan.heard
     if heard.author:
         _note_their_message(heard.author, plan, parts)
-    if heard.author and heard.asks_to_stop:
-        stop(heard.author.address, ASKED_TO_STOP, parts)
+    for address in heard.stops:
+        stop(address, ASKED_TO_STOP, parts)
     if plan.draft and (lead := leads.get(plan.receipt.lead_id or 0)):
         is_served = lead.follow_up and lead.follow_up <= parts.config.day_of(plan.receipt.at)
         leads.put(replace(lead, follow_up=None) if is_served else lead)
@@ -35,7 +35,7 @@ def _note_their_message(author: Party, plan: Plan, parts: Parts) -> None:
     if lead is None:
         return
     words = textwrap.shorten(
-        message.text[:5_000] or message.subject, _THEIR_WORDS_CHARACTERS, placeholder=" …"
+        plan.heard.words[:5_000] or message.subject, _THEIR_WORDS_CHARACTERS, placeholder=" …"
     )
     note = Note(words, parts.config.day_of(message.arrived), is_theirs=True)
     if is_prospect and words and note not in lead.notes:
@@ -52,7 +52,7 @@ def heard_from(lead: Lead, at: datetime, parts: Parts) -> Lead:
 
 
 def stop(address: str, reason: str, parts: Parts) -> None:
-    parts.store.leads.stop(address, reason)
+    add_stop(address, reason, parts.store, parts.now())
     if lead := parts.store.leads.at(address):
         parts.store.leads.put(replace(_cancelled(lead, parts), status="stopped"))
 

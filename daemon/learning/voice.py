@@ -14,7 +14,7 @@ from statistics import median
 
 from draftd.daemon.parts import Parts
 from draftd.daemon.reading.company import Company
-from draftd.daemon.reading.phrases import REPLY_SUBJECT
+from draftd.daemon.reading.subjects import is_a_reply
 from draftd.daemon.steps.owner_mail import OwnerMail, read_owner_mail
 from draftd.daemon.terminal import progress
 from draftd.errors import MessageFault
@@ -119,9 +119,9 @@ def _replies(refs: Sequence[str], parts: Parts) -> Iterator[OwnerMail]:
         with suppress(MessageFault):
             if stored := parts.mailbox.fetch(ref):
                 mail = read_owner_mail(stored, parts.config.owner.addresses)
-                is_a_reply = mail.references or REPLY_SUBJECT.match(mail.subject)
+                answers_one = mail.references or is_a_reply(mail.subject)
                 is_to_outsider = any(map(company.is_outsider, mail.readers))
-                if is_a_reply and is_to_outsider and not mail.is_auto_reply:
+                if answers_one and is_to_outsider and not mail.is_auto_reply:
                     yield mail
 
 

@@ -5,7 +5,7 @@ Each call opens the mailbox and the state for itself, so nothing stays open betw
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -151,7 +151,7 @@ class _Tools:
         """Add a lead. A follow-up needs an address, a date, and a note on what they care about."""
         changes = book.Changes(name, email, company, None, follow_up, notes)
         with self._store() as store:
-            return book.as_record(book.add_lead(changes, store, self._today))
+            return book.as_record(book.add_lead(changes, store, self._local_now))
 
     def update_lead(
         self,
@@ -164,7 +164,7 @@ class _Tools:
         """Change a lead, or add a note. The statuses won, lost and closed end follow-ups."""
         changes = book.Changes(None, email, None, status, follow_up, note)
         with self._store() as store:
-            return book.as_record(book.update_lead(lead_id, changes, store, self._today))
+            return book.as_record(book.update_lead(lead_id, changes, store, self._local_now))
 
     def list_leads(self, page: Page = 1, limit: Limit = 50) -> Json:
         """List the leads, with the owner's private notes."""
@@ -174,7 +174,7 @@ class _Tools:
     def due_follow_ups(self, page: Page = 1, limit: Limit = 50) -> Json:
         """List the leads whose follow-up is due, the longest overdue first."""
         with self._store() as store:
-            return _paged(book.due_leads(store, self._today), page, limit)
+            return _paged(book.due_leads(store, self._local_now.date()), page, limit)
 
     def search_knowledge(
         self, query: Annotated[str, Field(max_length=2_000)], limit: Limit = 6
@@ -198,8 +198,8 @@ class _Tools:
             return {"notice": notice, **receipts.as_record(receipt)}
 
     @property
-    def _today(self) -> date:
-        return self._config.day_of(self._now())
+    def _local_now(self) -> datetime:
+        return self._now().astimezone(self._config.owner.timezone)
 
     @contextmanager
     def _parts(self, *, scratch: bool = False) -> Iterator[Parts]:

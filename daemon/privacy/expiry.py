@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from itertools import takewhile
 
 from draftd.daemon.config.schema import Config
+from draftd.daemon.leads.book import awaits_a_follow_up
 from draftd.providers.evidence.source import PassageKind
 from draftd.state.receipts import Asked, Receipt, Said
 from draftd.state.store import Store
@@ -21,8 +22,10 @@ def expire(store: Store, config: Config, now: datetime) -> None:
         with store.transaction():
             for receipt in old:
                 remove_text(receipt, store)
-                _expire_notes(receipt, store, config.day_of(before))
             store.upkeep.note_expired(old[-1].id)
+    last_upkeep = store.upkeep.status().done_at
+    if last_upkeep is None or config.day_of(last_upkeep) != config.day_of(now):
+        _expire_notes(store, config.day_of(before))
 
 
 def remove_text(receipt: Receipt, store: Store) -> None:
@@ -30,7 +33,7 @@ def remove_text(receipt: Receipt, store: Store) -> None:
     store.receipts.rewrite(_without_text(receipt))
     message, latest = store.handled.get(receipt.key), store.receipts.latest_for(receipt.key)
     if message and latest and latest.id == receipt.id:  # or a later decision stored it anew
-        store.handled.rewrite(replace(message, text="", attachments=(), bot_answers=()))
+        store.handled.rewrite(replace(message, text="", quoted="", attachments=(), bot_answers=()))
     for draft in store.drafts.to(receipt.person or ""):
         if draft.receipt == receipt.id and draft.outreach:
             store.drafts.put(replace(draft, outreach=EXPIRED))
@@ -41,11 +44,15 @@ def _next_to_expire(store: Store, before: datetime) -> list[Receipt]:
     return list(takewhile(lambda receipt: receipt.at < before, receipts))
 
 
-def _expire_notes(receipt: Receipt, store: Store, before: date) -> None:
-    """A lead's own words were copied from their mail. The owner's notes are the owner's."""
-    if lead := store.leads.at(receipt.person):
-        notes = (n for n in lead.notes if not (n.is_theirs and n.day and n.day <= before))
-        store.leads.put(replace(lead, notes=tuple(notes)))
+def _expire_notes(store: Store, before: date) -> None:
+    """Remove the words that were copied from leads' mail, except what a follow-up still needs."""
+    with store.transaction():
+        for lead in store.leads.with_their_words_from(before):
+            theirs = [note for note in lead.notes if note.is_theirs]
+            needed = theirs[-1:] if awaits_a_follow_up(lead, store) else []
+            old = [note for note in theirs if note.day and note.day <= before]
+            notes = (note for note in lead.notes if note not in old or note in needed)
+            store.leads.put(replace(lead, notes=tuple(notes)))
 
 
 def _without_text(receipt: Receipt) -> Receipt:

@@ -68,4 +68,4 @@ def _holds(file: Path, address: str) -> bool:
     if not file.is_file() or not file.stat().st_size:
         return False
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as content:
-        return re.search(re.escape(address.encode()), content, re.IGNORECASE) is not None
+        return re.search(mentions_of(address).pattern.encode(), content, re.IGNORECASE) is not None

@@ -2,72 +2,100 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from draftd.daemon.reading import headers, limits, markup
-from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.text import decode, paragraphs, printable
+from draftd.daemon.reading.mime import Part, without_wrapping
+from draftd.daemon.reading.text import paragraphs, printable
+from draftd.providers.decoding import decode
 
-_BODY_TYPES = ("text/plain", "text/html")
+_BODY_TYPES = ("text/plain", "text/html", "text/markdown", "text/enriched")
 _SIGNING = re.compile(r"application/(?:x-)?(?:pkcs7-signature|pgp-signature|pgp-keys)")
-_BANNER = re.compile(r"\W*+(?:caution|warning|external)\b", re.I)
 _LOGO = re.compile(r"(?<![a-z])(?:logo|icon|signature|linkedin|facebook|twitter)(?![a-z])", re.I)
+_WORD = re.compile(r"[^\W_]+")
+_COMPARED_WORDS = 200
 
 
 @dataclass(frozen=True)
 class Body:
     text: str
-    attachments: tuple[str, ...]
+    attachments: tuple[str, ...] = ()
+    is_cut: bool = False
+    has_added_part: bool = False
+    """It was put together from texts of which one may be a gateway's, a list's or a mail app's."""
+    links: int = 0
 
 
 def body(message: Part) -> Body:
-    leaves = list(message.leaves())
-    pages = _pages(leaves)
-    decorations = {image for page in pages.values() for image in page.decorations}
-    text = printable(_text(message, pages)[: limits.MAX_BODY_CHARS])
+    message = without_wrapping(message)
+    reader = _Reader(leaves := list(message.leaves()))
+    text = reader.text_of(message)
+    decorations = {image for page in reader.pages.values() for image in page.decorations}
     return Body(
-        text=paragraphs(text.split("\n")),
+        text=paragraphs(printable(text[: limits.MAX_BODY_CHARS]).split("\n")),
         attachments=tuple(_name(part) for part in leaves if _is_attachment(part, decorations)),
+        is_cut=reader.is_cut or len(text) > limits.MAX_BODY_CHARS,
+        has_added_part=reader.has_added_part,
+        links=sum(page.links for page in reader.pages.values()),
     )
 
 
-def _pages(leaves: list[Part]) -> dict[Part, markup.Page]:
-    pages, tags_left = {}, limits.MAX_HTML_TAGS
-    for part in leaves:
-        if _is_text(part) and part.get_content_type() == "text/html":
-            html = _decoded(part, limits.MAX_HTML_BYTES)
-            pages[part] = markup.render(html, tags_left)
-            tags_left = max(tags_left - html.count("<"), 0)
-    return pages
+class _Reader:
+    """Puts the text parts together, and notes what it meets on the way."""
+
+    def __init__(self, leaves: list[Part]) -> None:
+        self.is_cut = self.has_added_part = False
+        self.pages: dict[Part, markup.Page] = {}
+        tags_left = limits.MAX_HTML_TAGS
+        for part in leaves:
+            if _is_text(part) and part.get_content_type() == "text/html":
+                html = self._decoded(part, limits.MAX_HTML_BYTES)
+                self.pages[part] = page = markup.render(html, tags_left)
+                self.is_cut |= page.is_cut
+                tags_left = max(tags_left - html.count("<"), 0)
+
+    def text_of(self, part: Part) -> str:
+        if part in self.pages:
+            return self.pages[part].text
+        if _is_text(part):
+            text = self._decoded(part, limits.MAX_PLAIN_BYTES)
+            if part.parameter("format") == "flowed":
+                return _unflow(text, delete_space=part.parameter("delsp") == "yes")
+            return text
+        if part.get_content_maintype() != "multipart":
+            return ""
+        if part.get_content_subtype() == "alternative":
+            plain_first = sorted(part.children, key=lambda p: p.get_content_type() != "text/plain")
+            texts = _to_read([text for text in map(self.text_of, plain_first) if text.strip()])
+            self.has_added_part |= len(texts) > 1
+            return "\n\n".join(texts)
+        # Apple Mail goes on with the text after each attachment.
+        texts = [self.text_of(child).strip("\r\n") for child in part.children]
+        self.has_added_part |= any(a.strip() and b.strip() for a, b in pairwise(texts))
+        return "\n\n".join(texts)
+
+    def _decoded(self, part: Part, limit: int) -> str:
+        data = part.content()
+        self.is_cut |= len(data) > limit
+        return decode(data[:limit], part.parameter("charset"))
 
 
-def _text(part: Part, pages: dict[Part, markup.Page]) -> str:
-    if part in pages:
-        return pages[part].text
-    if _is_text(part):
-        text = _decoded(part, limits.MAX_PLAIN_BYTES)
-        if part.parameter("format") == "flowed":
-            return _unflow(text, delete_space=part.parameter("delsp") == "yes")
-        return text
-    if part.get_content_maintype() != "multipart":
-        return ""
-    if part.get_content_subtype() == "alternative":
-        plain_first = sorted(part.children, key=lambda one: one.get_content_type() != "text/plain")
-        return next(filter(str.strip, (_text(child, pages) for child in plain_first)), "")
-    # Apple Mail goes on with the text after each attachment. Text that directly follows text
-    # is a footer, added by a list or a gateway, unless what it follows is a gateway's banner.
-    texts = [_text(child, pages).strip("\r\n") for child in part.children]
-    return "\n\n".join(
-        text
-        for before, text in zip(["", *texts], texts, strict=False)
-        if not before.strip() or _BANNER.match(before)
-    )
+def _to_read(alternatives: list[str]) -> list[str]:
+    """Prefer plain text, which marks quotes best, unless it lacks words that mail apps show.
 
-
-def _decoded(part: Part, limit: int) -> str:
-    data = part.content()
-    if len(data) > limit:
-        data = data[:limit].rsplit(b"\n", 1)[0]  # at a line's end, so not inside a character
-    return decode(data, part.parameter("charset"))
+    If the two have little in common, one is a stub. Nothing tells which, so both are read.
+    """
+    if len(alternatives) < 2:
+        return alternatives
+    plain, *_, shown = alternatives
+    in_plain, in_shown = _WORD.findall(plain.lower()), set(_WORD.findall(shown.lower()))
+    # A word may only be split in another way, as where a line of Japanese was wrapped.
+    unsplit, doubtful = "".join(in_plain), sorted(in_shown.difference(in_plain))
+    lacking = sum(word not in unsplit for word in doubtful[:_COMPARED_WORDS])
+    if not in_shown or (lacking < min(3, len(in_shown)) and shown.count("?") <= plain.count("?")):
+        return [plain]
+    is_an_excerpt = 2 * len(in_shown.intersection(in_plain)) > len(set(in_plain))
+    return [shown] if is_an_excerpt else [shown, plain]
 
 
 def _unflow(text: str, *, delete_space: bool) -> str:

@@ -1,10 +1,12 @@
 """Finds the lines with which a mail app introduces an earlier mail.
 
 There are two kinds: an attribution ("On Monday, Ann wrote:") and a block of printed headers.
+Each is known by its words in the common languages, and by its shape in any other.
 """
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from draftd.daemon.reading import phrases
 
@@ -14,6 +16,10 @@ _MAX_WRAPPED_LINES = 4  # of one printed header
 
 _LABELS = "|".join(f"(?P<{kind}>{words})" for kind, words in phrases.LABELS.items())
 _FIELD = re.compile(rf"\s*+\*?(?:{_LABELS})\*? ?[:：]\*?(?P<value>.*)")
+_ANY_FIELD = re.compile(
+    r"\s*+\*?(?P<label>[^\s\d:：@>][^\d:：@<>]{0,24})[:：](?!//)\*?(?P<value>.*)"
+)
+_MAX_FIELDS = 8
 _BEFORE_LABEL = re.compile(rf"(?:{'|'.join(phrases.LABELS.values())}) ?:")
 _RUN_TOGETHER = re.compile(rf"\s*+-{{3,}}+[^-]++-{{3,}}+ {phrases.LABELS['sender']} ?:")
 _RULE = re.compile(r"\s*+(?:[-_=]{4,}+|-{2,}+[^-].{0,80}-{2,}+)\s*+")
@@ -67,7 +73,7 @@ def _titled(lines: list[str], start: int) -> Citation | None:
     forwarded = bool(phrases.FORWARDED.search(title))
     if not ruled and not forwarded:
         return None
-    fields, end = _fields(lines, next_filled(lines, start + 1))
+    fields, end = _headers(lines, next_filled(lines, start + 1))
     named = ruled and (forwarded or phrases.ORIGINAL_MESSAGE.search(title))
     if "sender" in fields and (named or forwarded or _are_headers(fields)):
         return Citation(start, end, fields, says_forwarded=forwarded)
@@ -75,7 +81,7 @@ def _titled(lines: list[str], start: int) -> Citation | None:
 
 
 def _header_block(lines: list[str], start: int) -> Citation | None:
-    fields, end = _fields(lines, start)
+    fields, end = _headers(lines, start)
     if not _are_headers(fields):
         return None
     # Customers paste headers too. Those follow a colon or more headers, or lack a date.
@@ -91,8 +97,51 @@ def _are_headers(fields: dict[str, str]) -> bool:
     return "sender" in fields and len(fields) >= 3 and is_mail
 
 
+def _headers(lines: list[str], start: int) -> tuple[dict[str, str], int]:
+    """Return the printed headers from here on, and the number of the line after them."""
+    by_words, by_shape = _fields(lines, start), _fields_by_shape(lines, start)
+    if not by_shape:
+        return by_words
+    fields = (
+        by_words[0]
+        if "sender" in by_words[0] and _are_headers(by_words[0])
+        else by_shape[0] | by_words[0]
+    )
+    return fields, max(by_shape[1], by_words[1])
+
+
+def _fields_by_shape(lines: list[str], start: int) -> tuple[dict[str, str], int] | None:
+    """Headers in any language are `label: value` lines, with a date and the sender's address.
+
+    Every mail app prints the sender before the recipients, and Thunderbird the subject and the
+    date before both. A sender without an address looks like that subject, so it is `leading`.
+    """
+    before = _ANY_FIELD.fullmatch(lines[start - 1]) if start else None
+    if before and before["value"].strip():
+        return None
+    block = takewhile(bool, map(_ANY_FIELD.fullmatch, lines[start : start + _MAX_FIELDS]))
+    values = [found["value"].strip() for found in block if found]
+    named = [each for each in values if "@" in each]
+    dated = next((each for each in values if _YEAR.search(each) and _TIME.search(each)), None)
+    if len(values) < 3 or not named or dated is None or dated in named:
+        return None
+    # A form has an address and a time too, but no recipient.
+    if len(named) < 2 and not _RULE.fullmatch(_last_filled(lines, start)):
+        return None
+    fields = {"sender": named[0], "date": dated, "to": ""}
+    if len(others := [each for each in values if each != dated and each not in named]) == 1:
+        fields["subject"] = others[0]
+    if values[0] != named[0]:
+        fields["leading"] = values[0]
+    return fields, start + len(values)
+
+
+def _last_filled(lines: list[str], end: int) -> str:
+    return next(filter(str.strip, reversed(lines[max(end - 3, 0) : end])), "")
+
+
 def _fields(lines: list[str], start: int) -> tuple[dict[str, str], int]:
-    """The printed headers from here on, and the number of the line after them."""
+    """Read the headers whose labels are known."""
     fields: dict[str, str] = {}
     kind, end = "", start
     for number in range(start, min(len(lines), start + len(phrases.LABELS) * _MAX_WRAPPED_LINES)):
@@ -141,7 +190,8 @@ def _attributes(text: str) -> bool:
         return False
     if phrases.WROTE.search(text):
         return "@" in text or bool(_YEAR.search(text) or _NAME_WROTE.fullmatch(text))
-    return "@" in text and text.endswith(">:") and bool(_YEAR.search(text))
+    is_exact = text.endswith(">:") or _TIME.search(text)
+    return "@" in text and bool(is_exact and _YEAR.search(text))
 
 
 def _is_stamped(text: str) -> bool:

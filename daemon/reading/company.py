@@ -26,14 +26,27 @@ class Company:
         self._domains = {_domain(address) for address in self._addresses} - _PUBLIC_DOMAINS
         self._addresses.update(identity.aliases)
         self._relays = identity.relays
+        self._team = identity.team
+
+    @property
+    def has_a_team(self) -> bool:
+        return bool(self._domains or self._team)
 
     def is_owner(self, address: str) -> bool:
-        untagged = f"{address.partition('@')[0].partition('+')[0]}@{_domain(address)}"
-        return address in self._addresses or untagged in self._addresses
+        return address in self._addresses or untagged(address) in self._addresses
 
     def is_insider(self, address: str) -> bool:
         """The owner or a colleague."""
-        return self.is_owner(address) or _domain(address) in self._domains
+        return (
+            self.is_owner(address) or _domain(address) in self._domains or self._is_listed(address)
+        )
+
+    def is_teammate(self, address: str) -> bool:
+        return self.is_insider(address) and self.can_be_answered(address)
+
+    def may_be_the_owner(self, address: str) -> bool:
+        """Tell whether it can be a catch-all address of the owner's domain."""
+        return _domain(address) in self._domains and not self._is_listed(address)
 
     def is_relay(self, address: str) -> bool:
         return matches(address, self._relays)
@@ -43,6 +56,14 @@ class Company:
 
     def is_outsider(self, address: str) -> bool:
         return not self.is_insider(address) and not self.is_relay(address)
+
+    def _is_listed(self, address: str) -> bool:
+        return matches(address, self._team)
+
+
+def untagged(address: str) -> str:
+    """Return "help@acme.example" for "help+web@acme.example" (RFC 5233)."""
+    return f"{address.partition('@')[0].partition('+')[0]}@{_domain(address)}"
 
 
 def matches(address: str, patterns: Iterable[str]) -> bool:

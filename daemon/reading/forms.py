@@ -11,7 +11,7 @@ from draftd.daemon.reading.text import paragraphs
 _LABELS = {
     "email": r"(?:work |contact |business )?e-?mail(?:[ _-]add?resse?)?|from|reply[ -]to|correo",
     "name": r"(?:full |first )?name|nom|nombre|nome|naam",
-    "message": r"message(?: body)?|comments?|question|[ei]nquiry|description|details"
+    "message": r"message(?: body)?|body|comments?|question|[ei]nquiry|description|details"
     r"|(?:how|what) [\w ]{0,20}help[\w ]{0,20}\??|nachricht|mensaje|mensagem|messaggio|bericht",
     "other": r"(?:tele)?phone(?: number)?|company|website|last name|subject|consent|date|time",
 }
@@ -33,7 +33,7 @@ _FOOTER = re.compile(
     r"|.*\bhttps?://[^/\s]{1,100}+/(?:wp-)?admin\b)",
     re.I,
 )
-_ANY_FIELD = re.compile(r"\w[\w -]{0,25}: \S")
+_ANY_FIELD = re.compile(r"[\s*]*+[^\s:：][^:：]{0,40}(?:[:：](?!//)|  )|[-_=]{2}")
 _RULE = re.compile(r"[-_=\s]*+")
 _PERSONAL = re.compile(r"\?$|\b(?:I|[Mm]y)\s")
 
@@ -45,6 +45,8 @@ class Form:
     name: str
     message: str
     """Empty unless a message field is evident."""
+    is_bounded: bool
+    """It is plain where the message ends, so that no hidden field or footer can be part of it."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,13 @@ def form(text: str) -> Form:
     above = fields[: fields.index(message)] if message else fields
     emails = _values(above, "email") or _values(fields, "email")
     senders = (one for value in emails for one in addresses.in_field(value))
+    words, is_closed = _message(lines, fields, message) if message else ("", False)
+    has_a_field = any(map(_ANY_FIELD.match, words.split("\n")))
     return Form(
         senders=addresses.distinct(senders) if emails else None,
         name=next(iter(_values(fields, "name")), ""),
-        message=_message(lines, fields, message) if message else "",
+        message=words,
+        is_bounded=bool(words) and not has_a_field and (is_closed or "\n" not in words),
     )
 
 
@@ -88,18 +93,22 @@ def _values(fields: list[_Field], kind: str) -> list[str]:
     return [field.value for field in fields if field.kind == kind]
 
 
-def _message(lines: list[str], fields: list[_Field], message: _Field) -> str:
-    """From the message field down to the closing fields and the footer."""
+def _message(lines: list[str], fields: list[_Field], message: _Field) -> tuple[str, bool]:
+    """Return the message down to the closing fields and the footer, and whether any follow it.
+
+    A field with an unknown label stays in it, since the visitor may have typed that line.
+    """
     if any(_PERSONAL.search(line) for line in lines[: fields[0].lines.start]):
-        return ""  # a person's own mail, which happens to hold a label
+        return "", False  # a person's own mail, which happens to hold a label
     start = message.lines.stop
     numbers = range(start, len(lines))
     footer = {number for number in numbers if _FOOTER.match(lines[number])}
     last_personal = max((n for n in numbers if _PERSONAL.search(lines[n])), default=0)
     end = min((number for number in footer if number > last_personal), default=len(lines))
     closing = {n for field in fields if field.kind != "message" for n in field.lines}
-    # Fields below the message may be the owner's own, such as a lead score, and text is quoted.
-    closing |= {n for n in numbers if n > last_personal and _ANY_FIELD.match(lines[n])}
     while end > start and (end - 1 in closing or _RULE.fullmatch(lines[end - 1])):
         end -= 1
-    return paragraphs([message.value, *(lines[n] for n in range(start, end) if n not in footer)])
+    # A form may ask for the question in a field of its own, such as its subject.
+    asked = [line for line in lines[: message.lines.start] if line.endswith("?") and ":" in line]
+    own = (lines[number] for number in range(start, end) if number not in footer)
+    return paragraphs([*asked, message.value, *own]), end < len(lines)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from textwrap import dedent
 
-from draftd.daemon.reading import addresses, headers, phrases
+from draftd.daemon.reading import addresses, headers, subjects
 from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.letter import Letter, letter
@@ -18,10 +18,10 @@ _ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
 
 def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
     """The mail inside, without senders if they cannot be made out. None if this is no forward."""
-    if not _is_handed_in(message, outer, company) or phrases.REPLY_SUBJECT.match(outer.subject):
+    if not _is_handed_in(message, outer, company) or subjects.is_a_reply(outer.subject):
         return None
-    prefix = phrases.FORWARD_SUBJECT.match(outer.subject)
-    unknown = Letter(outer.subject[prefix.end() if prefix else 0 :], outer.text, outer.attachments)
+    prefix = subjects.FORWARD.match(outer.subject)
+    unknown = Letter(outer.subject[prefix.end() if prefix else 0 :], outer.body, is_inline=True)
     inline = _inline(message, unknown, company, announced=bool(prefix))
     inner = inline or _attached(message, unknown)
     if inner is None:
@@ -52,7 +52,8 @@ def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool
     citation = next(filter(None, citations), None)
     if citation is None or not (announced or _looks_forwarded(citation, message)):
         return None
-    if _has_unread_headers(unquoted[: citation.start], company):
+    is_in_order = citation.fields.get("leading", unknown.subject) == unknown.subject
+    if not is_in_order or _has_unread_headers(unquoted[: citation.start], company):
         return unknown
     sender = citation.fields.get("sender", "")
     # In an attribution the name runs into the date, so only the address is taken.
@@ -60,7 +61,7 @@ def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool
     return replace(
         unknown,
         subject=one_line(citation.fields.get("subject", unknown.subject)),
-        text=_without_signature_of(message, _below(lines, citation)),
+        body=replace(unknown.body, text=_without_signature_of(message, _below(lines, citation))),
         senders=read_sender(sender),
         reply_to=addresses.in_field(citation.fields.get("reply_to", "")),
     )

@@ -10,8 +10,9 @@ from draftd.daemon.reading import addresses
 from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.limits import MAX_HEADER_CHARS, MAX_PHRASE_CHARS
 from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.text import decode, one_line
+from draftd.daemon.reading.text import one_line
 from draftd.daemon.reading.types import Party
+from draftd.providers.decoding import decode
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]++\?[bq]\?[ ->@-~]*+\?=(?:\s++(?==\?))?)+", re.I | re.A)

@@ -6,8 +6,9 @@ So words that a customer might type never count alone.
 
 import re
 
-from draftd.daemon.reading import headers, phrases
+from draftd.daemon.reading import addresses, headers, subjects
 from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.quotes import new_words
 
 _REPORTS = {
     "delivery-status": "a delivery report",
@@ -19,6 +20,9 @@ _POSTMASTER = re.compile(r"(?:^|<)post[-_]?master(?:[@>\s]|$)", re.I)
 _FAILURE = re.compile(
     r"undeliver|non-?deliver|deliver(?:y|ed)|returned mail|failure|unzustellbar|non remis", re.I
 )
+_SMTP_STATUS = re.compile(r"(?<![\d.])(?:[45]\.[0-7]\.\d{1,3}(?![\d.])|55[0-4][ -])")  # RFC 3463
+_QUESTION = re.compile(r"[?？](?!\w)")
+_MANY_LINKS = 10
 _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-auto-reply")
 _EXCHANGE_AUTO_REPLY = re.compile(
     r"(?:Automatic reply|Out of Office AutoReply|Automatische Antwort|Réponse automatique"
@@ -43,7 +47,7 @@ _FIRST_PERSON = re.compile(
 )
 
 
-def bounce(message: Part) -> str | None:
+def bounce(message: Part, text: str) -> str | None:
     """Signs that no form or group shows."""
     if message.get_content_type() == "multipart/report":  # RFC 6522
         report = _REPORTS.get(message.parameter("report-type"), "a mail server's report")
@@ -53,10 +57,23 @@ def bounce(message: Part) -> str | None:
     sender = message.header("x-original-from") or message.header("from")
     if _DAEMON.search(sender):
         return "a delivery report (from a mailer daemon)"
-    # In a small firm the postmaster is a person.
-    if _POSTMASTER.search(sender) and _FAILURE.search(headers.subject(message)):
+    if _POSTMASTER.search(sender) and _tells_of_a_failure(message, text):
         return "a delivery report (from a postmaster)"
     return None
+
+
+def _tells_of_a_failure(message: Part, text: str) -> bool:
+    """In a small firm the postmaster is a person. A report names an address and asks nothing."""
+    subject = headers.subject(message)
+    if _FAILURE.search(subject):
+        return True
+    returns_a_mail = any("rfc822" in part.get_content_type() for part in message.leaves())
+    named = {one.address for one in addresses.in_text(text) if one}
+    names_a_recipient = _SMTP_STATUS.search(text) or named - {
+        one.address for one in headers.parties(message, "from") if one
+    }
+    asks = "?" in subject or _QUESTION.search(new_words(text))
+    return bool(returns_a_mail or names_a_recipient) and not asks
 
 
 def no_return_path(message: Part) -> str | None:
@@ -87,15 +104,21 @@ def generated(message: Part) -> str | None:
     return "written by a program (Auto-Submitted)"
 
 
-def bulk(message: Part) -> str | None:
-    if "list-id" in message:  # RFC 2919
-        return "a mailing list (List-Id)"
-    # Some help desks and sales tools put this on all mail, also on a person's reply.
-    if "list-unsubscribe" in message and "in-reply-to" not in message:  # RFC 2369
-        return "a newsletter (List-Unsubscribe)"
-    if _keyword(message, "precedence") in ("bulk", "list", "junk"):
-        return "bulk mail (Precedence)"
-    return None
+def bulk(message: Part) -> list[str]:
+    """Return each header that marks mail to many."""
+    signs = {
+        "a mailing list (List-Id)": "list-id" in message,  # RFC 2919
+        "a mailing list (List-Post)": "list-post" in message,  # RFC 2369
+        "a newsletter (List-Unsubscribe)": "list-unsubscribe" in message,
+        "bulk mail (Precedence)": _keyword(message, "precedence") in ("bulk", "list", "junk"),
+    }
+    return [sign for sign, applies in signs.items() if applies]
+
+
+def is_impersonal(message: Part, links: int) -> bool:
+    """Tell whether the mail itself bears out a header that calls it a machine's."""
+    senders = (one.address for one in headers.parties(message, "from"))
+    return links >= _MANY_LINKS or any(map(addresses.takes_no_replies, senders))
 
 
 def calendar(message: Part) -> str | None:
@@ -110,7 +133,7 @@ def calendar(message: Part) -> str | None:
 def sign_in(subject: str, text: str) -> str | None:
     """A customer who pastes such a mail also speaks of themselves, or replies, or forwards."""
     whole = f"{subject}\n{text}"
-    passed_on = phrases.REPLY_SUBJECT.match(subject) or phrases.FORWARD_SUBJECT.match(subject)
+    passed_on = subjects.is_a_reply(subject) or subjects.FORWARD.match(subject)
     if passed_on or "?" in subject or _FIRST_PERSON.search(whole):
         return None
     to_reader = re.search(r"\byour\b|\d{4}|^(?:sign|log)[- ]?in to\b|reset request", subject, re.I)

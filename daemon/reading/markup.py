@@ -32,6 +32,8 @@ class Page:
     text: str
     decorations: frozenset[str]
     """The Content-IDs of images that say nothing new: logos, icons, and those in quotes."""
+    links: int
+    is_cut: bool
 
 
 def render(html: str, max_tags: int = MAX_HTML_TAGS) -> Page:
@@ -40,7 +42,12 @@ def render(html: str, max_tags: int = MAX_HTML_TAGS) -> Page:
     within_limit = "<".join(html.split("<", max_tags)[:max_tags])
     parser.feed(within_limit.encode("utf-8", "replace") or b" ")
     parser.close()
-    return Page("\n".join(renderer.lines), frozenset(renderer.decorations))
+    return Page(
+        "\n".join(renderer.lines),
+        frozenset(renderer.decorations),
+        len(renderer.links),
+        is_cut=len(within_limit) < len(html),
+    )
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,7 @@ class _Renderer:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.decorations: set[str] = set()
+        self.links: set[str] = set()
         self._contexts = [_Context()]
         self._line: list[str] = []
 
@@ -93,6 +101,8 @@ class _Renderer:
                 self._line.append("\t")
         if tag == "img" and _is_decoration(context, attributes):
             self.decorations.add(attributes.get("src", "").removeprefix("cid:"))
+        if tag == "a" and not context.quote_depth:
+            self.links.add(attributes.get("href", ""))
         self._contexts.append(context)
 
     def end(self, tag: str) -> None:

@@ -15,10 +15,12 @@ from itertools import count
 from typing import Any
 
 from draftd.daemon.reading import limits
-from draftd.daemon.reading.text import decode
 from draftd.errors import Unanswerable
+from draftd.providers.decoding import decode
 
 _FIELD_NAME = re.compile(rb"\A([!-9;-~]++)[ \t]*+:")
+_QUOTED_PRINTABLE_WORD = re.compile(rb"=\?[^?\s]++\?[qQ]\?[^?]*+\?=")
+_UNPRINTABLE = re.compile(rb"[^ -~]")
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received", "content-type")
 
 
@@ -92,7 +94,15 @@ class _Lenient(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         # Headers may hold raw UTF-8 (RFC 6532), which the parser leaves as surrogates.
-        return value if value.isascii() else decode(value.encode("utf-8", "surrogateescape"))
+        if value.isascii() and "\x1b" not in value:
+            return value
+        raw = value.encode("utf-8", "surrogateescape")
+        return decode(_QUOTED_PRINTABLE_WORD.sub(_escaped, raw))
+
+
+def _escaped(word: re.Match[bytes]) -> bytes:
+    """Escape the raw bytes in an encoded word, so that they are read in its own charset."""
+    return _UNPRINTABLE.sub(lambda byte: b"=%02X" % ord(byte[0]), word[0])
 
 
 def parse(raw: bytes) -> Part:
@@ -111,6 +121,24 @@ def parse(raw: bytes) -> Part:
     if not isinstance(message, Part) or not any(name in message for name in _MAIL_HEADERS):
         raise Unanswerable("This has none of a mail's headers", remedy="save the mail as .eml")
     return message
+
+
+def without_wrapping(message: Part) -> Part:
+    """Return the body that an opaque S/MIME signature holds (RFC 8551, section 3.5.2).
+
+    The signature is not checked. Any other message, an encrypted one too, is returned as it is.
+    """
+    if not message.get_content_subtype().endswith("pkcs7-mime"):
+        return message
+    from asn1crypto.cms import ContentInfo
+
+    try:
+        signed = ContentInfo.load(message.content())["content"]
+        content = signed["encap_content_info"]["content"].native
+        # A body needs no header of its own, and a mail does.
+        return parse(b"Subject: signed\n" + content)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return message
 
 
 def _mend_header(data: bytes) -> bytes:

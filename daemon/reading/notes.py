@@ -42,7 +42,7 @@ def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
     more = takewhile(is_theirs, range(1, len(lines))) if first.strip(" .!") else ()
     typed = without_signature([first, *(lines[number] for number in more)])
     came_from_outside = any(name in message for name in _CAME_FROM_OUTSIDE)
-    return OwnerNote(tuple(map(one_line, typed)), is_to_self, came_from_outside)
+    return OwnerNote(tuple(map(one_line, typed)), is_to_self, came_from_outside, text)
 
 
 def _are_the_owner(message: Part, company: Company, *names: str) -> bool:

@@ -26,25 +26,27 @@ class Origin:
     person: Party | None = None
     doubt: str | None = None
     is_unlisted_form: bool = False
+    is_quotable: bool = True
+    """No part of `text` can be a form's own."""
 
 
-def origin(message: Part, outer: Letter, company: Company) -> Origin:
+def origin(message: Part, outer: Letter, company: Company, *, fails_dmarc: bool) -> Origin:
     # A list that directs replies to itself is not the person.
     lists = addresses.in_text(message.header("list-post"))
     outer = replace(outer, reply_to=_without(outer.reply_to, lists))
     if _is_outgoing(message, company):
         return _direct(outer, company)
 
-    if _came_through_group(message, company):
+    if groups_of(message, company):
         posted = replace(outer, senders=headers.named(message, "x-original-from") or outer.senders)
         if _outsiders(posted.senders, company):
-            return _answer_to(Route.RELAY, posted, company)
+            return _answer_to(Route.GROUP, posted, company)
         if _is_listed(posted, company) or _outsiders(posted.reply_to, company):
             return _from_form(Route.RELAY, posted, company)
     is_own_form = is_from_owner(message, company) and _outsiders(outer.reply_to, company)
     if _is_listed(outer, company) or is_own_form:
         return _from_form(Route.RELAY, outer, company)
-    if inner := forwarded(message, outer, company):
+    if not fails_dmarc and (inner := forwarded(message, outer, company)):
         return _from_forward(inner, company)
     return _direct(outer, company)
 
@@ -60,12 +62,12 @@ def _is_outgoing(message: Part, company: Company) -> bool:
     return is_from_owner(message, company) and went_out
 
 
-def _came_through_group(message: Part, company: Company) -> bool:
-    """Whether one of the company's groups passed it on, rewriting From or not."""
+def groups_of(message: Part, company: Company) -> list[str]:
+    """Return the company's groups that passed the mail on, rewriting From or not."""
     groups = [one for name in _GROUP_HEADERS for one in addresses.in_text(message.header(name))]
     if "x-original-from" in message:
         groups += headers.named(message, "from")
-    return any(one and not company.is_outsider(one.address) for one in groups)
+    return [one.address for one in groups if one and not company.is_outsider(one.address)]
 
 
 def _is_listed(mail: Letter, company: Company) -> bool:
@@ -93,7 +95,7 @@ def _from_form(route: Route, mail: Letter, company: Company) -> Origin:
         in_body = unlabelled if fields.senders is None else fields.senders
         # Form services put their own no-reply address in Reply-To, and in their footers.
         named = _answerable(named) or _answerable(_outsiders(in_body, company))
-    found = _only(named, Origin(route, mail, text))
+    found = _only(named, Origin(route, mail, text, is_quotable=fields.is_bounded))
     if found.person and fields.name:
         return replace(found, person=addresses.party(found.person.address, fields.name))
     return found

@@ -69,14 +69,9 @@ ORIGINAL_MESSAGE = re.compile(
     re.I,
 )
 
-_TAGS = r"\s*(?:\[[^\[\]]*\]\s*)*\[?"  # such as a gateway's "[External]"
-FORWARD_SUBJECT = re.compile(
-    _TAGS
-    + _any("fwd? wg tr rv enc i vs vb vl pd doorst videresend ilt пересл 転送 转发 轉寄 전달")
-    + r" ?[:：]\s*",
-    re.I,
+FORWARD_PREFIX = _any(
+    "fwd? wg tr rv enc i vs vb vl pd doorst videresend ilt пересл 転送 转发 轉寄 전달"
 )
-REPLY_SUBJECT = re.compile(
-    _TAGS + _any(r"re(?:\[\d+\])? aw sv antw res r rif odp ynt vá отв 回复 回覆 답장") + " ?[:：]",
-    re.I,
+REPLY_PREFIX = _any(
+    "re aw sv antw res r rif odp ynt vá отв απ σχετ השב 回复 回覆 答复 返信 답장 회신"
 )

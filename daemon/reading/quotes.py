@@ -4,9 +4,9 @@ In doubt a line is kept: an old line costs a few tokens, and a lost one may be t
 """
 
 import re
+from collections.abc import Iterable
 
 from draftd.daemon.reading.citations import citation_at, lines_of, next_filled
-from draftd.daemon.reading.limits import MAX_TEXT_CHARS
 from draftd.daemon.reading.signatures import without_signature
 from draftd.daemon.reading.text import paragraphs
 
@@ -22,20 +22,37 @@ _SHOWS = re.compile(r"\b(?:this|following|error|message|says|shows|get|got|see):
 
 
 def new_words(text: str) -> str:
-    kept = [line for run in _runs(lines_of(text)) for line in (*without_signature(run), "")]
-    return paragraphs(kept)[:MAX_TEXT_CHARS].strip()
+    runs, _ = _split(lines_of(text))
+    return paragraphs([line for run in runs for line in (*without_signature(run), "")]).strip()
 
 
-def _runs(lines: list[str]) -> list[list[str]]:
-    """The writer's own lines: one run for each stretch between quotes."""
+def quoted_words(text: str) -> str:
+    """Return what the text quotes, without what that quotes in turn."""
+    _, quoted = _split(lines_of(text))
+    end = next((n for n in range(len(quoted)) if _begins_a_mail(quoted, n)), len(quoted))
+    return paragraphs([line for line in quoted[:end] if not _QUOTED.match(line)]).strip()
+
+
+def without_added_text(text: str, openings: Iterable[str]) -> str:
+    """Remove each stretch that opens with one of these, to the end of its paragraph."""
+    for words in filter(None, map(str.split, openings)):
+        stretch = r"\s+".join(map(re.escape, words)) + r"(?s:.*?)(?=\n\s*\n|\Z)"
+        text = re.sub(stretch, "", text, count=1)
+    return paragraphs(text.split("\n")).strip()
+
+
+def _split(lines: list[str]) -> tuple[list[list[str]], list[str]]:
+    """Return the writer's own lines, as a run for each stretch between quotes, and those quoted."""
     code = _fenced(lines)
     runs: list[list[str]] = [[]]
+    quoted: list[str] = []
     number = 0
     while number < len(lines):
         line = lines[number]
         citation = None if number in code or _QUOTED.match(line) else citation_at(lines, number)
         if number not in code and _QUOTED.match(line) and not _is_shown(runs[-1]):
             runs.append([])
+            quoted.append(line[1:].removeprefix(" "))
         elif citation and _is_quoted(lines, next_filled(lines, citation.end)):
             number = citation.end - 1
         elif citation and citation.is_certain:
@@ -43,11 +60,23 @@ def _runs(lines: list[str]) -> list[list[str]]:
             above = "\n".join(line for run in runs for line in run)
             if not above.strip() or _POINTS_BELOW.search(above):
                 runs.append(lines[number:])
+            else:
+                quoted += lines[citation.end :]
             break
         else:
             runs[-1].append(line)
         number += 1
-    return [run for run in runs if run]
+    return [run for run in runs if run], quoted
+
+
+def _begins_a_mail(quoted: list[str], number: int) -> bool:
+    """Tell whether a still earlier mail begins here, with nothing to mark where it ends."""
+    citation = citation_at(quoted, number) if number else None
+    return bool(
+        citation
+        and citation.is_certain
+        and not _is_quoted(quoted, next_filled(quoted, citation.end))
+    )
 
 
 def _is_shown(run: list[str]) -> bool:

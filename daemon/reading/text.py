@@ -1,14 +1,6 @@
-"""From a stranger's bytes to text that is safe to store, print and quote."""
+"""Makes a stranger's text safe to store, print and quote."""
 
-import logging
 import re
-
-import webencodings  # type: ignore[import-untyped]
-
-from draftd.providers.decoding import UnicodeDammit
-
-# It warns of each byte that it replaces, which in mail is no news.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 _LINE_BREAK = re.compile(r"\r\n?|[\v\f\u2028\u2029]")
 # Controls, surrogates, and characters that hide or reorder text. The joiners stay, since emoji
@@ -19,19 +11,6 @@ _UNSEEN = re.compile(
 )
 _SPACES = str.maketrans({"\t": "    ", "\xa0": " ", "\u202f": " "})
 _BLANK_LINES = re.compile(r"\n{3,}")
-
-
-def decode(data: bytes, charset: str | None = None) -> str:
-    """Reads the bytes, also if their charset is missing, unknown or wrong."""
-    as_browsers_read_it = webencodings.lookup(charset or "") or webencodings.UTF8
-    decoded = UnicodeDammit(
-        data,
-        known_definite_encodings=[charset or "utf-8"],
-        user_encodings=["utf-8", as_browsers_read_it.codec_info.name],
-        # Mail that says Latin-1 means Windows-1252. Punycode takes quadratic time.
-        exclude_encodings=["iso-8859-1", "punycode"],
-    )
-    return decoded.unicode_markup or ""
 
 
 def printable(text: str) -> str:

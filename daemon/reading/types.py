@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+CUT = "it is too long, and its end was not read"
+FAILS_DMARC = "it fails DMARC, so its sender may be forged"
+
 
 @dataclass(frozen=True)
 class Party:
@@ -23,10 +26,13 @@ class Identity:
     ignore: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Addresses that the mailbox knows as the owner's. Their domains make no colleagues."""
+    team: tuple[str, ...] = ()
+    """Colleagues outside the owner's domains, as addresses or patterns."""
 
 
 class Route(StrEnum):
     DIRECT = "direct"
+    GROUP = "group"
     RELAY = "relay"
     FORWARD = "forward"
     CHAT = "chat"
@@ -59,6 +65,8 @@ class OwnerNote:
     lines: tuple[str, ...]
     is_to_self: bool
     came_from_outside: bool
+    whole: str
+    """The mail's whole text, in which a link of the report leaves its token."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,7 @@ class Mail:
     to: tuple[Party, ...]
     cc: tuple[Party, ...]
     delivered_to: tuple[str, ...]
-    """The addresses that the server says it was delivered to."""
+    """The addresses that it was delivered to or through: the server's word, and any group."""
     person: Party | None
     """Who a reply would go to. None if that is unknown or ambiguous; `doubt` then says why."""
     doubt: str | None
@@ -88,3 +96,14 @@ class Mail:
     attachments: tuple[str, ...]
     screened: Screened | None
     note: OwnerNote | None = None
+    quoted: str = ""
+    """What it sets off as a quote. That is mostly earlier mail, but people also type into it."""
+    whole: str = ""
+    """All of the text, with quotes and signature."""
+    is_cut: bool = False
+    """Some of the text was past a limit, and was not read."""
+    is_quotable: bool = True
+    """The mail's structure gives no cause to think that `text` has anyone else's words."""
+    fails_dmarc: bool = False
+    may_be_automatic: bool = False
+    """It has a sign of machine mail, but too few to be screened out."""

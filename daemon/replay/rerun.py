@@ -38,10 +38,19 @@ class _AsItWas:
     message: Message
 
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
+        return self._earlier(self.parts.mailbox.sent_to(address, since))
+
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        return self._earlier(self.parts.mailbox.copied_to(address, since))
+
+    def find_sent(self, message_id: str) -> Stored | None:
+        return self.parts.mailbox.find_sent(message_id)
+
+    def _earlier(self, found: list[Stored]) -> list[Stored]:
         addresses = self.parts.config.owner.addresses
         return [
             each
-            for each in self.parts.mailbox.sent_to(address, since)
+            for each in found
             if each.arrived < self.message.arrived
             # With clocks that disagree, an answer can seem older than its question.
             and self.message.message_id not in read_owner_mail(each, addresses).references

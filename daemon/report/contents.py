@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+from draftd.daemon.config.schema import Config
+from draftd.daemon.connections import Servers
 from draftd.daemon.learning.stats import Stats, stats_of
 from draftd.daemon.parts import Parts
 from draftd.daemon.report.sections import Filled, fill
@@ -18,7 +20,16 @@ from draftd.providers.text import stems
 from draftd.state.drafts import OPEN
 from draftd.state.handled import Message
 from draftd.state.lessons import OwnAnswer
-from draftd.state.receipts import Action, Asked, Citation, ModelCall, Origin, Receipt, Struck
+from draftd.state.receipts import (
+    STOP_KEY,
+    Action,
+    Asked,
+    Citation,
+    ModelCall,
+    Origin,
+    Receipt,
+    Struck,
+)
 
 _REMINDED_FOR = timedelta(days=7)
 _MAX_LINKS = 60  # each takes a request
@@ -69,11 +80,15 @@ class Report:
     since: datetime
     last_receipt: int
     troubles: Sequence[str]
+    to_confirm: Sequence[Entry]
+    """The notes that had no proof of being the owner's."""
+    note_token: str
     needs_you: Sequence[Entry]
     still_waiting: Sequence[Entry]
     """What an earlier report has shown in full."""
     from_you: Sequence[Entry]
     """What came of the owner's notes, labels and replies by another route."""
+    stops: Sequence[Entry]
     drafted: Sequence[Entry]
     skipped: Sequence[Entry]
     screened: Sequence[tuple[str, int]]
@@ -93,6 +108,9 @@ def gather(parts: Parts, folder: Path) -> Report:
     last_reported = before.last_receipt if before else 0
     start = last_reported or store.receipts.last_id_before(since)
     receipts = store.receipts.after(min(start, store.receipts.last_id_before(now - _REMINDED_FOR)))
+    stops = [each for each in receipts if each.key == STOP_KEY and (each.id or 0) > start]
+    last_receipt = max([start, *(each.id or 0 for each in receipts)])
+    receipts = [each for each in receipts if each.key != STOP_KEY]
     new = [each for each in receipts if (each.id or 0) > start]
     # A refused text says nothing of its mail, and needs the owner until a later one is saved.
     refused = list(filter(_is_refused, {each.key: each for each in new}.values()))
@@ -109,11 +127,22 @@ def gather(parts: Parts, folder: Path) -> Report:
     return Report(
         day,
         since,
-        last_receipt=max((each.id or 0 for each in new), default=start),
+        last_receipt=last_receipt,
         troubles=list(troubles(parts, since, fresh)),
+        to_confirm=[
+            Entry(each)
+            for each in receipts
+            if each.awaits_confirmation and not store.calls.get(each.key)
+        ],
+        note_token=store.upkeep.status().note_token,
+        stops=list(map(Entry, stops)),
         needs_you=[entries.linked(each, waiting[each.key]) for each in needing]
         + [entries.refused(each) for each in refused],
-        from_you=[Entry(each) for each in new if each.origin is Origin.OWNER],
+        from_you=[
+            Entry(each)
+            for each in new
+            if each.origin is Origin.OWNER and not each.awaits_confirmation
+        ],
         drafted=[
             entries.linked(each, store.handled.get(each.key))
             for each in fresh
@@ -127,9 +156,15 @@ def gather(parts: Parts, folder: Path) -> Report:
         open_questions=list(dict.fromkeys(questions)),
         worth_saving=store.own_answers.seen_since(since),
         stats=stats_of(store, now),
-        sections=[fill(section, config, folder, day) for section in config.report.section],
+        sections=list(_sections(config, folder, day)),
         calls=[call for receipt in new for call in receipt.calls],
     )
+
+
+def _sections(config: Config, folder: Path, day: date) -> Iterator[Filled]:
+    for section in config.report.section:
+        with Servers(config, folder) as servers:
+            yield fill(section, servers, config, day)
 
 
 def _to_the_point(found: Citation, asked: str) -> Citation:

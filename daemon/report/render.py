@@ -6,8 +6,8 @@ from datetime import datetime
 from email import policy
 from email.message import EmailMessage
 from email.utils import format_datetime
-from functools import cache
-from urllib.parse import urlsplit
+from functools import cache, partial
+from urllib.parse import quote, urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
@@ -64,7 +64,7 @@ def _render(template: str, report: Report, config: Config) -> str:
         "headline": _headline(report),
         "since": report.since.astimezone(config.owner.timezone),
         "cost": _cost(report.calls),
-        "owner": config.owner.addresses[0],
+        "note_link": partial(_note_link, config.owner.addresses[0], report.note_token),
         "most": _MOST_ITEMS | _MOST_IN_AN_ENTRY,
         "length": _CHARACTERS,
     }
@@ -84,8 +84,14 @@ def _templates() -> Environment:
     return environment
 
 
+def _note_link(owner: str, token: str, words: str) -> str:
+    """Return a link that opens a note to draftd, with its proof (RFC 6068)."""
+    body = f"draftd {words}\r\n\r\n{token}"
+    return f"mailto:{quote(owner, safe='@')}?subject=draftd&body={quote(body, safe='')}"
+
+
 def _headline(report: Report) -> str:
-    needing = len(report.needs_you)
+    needing = len(report.needs_you) + len(report.to_confirm)
     drafts = sum(bool(each.receipt.draft) for each in report.drafted)
     first = f"{needing or 'nothing'} {'need' if needing > 1 else 'needs'} you"
     return f"{first}, {drafts or 'no'} {'draft' if drafts == 1 else 'drafts'}"

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from pathlib import Path
 
 from pydantic import JsonValue
 
@@ -21,19 +20,18 @@ class Filled:
     fault: str | None = None
 
 
-def fill(section: Section, config: Config, folder: Path, today: date) -> Filled:
+def fill(section: Section, servers: Servers, config: Config, today: date) -> Filled:
     arguments = {name: _dated(value, today) for name, value in section.arguments.items()}
     settings = config.server_of(section.model_copy(update={"arguments": {}}))
     try:
-        with Servers(config, folder) as servers:
-            name = section.server or section.title
-            server = servers.open(name, settings, [section.tool])
-            server.require(section.tool)
-            takes = server.tools()[section.tool].parameters
-            if unknown := set(arguments).difference(takes, settings.arguments):
-                remedy = f"it takes {', '.join(takes) or 'none'}"
-                raise ToolFault(f"{section.tool} takes no {min(unknown)}", remedy=remedy)
-            return Filled(section.title, tuple(records(server.call(section.tool, arguments))))
+        name = section.server or section.title
+        server = servers.open(name, settings, [section.tool])
+        server.require(section.tool)
+        takes = server.tools()[section.tool].parameters
+        if unknown := set(arguments).difference(takes, settings.arguments):
+            remedy = f"it takes {', '.join(takes) or 'none'}"
+            raise ToolFault(f"{section.tool} takes no {min(unknown)}", remedy=remedy)
+        return Filled(section.title, tuple(records(server.call(section.tool, arguments))))
     except DraftdError as fault:
         return Filled(section.title, fault=str(fault))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
+from draftd.daemon.drafts.twins import SECOND_DRAFTD
 from draftd.daemon.parts import Parts
 from draftd.state.handled import CHAT_PREFIX
 from draftd.state.receipts import Receipt
@@ -14,6 +15,8 @@ def troubles(parts: Parts, since: datetime, receipts: Sequence[Receipt]) -> Iter
     store, config, now = parts.store, parts.config, parts.now()
     if fault := store.health.fault():
         yield fault
+    if (seen_at := store.health.second_draftd_at()) and seen_at >= since:
+        yield SECOND_DRAFTD
     if parts.desk and (fault := store.desk.status().fault):
         yield f"Chats are waiting. {fault}"
     between_polls = timedelta(seconds=config.schedule.poll_seconds)

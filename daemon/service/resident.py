@@ -19,7 +19,7 @@ from draftd.daemon.report.schedule import is_report_due
 from draftd.daemon.server.mounts import BoundPaths
 from draftd.daemon.service.health import note_good, noting_faults
 from draftd.daemon.service.notify import Watchdog, notify, show_status
-from draftd.daemon.service.worker import Job, Task, run_in_child
+from draftd.daemon.service.worker import PASS_SECONDS, Job, Task, run_in_child
 from draftd.daemon.wiring import assemble, open_mailbox
 from draftd.errors import Outage, SetupError
 from draftd.providers.mail.mailbox import Mailbox
@@ -27,7 +27,6 @@ from draftd.state.database import worded_faults
 
 log = logging.getLogger(__name__)
 
-PASS_SECONDS = 20 * 60
 _TICK_SECONDS = 20
 _BY_THE_CLOCK = (Task.REPORT, Task.FOLLOW_UPS)
 _POLL_SECONDS = 10 * 60  # more than all of a poll's time-outs and retries together

@@ -2,26 +2,36 @@
 
 import logging
 import os
+import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from enum import StrEnum, auto
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from draftd.daemon.config.schema import Config
-from draftd.daemon.exits import run_to_exit
+from draftd.daemon.exits import FAILED, run_to_exit
 from draftd.daemon.service.health import noting_faults
 from draftd.daemon.terminal import log_events
 from draftd.daemon.wiring import assemble
-from draftd.errors import DraftdError
+from draftd.errors import DraftdError, Outage
 from draftd.providers.evidence.source import Query
 
 log = logging.getLogger(__package__)  # in the child, this module is __main__
 
+PASS_SECONDS = 20 * 60
 _GRACE_SECONDS = 10
+
+
+def out_of_time() -> Outage:
+    return Outage(
+        f"The pass was stopped at its time limit of {PASS_SECONDS // 60} minutes",
+        remedy="the next one goes on from there",
+    )
 
 
 class Task(StrEnum):
@@ -39,7 +49,7 @@ class Job(BaseModel):
 
 
 def run_in_child(job: Job, time_limit: float) -> int:
-    """Return the child's exit status. However this ends, the child has ended too."""
+    """Return the child's exit status, or raise an `Outage` at the limit. The child always ends."""
     # -P keeps the working directory off the import path.
     command = [sys.executable, "-P", "-m", __name__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as child:
@@ -49,7 +59,7 @@ def run_in_child(job: Job, time_limit: float) -> int:
                 child.stdin.write(job.model_dump_json().encode() + b"\n")
             child.wait(time_limit)
         except subprocess.TimeoutExpired:
-            log.warning("The pass ran past its time limit; the next one goes on from there.")
+            raise out_of_time() from None
         except KeyboardInterrupt:
             child.terminate()
             with suppress(subprocess.TimeoutExpired):
@@ -58,6 +68,24 @@ def run_in_child(job: Job, time_limit: float) -> int:
         finally:
             child.kill()
     return child.returncode
+
+
+@contextmanager
+def ending_at(time_limit: float) -> Iterator[None]:
+    """Give a pass in this very process the same limit. The journal makes any end a safe one."""
+
+    def end() -> None:
+        log.warning("%s", out_of_time())
+        os._exit(FAILED)
+
+    timer = threading.Timer(time_limit, end)
+    timer.start()
+    signal.alarm(int(time_limit) + _GRACE_SECONDS)  # kills even code that lets no thread run
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        timer.cancel()
 
 
 def _die_with_parent() -> None:

@@ -8,6 +8,7 @@ from draftd.daemon.config.schema import Config, DocsEntry
 from draftd.daemon.config.servers import EvidenceServer, Section
 from draftd.daemon.connections import Servers, heartbeat_of, webhook_of
 from draftd.daemon.report.sections import fill
+from draftd.daemon.setup.docs_listing import left_out_findings, told_findings
 from draftd.daemon.wiring import checkouts, docs_roots, docs_sites, unsaved_docs
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
@@ -29,27 +30,32 @@ def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
 
 def _files(root: DocsRoot) -> Iterator[Finding]:
     with unsaved_docs([root]) as docs:
-        pages = docs.outline().pages
+        pages, left_out = docs.places(), docs.left_out()
     if not pages:
+        yield from left_out_findings(left_out)
         raise SetupError(
             f"No page could be read in {root.path}",
             remedy="check knowledge.docs, and that all users may read the files (chmod -R a+rX)",
         )
-    yield Finding("docs", f"{_many(pages, 'page')} in {root.path}")
+    yield Finding("docs", f"{_many(len(pages), 'page')} in {root.path}")
+    yield from told_findings(pages)
+    yield from left_out_findings(left_out)
 
 
 def _site(entry: DocsEntry) -> Iterator[Finding]:
     with unsaved_docs([], [entry]) as docs:
-        pages, outages = docs.outline().pages, docs.outages()
+        pages, left_out, outages = docs.places(), docs.left_out(), docs.outages()
     if outages and not pages:
         raise DraftdError(
             outages[0],
             remedy="give the address that a browser ends on, without a sign-in or noindex",
         )
-    if pages == 1:
+    if len(pages) == 1:
         outages.append("if it has more, give the address that they are all below, or their files")
-    text = "; ".join([f"{_many(pages, 'page')} at {entry.url}", *outages])
+    text = "; ".join([f"{_many(len(pages), 'page')} at {entry.url}", *outages])
     yield Finding("docs", text, Grade.WARNING if outages else Grade.OK)
+    yield from told_findings(pages)
+    yield from left_out_findings(left_out)
 
 
 def _code(checkout: Checkout) -> Iterator[Finding]:
@@ -60,7 +66,16 @@ def _code(checkout: Checkout) -> Iterator[Finding]:
 def _tracker(settings: EvidenceServer, servers: Servers) -> Iterator[Finding]:
     with servers:
         servers.open(settings.name, settings, settings.tools).require(*settings.tools)
-    yield Finding("mcp", f"{settings.name} offers {', '.join(settings.tools)}")
+        yield Finding("mcp", f"{settings.name} offers {', '.join(settings.tools)}")
+        yield from _unmarked("mcp", servers)
+
+
+def _unmarked(topic: str, servers: Servers) -> Iterator[Finding]:
+    for server in servers.opened:
+        if tools := server.unmarked():
+            text = f"{server.name} does not mark these as read-only: {', '.join(tools)}"
+            text += ". Make sure that they change nothing."
+            yield Finding(topic, text, Grade.WARNING)
 
 
 def _desk(servers: Servers) -> Iterator[Finding]:
@@ -75,13 +90,17 @@ def _desk(servers: Servers) -> Iterator[Finding]:
             timed = "" if all(line.at for line in lines) else " without times"
             text += f"; the first has {_many(len(lines), 'line')}{timed}"
             text += f", and {'an' if address else 'no'} address"
-    yield Finding("desk", text)
+        yield Finding("desk", text)
+        yield from _unmarked("desk", servers)
 
 
 def _section(section: Section, config: Config, folder: Path, today: date) -> Iterator[Finding]:
-    filled = fill(section, config, folder, today)
+    with Servers(config, folder) as servers:
+        filled = fill(section, servers, config, today)
+        warnings = [] if filled.fault else list(_unmarked("report", servers))
     text = filled.fault or f"{section.title} has {_many(len(filled.records), 'line')}"
     yield Finding("report", text, Grade.WARNING if filled.fault else Grade.OK)
+    yield from warnings
 
 
 def _alerts(config: Config, folder: Path) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ from draftd.daemon.wiring import open_mailbox, unsaved_docs
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
 from draftd.prompts.triage import Question
+from draftd.providers.disk import require_room
 from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
@@ -119,9 +120,7 @@ class Doctor:
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
         folder, start = config.state.dir, f"start it with `{self._place.how_to_start}`"
-        nearest = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
-        if not os.access(nearest, os.W_OK | os.X_OK) or not nearest.is_dir():
-            raise SetupError(f"{folder} cannot be written", remedy="check state.dir and its owner")
+        require_room(folder, "state.dir")
         with open_store(folder, scratch=True) as store:
             position_of(config, store, self._now)
             good_at, fault = store.health.good_at(), store.health.fault()

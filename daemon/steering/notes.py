@@ -13,6 +13,7 @@ from draftd.daemon.request import Request
 from draftd.daemon.steering.forwarded import forwarded_by
 from draftd.daemon.steering.keeping import remember, retract
 from draftd.daemon.steering.orders import MAX_CHARACTERS, Order, Verb, order_in
+from draftd.daemon.steering.proof import is_proven
 from draftd.daemon.steps.owner_mail import read_owner_mail, sent_to
 from draftd.errors import DraftdError, MessageFault, Outage
 from draftd.providers.mail.mailbox import Label, Stored
@@ -21,8 +22,9 @@ from draftd.state.errands import Cause, Errand
 from draftd.state.handled import Message
 from draftd.state.receipts import Action, Origin
 
-_DONE = Marks(add=frozenset({Label.DONE}))
-_NOT_DONE = Marks(add=frozenset({Label.SKIPPED}), star=True)
+_UNCONFIRMED = Marks(add=frozenset({Label.NEEDS_YOU}), star=True)
+_DONE = Marks(add=frozenset({Label.DONE}), remove=_UNCONFIRMED.add)
+_NOT_DONE = Marks(add=frozenset({Label.SKIPPED}), remove=_UNCONFIRMED.add, star=True)
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,56 @@ def read_note(stored: Stored | None, parts: Parts) -> Note | None:
 
 
 def take_in_note(note: Note, parts: Parts) -> None:
-    """One that needs a model is queued."""
-    order = note.order
-    if note.stored.labels & (_DONE.add | _NOT_DONE.add) or parts.store.calls.get(note.once.key):
+    if _is_settled(note, parts):
         return
-    if order.refusal:
-        apply(_refused(note, order.refusal, parts), parts)
-    elif order.verb is Verb.DRAFT:
+    if note.order.refusal:
+        apply(_refused(note, note.order.refusal, parts), parts)
+    elif is_proven(note.arrival, parts):
+        _carry_out(note, parts)
+    elif note.order.verb is Verb.CONFIRM:
+        apply(_refused(note, "only the link in the report confirms a note", parts), parts)
+    else:
+        _ask_for_confirmation(note, parts)
+
+
+def _is_settled(note: Note, parts: Parts) -> bool:
+    is_labelled = note.stored.labels & (_DONE.add | _NOT_DONE.add)
+    return bool(is_labelled or parts.store.calls.get(note.once.key))
+
+
+def _carry_out(note: Note, parts: Parts) -> None:
+    """A note that needs a model is queued."""
+    if note.order.verb is Verb.DRAFT:
         parts.store.queue.add_errand(Errand(Cause.NOTE, note.stored.ref), parts.now())
+    elif note.order.verb is Verb.CONFIRM:
+        _confirm(note, parts)
     else:
         apply(_change_saved_answers(note, parts), parts)
+
+
+def _ask_for_confirmation(note: Note, parts: Parts) -> None:
+    once = Once(f"unconfirmed {note.once.key}")
+    if parts.store.calls.get(once.key) is None:
+        reason = "not done until you confirm it, since a contact form could have sent it"
+        plan = _plan(note, reason, _UNCONFIRMED, parts)
+        asks = {Verb.REMEMBER: "remember: ", Verb.RETRACT: "retract: "}.get(note.order.verb, "")
+        receipt = replace(
+            plan.receipt, instruction=asks + plan.receipt.instruction, awaits_confirmation=True
+        )
+        apply(replace(plan, receipt=receipt, once=once), parts)
+
+
+def _confirm(confirmation: Note, parts: Parts) -> None:
+    asked = parts.store.receipts.get(int(confirmation.order.words))
+    is_open = asked and asked.awaits_confirmation and asked.ref
+    note = read_note(parts.mailbox.fetch(asked.ref or ""), parts) if asked and is_open else None
+    if note is None:
+        apply(_refused(confirmation, "the note that it confirms is not in Sent", parts), parts)
+        return
+    if not _is_settled(note, parts):
+        _carry_out(note, parts)
+    plan = _plan(confirmation, "you confirmed a note", _DONE, parts)
+    apply(replace(plan, receipt=replace(plan.receipt, instruction=note.order.words)), parts)
 
 
 def request_from_note(ref: str, parts: Parts) -> Request | Plan | None:
@@ -99,7 +141,8 @@ def _why_it_is_moot(note: Note, asked: Message, parts: Parts) -> str | None:
     )
     for later in filter(None, (read_note(each, parts) for each in to_self if each.arrived > at)):
         is_a_draft = later.order.verb is Verb.DRAFT and not later.order.refusal
-        if is_a_draft and (meant := _forwarded(later, parts)) and meant.key == asked.key:
+        meant = _forwarded(later, parts) if is_a_draft and is_proven(later.arrival, parts) else None
+        if meant and meant.key == asked.key:
             return "a later note takes its place"
     # Without keywords, nothing else remembers a note once the state is lost.
     unknown = [] if parts.store.drafts.to(person) else mailbox.drafts_to(person)

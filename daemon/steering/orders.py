@@ -11,6 +11,7 @@ from draftd.daemon.reading.types import OwnerNote
 
 MAX_CHARACTERS = 1_000
 _KEEPING = re.compile(r"[:,]? ?(?P<verb>remember|retract) ?[:：] ?(?P<words>.*)", re.IGNORECASE)
+_CONFIRMING = re.compile(r"confirm (?P<receipt>\d{1,12})\b.*", re.IGNORECASE)
 # "Remember to offer 20% off" may be meant for one customer, and must not reach all.
 _HALF_KEEPING = re.compile(
     r",? ?(?:remember|retract)\b|re\w+ ?:|: ?(?:remember|retract)\b(?! to\b)", re.I
@@ -21,6 +22,8 @@ class Verb(Enum):
     DRAFT = auto()
     REMEMBER = auto()
     RETRACT = auto()
+    CONFIRM = auto()
+    """Its words are the id of the receipt of a note that came without proof."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ def order_in(note: OwnerNote, owner: Owner) -> Order | None:
     typed = typed.strip()
     if keeping := _KEEPING.fullmatch(typed):
         verb, words = Verb[keeping["verb"].upper()], keeping["words"]
+    elif confirming := _CONFIRMING.fullmatch(typed):
+        verb, words = Verb.CONFIRM, confirming["receipt"]
     else:
         verb, words = Verb.DRAFT, typed.lstrip(":：,.!–— ").removeprefix("- ")
     if not note.is_to_self and words and not keeping and not typed.startswith(":"):

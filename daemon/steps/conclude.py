@@ -1,15 +1,21 @@
 """Turns a case and its outcome into a plan: the receipt, the labels and any draft to save."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from draftd.daemon.case import Case
 from draftd.daemon.drafts.render import Rendered
 from draftd.daemon.plan import CLASS_LABELS, Heard, NewDraft, Outcome, Plan, plan_for
+from draftd.daemon.reading.company import Company
 from draftd.daemon.steps import history
 from draftd.daemon.steps.outcomes import with_warnings
+from draftd.daemon.steps.owner_mail import read_owner_mail
 from draftd.daemon.steps.write import Written, asked, cite
+from draftd.errors import MessageFault
 from draftd.state.drafts import DraftRecord
 from draftd.state.receipts import Action, BotError, Receipt
+
+_PARENTS_TRIED = 3
 
 
 def conclude(
@@ -93,6 +99,26 @@ def _to_save(draft: Rendered, case: Case) -> NewDraft:
 
 
 def _heard(case: Case) -> Heard:
-    author = case.request.audience.to
-    is_theirs = author.address and not case.request.lead
-    return Heard(author, case.triage.asks_to_stop) if is_theirs else Heard()
+    author, message = case.request.audience.to, case.request.message
+    if case.request.lead or not author.address:
+        return Heard(stops=(author.address,) if case.notes.asks_to_stop else ())
+    stops = (author.address, *_answered_for(case)) if case.triage.asks_to_stop else ()
+    is_automatic = message.may_be_automatic and case.triage.category == "noise"
+    if message.fails_dmarc or is_automatic:
+        return Heard(stops=stops)
+    return Heard(author, case.own_words(message.text), stops)
+
+
+def _answered_for(case: Case) -> set[str]:
+    """Return the address that the owner wrote to, if the reply comes from another."""
+    message, parts = case.request.message, case.parts
+    if message.sender and parts.store.leads.at(message.sender):  # with another in Reply-To
+        return {message.sender}
+    with suppress(MessageFault):  # some servers cannot search by header
+        found = map(parts.mailbox.find_sent, message.references[::-1][:_PARENTS_TRIED])
+        if parent := next(filter(None, found), None):
+            readers = read_owner_mail(parent, parts.config.owner.addresses).readers
+            outside = set(filter(Company(parts.identity).is_outsider, readers))
+            # Whoever answers a mail to several speaks only for themselves.
+            return outside if len(outside) == 1 else set()
+    return set()

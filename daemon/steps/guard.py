@@ -2,26 +2,27 @@
 
 from email import message_from_bytes, policy
 
+from draftd.daemon.case import Case
 from draftd.daemon.drafts.render import HEADERS, Rendered
-from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Outcome
 from draftd.daemon.request import Audience
 from draftd.daemon.steps.outreach import guard_outreach
-from draftd.daemon.steps.past import Past
 from draftd.state.receipts import Action
 
 MAX_CC = 10
 MAX_WORDS = 500
 
 
-def guard(draft: Rendered, refusal: str | None, past: Past, parts: Parts) -> Outcome | None:
+def guard(draft: Rendered, refusal: str | None, case: Case) -> Outcome | None:
     """A release lifts every limit, but for those on who gets it."""
-    request = past.request
+    request, parts = case.request, case.parts
     if request.lead and (stopped := parts.store.leads.stopped(request.lead.email)):
         return Outcome(Action.HELD, f"no more outreach to them: {stopped}", needs_owner=True)
     if request.is_released and _reaches_exactly(draft.raw, request.audience):
         return None
-    if request.lead and (hold := guard_outreach(past, request.lead, parts)):
+    if case.notes.forbid_mail:
+        return Outcome(Action.HELD, "one of your notes says not to write to them", needs_owner=True)
+    if request.lead and (hold := guard_outreach(case.past, request.lead, parts)):
         return hold
     if refusal:
         return Outcome(Action.HELD, refusal, needs_owner=True)

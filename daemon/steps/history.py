@@ -19,8 +19,9 @@ def stop_if_answered(past: Past) -> Outcome | None:
     message = past.request.message
     if past.request.redraft or not past.is_answered(message):
         return None
-    earlier = cite_mail(sent=past.answers_to(message))
-    return Outcome(Action.SKIPPED, "you have already answered it", earlier=earlier)
+    answers = past.answers_to(message)
+    who = "a teammate has" if _are_teammates(answers) else "you have"
+    return Outcome(Action.SKIPPED, f"{who} already answered it", earlier=cite_mail(answers))
 
 
 def stop_by_thirty_day_rule(
@@ -49,7 +50,13 @@ def stop_by_thirty_day_rule(
 
 def mark_outdated(outcome: Outcome, past: Past) -> Outcome:
     """A draft that the person has since added to, and that nothing replaces, is out of date."""
-    if outcome.action is Action.DRAFTED or past.request.redraft or past.request.supplied:
+    request = past.request
+    if (
+        outcome.action is Action.DRAFTED
+        or request.redraft
+        or request.supplied
+        or request.message.fails_dmarc
+    ):
         return outcome
     return replace(
         outcome, outdated=bool(past.superseded) and not past.is_answered(past.request.message)
@@ -74,10 +81,15 @@ def _stop_new_conversation(
             return None
         reason = "what you wrote to them earlier answers it"
     elif recent:
-        reason = f"you wrote to them within {settings.days} days"
+        who = "a teammate" if _are_teammates(recent) else "you"
+        reason = f"{who} wrote to them within {settings.days} days"
     else:
         reason = "another draft to them is still waiting"
     return _skip(past, reason, recent, past.waiting)
+
+
+def _are_teammates(mails: Sequence[OwnerMail]) -> bool:
+    return bool(mails) and all(mail.is_a_teammates for mail in mails)
 
 
 def _skip(

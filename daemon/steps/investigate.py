@@ -10,7 +10,7 @@ from draftd.providers.evidence.source import PassageKind, Query, plain_passage
 
 
 def investigate(case: Case) -> Research:
-    parts, conversation, queries = case.parts, case.past.conversation, case.queries
+    parts, conversation, queries = case.parts, case.conversation, case.queries
     engine, is_a_bug = parts.engine, case.triage.reports_a_bug
     is_capable = engine.skill is Skill.CAPABLE
     asked = (words for query in queries for words in (query.text, *query.terms))

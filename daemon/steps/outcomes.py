@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from draftd.daemon.case import Case
+from draftd.daemon.parts import Skill
 from draftd.daemon.plan import Outcome
+from draftd.daemon.reading.types import CUT
 from draftd.daemon.steps import history
 from draftd.daemon.steps.write import Written
 from draftd.providers.evidence.source import PassageKind
@@ -18,6 +20,7 @@ _DRAFTED_FOR = {
     Origin.ASSISTANT: "your assistant wrote it, and every sentence passed",
     Origin.RELEASE: "you released it as it stood",
 }
+_QUESTION_IN_A_QUOTE = "it has a question inside a quote, which this engine does not read"
 _MATCHING_ERROR = "a matching error was found"
 
 
@@ -66,7 +69,24 @@ def with_warnings(case: Case, outcome: Outcome) -> Outcome:
     warnings = [_WRONG_BOT] if case.bot.corrections else []
     if case.research and any(each.has_match for each in case.research.look_ups):
         warnings.append(_MATCHING_ERROR)
+    if not case.request.lead and not case.past.is_answered(case.request.message):
+        warnings += _unread(case)
     if not warnings:
         return outcome
-    rest = "the draft answers every question" if outcome.reason == _COMPLETE else outcome.reason
+    rest = (
+        "the draft answers the questions that were found"
+        if outcome.reason == _COMPLETE
+        else outcome.reason
+    )
     return replace(outcome, reason="; ".join([*warnings, rest]), needs_owner=True)
+
+
+def _unread(case: Case) -> list[str]:
+    """Say what of their mail the engine has not read."""
+    mails = case.past.unanswered
+    asks_in_a_quote = any("?" in each.quoted or "？" in each.quoted for each in mails)
+    unread = {
+        CUT: any(each.is_cut for each in mails),
+        _QUESTION_IN_A_QUOTE: asks_in_a_quote and case.parts.engine.skill is not Skill.CAPABLE,
+    }
+    return [warning for warning, applies in unread.items() if applies]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, time
 
-from draftd.daemon.leads.signals import tells_of_a_stop
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Outcome
 from draftd.daemon.steps.history import cite_mail
@@ -23,9 +22,7 @@ def guard_outreach(past: Past, lead: Lead, parts: Parts) -> Outcome | None:
     today = config.day_of(parts.now())
     recent = [mail for mail in past.sent if (today - config.day_of(mail.at)).days < days]
     per_address = f"outreach.per_address_days: one mail an address in {days} days"
-    if any(tells_of_a_stop(note.text) for note in lead.notes if not note.is_theirs):
-        rule = "one of your notes says not to write to them"
-    elif past.waiting:
+    if past.waiting:
         rule = f"{per_address}, and a draft to them is waiting"
     elif recent:
         rule = f"{per_address}, and you wrote to them on {config.day_of(recent[-1].at)}"

@@ -8,7 +8,7 @@ from functools import cached_property
 from draftd.daemon.parts import Parts
 from draftd.daemon.plan import Basis
 from draftd.daemon.request import Request
-from draftd.daemon.steps.owner_mail import CLOCK_SKEW, OwnerMail, read_owner_mail
+from draftd.daemon.steps.owner_mail import CLOCK_SKEW, OwnerMail, read_owner_mail, team_mail_to
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.state.drafts import DraftRecord, DraftStatus
 from draftd.state.handled import Message
@@ -24,6 +24,7 @@ _EARLIER_CHARACTERS = 4_000
 class Past:
     request: Request
     sent: list[OwnerMail]
+    """By the owner or a teammate, oldest first."""
     waiting: list[OwnerMail]
     unedited: dict[str, DraftRecord]
     """Those of the waiting drafts that are still just as draftd saved them, by ref."""
@@ -120,7 +121,7 @@ class Past:
             )
         now_answered = {message.key for message in self.unanswered}
         turns: list[tuple[datetime, frozenset[str], Turn]] = [
-            *((m.at, m.readers, m.turn) for m in self.sent if m.message_id in above),
+            *((m.at, m.readers | {m.sender}, m.turn) for m in self.sent if m.message_id in above),
             *(
                 (m.arrived, m.readers, _turn(m))
                 for m in self.received
@@ -128,7 +129,7 @@ class Past:
             ),
         ]
         earlier = [
-            replace(turn, text=turn.text[:_EARLIER_CHARACTERS])
+            replace(turn, text=turn.text[:_EARLIER_CHARACTERS], quoted="")
             for _, readers, turn in sorted(turns, key=lambda each: each[0])
             if self._may_be_shown(readers)
         ]
@@ -175,9 +176,10 @@ def recall(request: Request, parts: Parts) -> Past:
     unedited = {d.ref: record for d in waiting if (record := ours.get(d.fingerprint))}
     # Their answer is about to withdraw a follow-up, so that is no reason to skip them.
     moot = () if request.lead else {ref for ref, record in unedited.items() if record.outreach}
+    typed = [m for each in sent if not (m := read_owner_mail(each, addresses)).is_auto_reply]
     return Past(
         request,
-        sent=[m for each in sent if not (m := read_owner_mail(each, addresses)).is_auto_reply],
+        sent=sorted([*typed, *team_mail_to(person, since, parts)], key=lambda mail: mail.at),
         waiting=[each for each in waiting if each.ref not in moot],
         unedited=unedited,
         received=parts.store.handled.written_by(person),
@@ -193,4 +195,6 @@ def recall(request: Request, parts: Parts) -> Past:
 
 
 def _turn(message: Message) -> Turn:
-    return Turn(message.subject, message.text, attachments=message.attachments)
+    return Turn(
+        message.subject, message.text, attachments=message.attachments, quoted=message.quoted
+    )

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from draftd.daemon.case import Case
+from draftd.daemon.leads.stops import ASKED_TO_STOP
 from draftd.daemon.plan import Outcome
+from draftd.daemon.reading.types import FAILS_DMARC
 from draftd.daemon.steps import history
 from draftd.daemon.steps.triage import stop_unless_answerable
 from draftd.state.receipts import Action
@@ -12,7 +14,10 @@ from draftd.state.receipts import Action
 def reason_to_stop(case: Case) -> Outcome | None:
     request = case.request
     if not request.audience.to.address and request.lead:
-        return Outcome(Action.SKIPPED, "the lead has no address")
+        why = "is a teammate" if request.lead.email else "has no address"
+        return Outcome(Action.SKIPPED, f"the lead {why}")
+    if case.notes.asks_to_stop:
+        return Outcome(Action.HELD if request.supplied else Action.SKIPPED, ASKED_TO_STOP)
     if request.is_released:
         return None
     stop = _of_outreach(case) if request.lead else _of_a_reply(case)
@@ -39,6 +44,8 @@ def _of_a_reply(case: Case) -> Outcome | None:
     has_a_point = request.supplied or request.instruction or case.bot.corrections
     if stop := history.stop_if_answered(past):
         return stop
+    if request.message.fails_dmarc and not (request.redraft or request.supplied):
+        return Outcome(Action.SKIPPED, FAILS_DMARC, needs_owner=True)
     if not has_a_point and (stop := stop_unless_answerable(triage, past.conversation)):
         return stop
     if request.message.is_with_staff:

@@ -36,7 +36,7 @@ def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str 
     if _CLICHE.search(whole):
         return 'a follow-up may not be "just checking in"'
     words = topic_stems(body) - _OF_ANY_NOTE - stems(known)
-    if words.isdisjoint(topic_stems(" ".join(follow_up.topics))):
+    if words.isdisjoint(topic_stems(" ".join([*follow_up.topics, follow_up.shareable]))):
         return "a follow-up must mention something specific from the notes"
     if any(len(words & topic_stems(each)) >= _SAME * len(words) for each in follow_up.earlier):
         return "a follow-up may not repeat an earlier one"

@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
+from draftd.prompts.lead import LeadReview
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Derived, LookUp, Reply
 from draftd.providers.evidence.quotes import Quoted
@@ -27,6 +28,8 @@ class Turn:
     by_owner: bool = False
     attachments: tuple[str, ...] = ()
     """The names of files that came with it and were not read."""
+    quoted: str = ""
+    """What it quotes, as far as that is no copy of earlier mail."""
 
     @property
     def passage(self) -> Passage:
@@ -35,7 +38,8 @@ class Turn:
             ("your", PassageKind.OWNER) if self.by_owner else ("their", PassageKind.CUSTOMER)
         )
         where = f'{whose} mail "{self.subject}"'
-        return replace(plain_passage(self.text, where, kind), title=self.subject)
+        text = "\n\n".join(filter(None, [self.text, self.quoted]))
+        return replace(plain_passage(text, where, kind), title=self.subject)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,17 @@ class Conversation:
 
 
 @dataclass(frozen=True)
+class LeadFile:
+    """What has to be judged before a lead is written to."""
+
+    name: str
+    notes: tuple[Turn, ...]
+    """Oldest first. They have no subject."""
+    mail: tuple[Turn, ...]
+    """Their mail that triage has not seen, oldest first."""
+
+
+@dataclass(frozen=True)
 class Correction:
     """A sentence of the chatbot's, and the words of a passage that say otherwise."""
 
@@ -74,8 +89,10 @@ class Correction:
 @dataclass(frozen=True)
 class FollowUp:
     topics: tuple[str, ...]
-    """What the notes are about. They are for searching, and are not shown to a model."""
+    """What the notes are about. They are for searching, and are not shown to the writer."""
     earlier: tuple[str, ...] = ()
+    shareable: str = ""
+    """The parts of the notes that the writer is shown."""
 
 
 @dataclass(frozen=True)
@@ -209,6 +226,9 @@ class Usage:
 
 class Writer(Protocol):
     def triage(self, conversation: Conversation) -> Triage: ...
+
+    def review_lead(self, lead: LeadFile) -> LeadReview:
+        """Judge whether a lead may be written to, and what of the notes a draft may use."""
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         """Tell whether the owner's earlier mail answers every question that triage found."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Brief, Claim, Conversation, Review, Turn
+from draftd.providers.engines.engine import Brief, Claim, Conversation, LeadFile, Review, Turn
 from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.mcp.tools import Tool
 
 Fields = dict[str, object]
 
@@ -30,7 +31,7 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
             {"chatbot_said": each.said, "passage": brief.passages.index(each.passage) + 1}
             for each in brief.corrections
         ],
-        tools=[asdict(tool) | {"required": sorted(tool.required)} for tool in brief.tools],
+        tools=list(map(_tool, brief.tools)),
         tried=[each.model_dump() for each in brief.tried],
         error_reports=dict(enumerate(brief.error_reports, 1)),
         rejected=brief.rejected and brief.rejected.model_dump(exclude_defaults=True),
@@ -52,6 +53,14 @@ def for_the_checker(review: Review) -> Fields:
     }
 
 
+def lead_file(lead: LeadFile) -> Fields:
+    notes = [
+        {"number": number, "by": "founder" if note.by_owner else "lead", "text": note.text}
+        for number, note in enumerate(lead.notes, 1)
+    ]
+    return {"name": lead.name, "notes": notes, "mail": list(map(turn, lead.mail))}
+
+
 def conversation(given: Conversation, numbered: Sequence[Passage] = ()) -> Fields:
     numbers = {passage: number for number, passage in enumerate(numbered, 1)}
 
@@ -70,12 +79,17 @@ def turn(given: Turn) -> Fields:
         "by": "founder" if given.by_owner else "person",
         "subject": given.subject,
         "text": given.text,
-        **_filled(attachments=given.attachments),
+        **_filled(quoted=given.quoted, attachments=given.attachments),
     }
 
 
 def passages(given: Sequence[Passage]) -> list[Fields]:
     return [_passage(number, passage) for number, passage in enumerate(given, 1)]
+
+
+def _tool(tool: Tool) -> Fields:
+    described = {"name": tool.name, "description": tool.description}
+    return described | {"parameters": tool.parameters, "required": sorted(tool.required)}
 
 
 def _passage(number: int, passage: Passage) -> Fields:

@@ -2,21 +2,21 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from draftd.prompts import examples, prompt
+from draftd.prompts import prompt
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
+from draftd.prompts.lead import LeadReview
 from draftd.prompts.repeat import Repeat
 from draftd.prompts.triage import Triage
 from draftd.prompts.write import Reply
 from draftd.providers.engines import material
-from draftd.providers.engines.engine import Brief, Conversation, Review, Turn
-from draftd.providers.evidence.source import Passage, PassageKind
-from draftd.providers.text import statements_of, stems
+from draftd.providers.engines.engine import Brief, Conversation, LeadFile, Review, Turn
+from draftd.providers.evidence.source import Passage
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -50,8 +50,6 @@ class PromptedEngine:
     model: ChatModel
     founder: Founder
     docs_outline: Callable[[], str] = str
-    is_small: bool = False
-    """The model follows examples better than rules, and cannot be trusted to copy a quote."""
     has_local_checker: bool = False
     """If so, the writer is told to keep close to the words of its passages."""
 
@@ -59,6 +57,9 @@ class PromptedEngine:
         outline = f"## docs_outline\n\n{self.docs_outline()}"
         task = self._task("triage", material.conversation(conversation), outline, self._own_rules)
         return self.model.ask(task, Triage)
+
+    def review_lead(self, lead: LeadFile) -> LeadReview:
+        return self.model.ask(self._task("lead", material.lead_file(lead)), LeadReview)
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         given = {
@@ -68,16 +69,7 @@ class PromptedEngine:
         return self.model.ask(self._task("repeat", given), Repeat).already_answered
 
     def write(self, brief: Brief) -> Reply:
-        task = self._task(
-            "follow_up" if brief.follow_up else "write",
-            material.for_the_writer(brief, best_last=self.is_small),
-            prompt("literal") if self.has_local_checker else "",
-            self._own_rules,
-        )
-        if self.is_small:
-            quotable = tuple(_quotable(passage, brief) for passage in brief.passages)
-            task = replace(task, quotable=quotable)
-        return self.model.ask(task, Reply)
+        return self.model.ask(self._writing_task(brief, best_last=False), Reply)
 
     def check(self, review: Review) -> Verdicts:
         # The prompt comes last here, so that it ends on its request to think.
@@ -105,21 +97,19 @@ class PromptedEngine:
         rules = self.founder.instructions
         return rules and f"## The founder's instructions\n\n{rules}"
 
+    def _writing_task(self, brief: Brief, *, best_last: bool) -> Task:
+        return self._task(
+            "follow_up" if brief.follow_up else "write",
+            material.for_the_writer(brief, best_last=best_last),
+            prompt("literal") if self.has_local_checker else "",
+            self._own_rules,
+        )
+
     def _task(self, name: str, given: object, *sections: str) -> Task:
         # The system prompt is the same for every mail, which is what lets it be cached.
         parts = (part.strip() for part in (prompt(name), self._about, *sections) if part)
-        return Task(
-            name, "\n\n".join(parts), as_json(given), examples(name) if self.is_small else ()
-        )
+        return Task(name, "\n\n".join(parts), as_json(given))
 
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def _quotable(passage: Passage, brief: Brief) -> tuple[str, ...]:
-    """Given the choice, a small model copies the mail back, or the docs in place of a note."""
-    note = brief.instruction
-    is_apart = note and passage.text != note and stems(note).isdisjoint(stems(passage.text))
-    is_their_mail = passage.kind is PassageKind.CUSTOMER and not brief.follow_up
-    return () if is_apart or is_their_mail else tuple(statements_of(passage.text))

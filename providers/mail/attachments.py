@@ -1,4 +1,4 @@
-"""Takes the attachments' content out of a large message, before parsing multiplies its size."""
+"""Reduces a large message to its text, before parsing multiplies its size."""
 
 import re
 from email.message import Message
@@ -6,31 +6,47 @@ from email.message import Message
 from draftd.providers.mail.headers import headers_of
 
 WHOLE_BYTES = 1024 * 1024  # a larger message comes without its attachments' content
+MAX_TEXT_BYTES = 5 * 1024 * 1024  # what is left of it is cut here
 _MAX_PARTS = 1_000  # a mail with more is refused when it is read
-# No line of base64 starts with a dash, so such content ends at the next line that does.
-_PART_HEAD = re.compile(rb"\n--[^\r\n]{1,100}\r?\n((?:(?!--)[^\r\n]{1,2000}\r?\n){1,200})\r?\n")
+_PART_HEAD = re.compile(rb"(\n--[^\r\n]{1,100})\r?\n((?:(?!--)[^\r\n]{1,2000}\r?\n){1,200})\r?\n")
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
-def is_text(headers: Message) -> bool:
+def holds_text(headers: Message) -> bool:
+    """Tell whether a part is of the mail's body. S/MIME can wrap the body in its signature."""
     is_attached = headers.get_content_disposition() == "attachment"
-    return headers.get_content_maintype() == "text" and not is_attached
+    is_wrapped = headers.get_content_subtype().endswith("pkcs7-mime")
+    return is_wrapped or (headers.get_content_maintype() == "text" and not is_attached)
 
 
-def without_attachments(raw: bytes) -> bytes:
+def text_only(raw: bytes) -> tuple[bytes, bool]:
+    """Return the message without its attachments' content, and whether text was cut as well."""
     if len(raw) <= WHOLE_BYTES:
-        return raw
-    kept: list[bytes] = []
-    position = 0
+        return raw, False
+    if _is_a_file(headers_of(raw)) and (gap := _END_OF_HEAD.search(raw, 0, WHOLE_BYTES)):
+        return raw[: gap.end()], False
+    kept, view, position = list[memoryview](), memoryview(raw), 0
     while len(kept) < _MAX_PARTS and (part := _PART_HEAD.search(raw, position)):
-        kept.append(raw[position : part.end()])
-        position = part.end()
-        if _is_encoded_file(headers_of(part[1])):
-            end = raw.find(b"\n--", position - 1)
-            position = len(raw) if end < 0 else end
-    return b"".join([*kept, raw[position:]])
+        kept.append(view[position : part.end()])
+        position = _end_of_attachment(raw, part) or part.end()
+    text = bytearray()
+    for piece in (*kept, view[position:]):
+        text += piece[: MAX_TEXT_BYTES + 1 - len(text)]
+    return bytes(text[:MAX_TEXT_BYTES]), len(text) > MAX_TEXT_BYTES
 
 
-def _is_encoded_file(headers: Message) -> bool:
+def _end_of_attachment(raw: bytes, part: re.Match[bytes]) -> int | None:
+    """Return where the part's content ends, or None if it is to be kept."""
+    if not _is_a_file(headers := headers_of(part[2])):
+        return None
     is_base64 = str(headers.get("Content-Transfer-Encoding", "")).strip().lower() == "base64"
-    is_forward = headers.get_content_maintype() == "message"
-    return is_base64 and not is_text(headers) and not is_forward
+    # No line of base64 starts with a dash. Other content ends only at its own boundary.
+    end = raw.find(b"\n--" if is_base64 else part[1].rstrip(), part.end() - 1)
+    if end >= 0:
+        return end
+    return len(raw) if is_base64 else None
+
+
+def _is_a_file(headers: Message) -> bool:
+    holds_parts = headers.get_content_maintype() in ("multipart", "message")
+    return not holds_parts and not holds_text(headers)

@@ -3,7 +3,7 @@
 import hashlib
 import mailbox
 import re
-from collections.abc import Callable, Collection, Iterator, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,9 +15,10 @@ from tempfile import NamedTemporaryFile
 
 from draftd.errors import Outage, SetupError
 from draftd.findings import Finding
-from draftd.providers.mail.attachments import without_attachments
-from draftd.providers.mail.headers import addresses_in, headers_of
-from draftd.providers.mail.mailbox import Alias, Changes, Label, Stored
+from draftd.providers.disk import require_room
+from draftd.providers.mail.attachments import text_only
+from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers
+from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Stored
 
 _MAX_BYTES = 50 * 1024 * 1024  # of one message; the rest is not read
 _NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
@@ -29,9 +30,11 @@ class _Entry:
     ref: str
     arrived: datetime
     answered: bool
-    sent_to: frozenset[str]
-    """Empty unless the owner wrote it."""
+    recipients: frozenset[str]
+    sent: bool
     received: bool
+    envelope: Message
+    """Its sender and its place in a thread."""
     load: Callable[[], bytes]
 
 
@@ -57,7 +60,7 @@ class FilesMailbox:
         return Changes(
             cursor=" ".join(entries),
             arrived=tuple(entry.ref for entry in new if entry.received),
-            sent=tuple(entry.ref for entry in new if entry.sent_to),
+            sent=tuple(entry.ref for entry in new if entry.sent),
         )
 
     def fetch(self, ref: str) -> Stored | None:
@@ -65,21 +68,34 @@ class FilesMailbox:
             if (entry := index().get(ref)) is None:
                 break
             with _disk_faults(), suppress(FileNotFoundError):
-                raw = without_attachments(entry.load())
-                return Stored(ref, raw, entry.arrived, answered=entry.answered)
+                raw, is_cut = _text_of(entry.load())
+                return Stored(ref, raw, entry.arrived, answered=entry.answered, is_cut=is_cut)
         return None
 
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
-        entries = self._scan().values()
-        refs = [e.ref for e in entries if address.lower() in e.sent_to and e.arrived >= since]
-        return [stored for ref in refs if (stored := self.fetch(ref))]
+        return self._those(lambda each: each.sent and address.lower() in each.recipients, since)
+
+    def find_sent(self, message_id: str) -> Stored | None:
+        sent = (each for each in self._scan().values() if each.sent)
+        refs = (each.ref for each in sent if message_id in str(each.envelope["Message-ID"]))
+        return next(map(self.fetch, refs), None)
+
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        return self._those(lambda each: each.received and address in each.recipients, since)
+
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+        def is_wanted(entry: _Entry) -> bool:
+            return entry.received and is_from_or_answers(entry.envelope, address, sent.values())
+
+        return self._those(is_wanted, since)[-MAX_ANSWERS:]
 
     def drafts_to(self, address: str) -> list[Stored]:
         with _disk_faults():
             drafts = [
-                Stored(ref, read_message(file), _modified(file))
+                Stored(ref, _read_file(file), _modified(file))
                 for ref, file in self._draft_files().items()
             ]
+        drafts.sort(key=lambda draft: draft.arrived)
         return [d for d in drafts if address.lower() in addresses_in(headers_of(d.raw), "To", "Cc")]
 
     def draft_refs(self) -> set[str]:
@@ -129,11 +145,16 @@ class FilesMailbox:
     def examine(self) -> Iterator[Finding]:
         text = f"{len(self._scan())} mails in {self._path}; drafts go to {self._drafts}"
         yield Finding("folders", text)
+        require_room(self._drafts, "mailbox.drafts")
 
     def close(self) -> None:
         while self._mboxes:
             self._mboxes.popitem()[1].close()
         self._scanned, self._entries = {}, None
+
+    def _those(self, is_wanted: Callable[[_Entry], bool], since: datetime) -> list[Stored]:
+        entries = (each for each in self._scan().values() if each.arrived >= since)
+        return [stored for each in filter(is_wanted, entries) if (stored := self.fetch(each.ref))]
 
     def _draft_files(self) -> dict[str, Path]:
         """A file that is edited keeps its name, so the ref has its time too."""
@@ -199,8 +220,10 @@ class FilesMailbox:
                 ref=_digest(raw),
                 arrived=_date(headers) or _modified(file),
                 answered="R" in _maildir_flags(file) or "A" in str(headers.get("X-Status", "")),
-                sent_to=recipients if by_owner and is_sent else frozenset(),
+                recipients=recipients,
+                sent=by_owner and is_sent and bool(recipients),
                 received=received,
+                envelope=_envelope(headers),
                 load=load,
             )
 
@@ -210,7 +233,7 @@ class FilesMailbox:
     def _loaders(self, file: Path) -> list[Callable[[], bytes]]:
         with file.open("rb") as opened:
             if file.suffix.lower() == ".eml" or opened.read(5) != b"From ":
-                return [partial(read_message, file)]
+                return [partial(_read_file, file)]
         if outdated := self._mboxes.pop(file, None):
             outdated.close()
         box = self._mboxes[file] = mailbox.mbox(file, create=False)
@@ -237,7 +260,25 @@ def _write(path: Path, content: bytes) -> None:
         Path(file.name).replace(path)
 
 
-def read_message(file: Path) -> bytes:
+def read_message(file: Path) -> tuple[bytes, bool]:
+    """Return a saved mail as a mailbox would, and whether its text was cut."""
+    return _text_of(_read_file(file))
+
+
+def _text_of(raw: bytes) -> tuple[bytes, bool]:
+    text, is_cut = text_only(raw)
+    return text, is_cut or len(raw) >= _MAX_BYTES
+
+
+def _envelope(headers: Message) -> Message:
+    envelope = Message()
+    for name, value in headers.raw_items():
+        if name.lower() in ("from", "message-id", "in-reply-to", "references"):
+            envelope.set_raw(name, value)
+    return envelope
+
+
+def _read_file(file: Path) -> bytes:
     with file.open("rb") as opened:
         return opened.read(_MAX_BYTES)
 

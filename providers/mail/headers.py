@@ -1,8 +1,12 @@
 """The little that a mailbox has to read of a message in order to find it."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from email.message import Message
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses
+
+import idna
 
 _HEADER_BYTES = 256 * 1024
 
@@ -12,8 +16,38 @@ def headers_of(raw: bytes) -> Message:
 
 
 def addresses_in(headers: Message, *names: str) -> frozenset[str]:
-    values = (str(value) for name in names for value in headers.get_all(name, []))
+    """Return the addresses in these headers, in lower case and with their domains in ASCII."""
     try:
-        return frozenset(found.lower() for value in values for _, found in getaddresses([value]))
+        found = (pair for value in _values(headers, *names) for pair in getaddresses([value]))
+        return frozenset(_in_ascii(address.lower()) for _, address in found)
     except RecursionError:  # comments within comments, without end
         return frozenset()
+
+
+def is_from_or_answers(headers: Message, address: str, message_ids: Iterable[str]) -> bool:
+    """Tell whether a mail is from this address, or stands below one of these in its thread."""
+    above = " ".join(_values(headers, "In-Reply-To", "References"))
+    return address in addresses_in(headers, "From") or any(each in above for each in message_ids)
+
+
+def spellings_of(address: str) -> list[str]:
+    """Return the address, and also its Unicode form if its domain is internationalised."""
+    local, _, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        return list(dict.fromkeys([address, f"{local}@{idna.decode(domain)}"]))
+    return [address]
+
+
+def _values(headers: Message, *names: str) -> list[str]:
+    """Headers may hold raw UTF-8 (RFC 6532), which the parser leaves as surrogates."""
+    wanted = {name.lower() for name in names}
+    raw = (value for name, value in headers.raw_items() if name.lower() in wanted)
+    return [value.encode(errors="surrogateescape").decode(errors="replace") for value in raw]
+
+
+def _in_ascii(address: str) -> str:
+    local, _, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        if not domain.isascii():
+            return f"{local}@{idna.encode(domain, uts46=True).decode()}"
+    return address

@@ -1,6 +1,6 @@
 """What draftd needs of a mailbox. Nothing here can send."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -10,6 +10,8 @@ from urllib.parse import quote
 from draftd.findings import Finding
 
 LABEL_PARENT = "draftd"
+MAX_ANSWERS = 20
+"""How many mails `answers_from` returns."""
 
 
 class Label(StrEnum):
@@ -64,6 +66,8 @@ class Stored:
     arrived: datetime
     labels: frozenset[Label] = frozenset()
     answered: bool = False
+    is_cut: bool = False
+    """Its text was too large, and `raw` lacks the end of it."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,20 @@ class Mailbox(Protocol):
         """Return the mail sent to exactly this address (To or Cc, any case), oldest first."""
 
     def drafts_to(self, address: str) -> list[Stored]:
-        """Return the drafts now waiting for exactly this address, the owner's own too."""
+        """Return the drafts that wait for this address, the owner's too, in the order saved."""
+
+    def find_sent(self, message_id: str) -> Stored | None:
+        """Return the sent mail with this Message-ID."""
+
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        """Return the watched and archived mail that went to this address too, oldest first."""
+
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+        """Return the latest mail from this address, or from anyone in reply to a mail of `sent`.
+
+        `sent` has Message-IDs by ref. Every folder is searched, Trash and Junk too. The owner's
+        own mail may be among it, and the oldest comes first.
+        """
 
     def draft_refs(self) -> set[str]:
         """Return the refs of all waiting drafts, without reading any."""

@@ -23,10 +23,13 @@ class McpServer:
         allowed: Collection[str],
         fixed: Mapping[str, Any],
         seconds: float,
+        writers: Collection[str] = (),
     ) -> None:
+        """`writers` are those of the allowed tools that are meant to change something."""
         self.name = name
         self._endpoint = endpoint
         self._allowed = {tool for tool in allowed if not may_send(tool)}
+        self._writers = writers
         self._fixed = fixed
         self._seconds = seconds
         self._stack = ExitStack()
@@ -43,12 +46,28 @@ class McpServer:
         }
 
     def require(self, *tools: str) -> None:
+        if refused := [
+            tool.name for tool in self._listed if tool.name in tools and self._writes(tool)
+        ]:
+            raise ToolFault(
+                f"{self.name} marks {', '.join(refused)} as changing something",
+                remedy="take it out of the config, since draftd calls only tools that read",
+            )
         if lacking := [tool for tool in tools if tool not in self._offered]:
-            reading = [each.name for each in self._listed if not may_write(each.name)]
+            reading = [
+                each.name
+                for each in self._listed
+                if not (may_write(each.name) or self._writes(each))
+            ]
             raise ToolFault(
                 f"{self.name} has no tool {', '.join(lacking)} that draftd may call",
                 remedy=f"check the config against those that it has: {', '.join(reading[:30])}",
             )
+
+    def unmarked(self) -> list[str]:
+        """Return the tools that are taken to only read, though their server does not say so."""
+        offered = (tool for tool in self._offered.values() if tool.name not in self._writers)
+        return [tool.name for tool in offered if tool.is_read_only is None]
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolResult:
         self.require(tool)
@@ -65,7 +84,11 @@ class McpServer:
 
     @property
     def _offered(self) -> dict[str, Tool]:
-        return {tool.name: tool for tool in self._listed if tool.name in self._allowed}
+        allowed = (tool for tool in self._listed if tool.name in self._allowed)
+        return {tool.name: tool for tool in allowed if not self._writes(tool)}
+
+    def _writes(self, tool: Tool) -> bool:
+        return tool.is_read_only is False and tool.name not in self._writers
 
     @cached_property
     def _session(self) -> "Session":

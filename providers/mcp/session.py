@@ -20,6 +20,7 @@ from mcp.types import (
     EmbeddedResource,
     TextContent,
     TextResourceContents,
+    ToolAnnotations,
 )
 
 from draftd.providers.mcp.endpoints import Endpoint, Program
@@ -59,6 +60,7 @@ class Session:
                     each.description or "",
                     dict(each.input_schema.get("properties") or {}),
                     frozenset(each.input_schema.get("required") or ()),
+                    is_read_only=_is_read_only(each.annotations),
                 )
                 for each in listed
             ]
@@ -153,3 +155,12 @@ class Session:
         if isinstance(error, OSError):
             return f"cannot be started ({error.strerror})", "check its command"
         return "stopped without an answer", "run its command yourself, to see why"
+
+
+def _is_read_only(marks: ToolAnnotations | None) -> bool | None:
+    if marks is None:
+        return None
+    if marks.read_only_hint is not None:
+        return marks.read_only_hint
+    # The specification gives that hint a meaning only for a tool that writes.
+    return False if marks.destructive_hint else None

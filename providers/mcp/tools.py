@@ -37,6 +37,8 @@ class Tool:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The JSON schema of each."""
     required: frozenset[str] = frozenset()
+    is_read_only: bool | None = field(default=None, kw_only=True)
+    """What its server says of it. None if it says nothing."""
 
     def typed(self, name: str, text: str) -> Any:
         """Return an argument as the number, list or object that it is, unless text will do."""

@@ -111,7 +111,7 @@ def model_use(rig):
     office, model = rig.office(), rig.model
     docs = files("draftd.daemon.evaluation") / "sets" / "report" / "docs"
     office.set("knowledge", docs=["plans.md", str(docs)])
-    deliver(office, 5, Precedence="bulk")
+    deliver(office, 5, Precedence="bulk", List_Unsubscribe="<https://news.example/leave>")
     deliver(office, 5, Auto_Submitted="auto-replied")
     calls = model.calls
     office.run()

@@ -10,7 +10,7 @@ from draftd.daemon.service.health import noting_faults
 from draftd.errors import Outage
 from draftd.providers.alerts import Webhook
 from tests.support.daemon import daemon
-from tests.support.mails import CUSTOMER, ago, from_owner, mail
+from tests.support.mails import CUSTOMER, NEWSLETTER, ago, from_owner, mail
 from tests.support.messages_api import fails, says
 from tests.support.scripted import reply, sentence, triage, verdicts
 from tests.support.servers import wait_until
@@ -130,7 +130,7 @@ class TestBudget:
     def test_the_mail_waits_for_the_next_day_and_the_owner_is_told(self, office, phone, site, api):
         for sender in ("ada@shop.example", "lou@shop.example"):
             phone.receive(mail(From=sender))
-        phone.receive(mail(List_Id="<news.example>"))
+        phone.receive(mail(**NEWSLETTER))
         assert [each.action for each in office.run()] == ["drafted", "skipped"]
         for _ in range(5):
             assert office.run() == []

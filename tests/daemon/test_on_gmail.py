@@ -13,7 +13,17 @@ from draftd.state.store import open_store
 from tests.support.faults import Killed, killed_at_step
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
 from tests.support.gmail.server import Gmail
-from tests.support.mails import CUSTOMER, OWNER, SUPPORT, ago, from_owner, mail, parsed, plain_text
+from tests.support.mails import (
+    CUSTOMER,
+    NEWSLETTER,
+    OWNER,
+    SUPPORT,
+    ago,
+    from_owner,
+    mail,
+    parsed,
+    plain_text,
+)
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.scripted import PRICE
@@ -120,7 +130,7 @@ def test_polls_move_the_cursor_on_so_that_each_stays_one_call(office, phone, gma
 def test_a_first_run_on_a_backlog_is_never_refused_for_its_quota(office, phone, gmail):
     gmail.page_size = 100
     for number in range(210):
-        machine = {"List_Id": "<news.shop.example>"} if number % 10 else {}
+        machine = NEWSLETTER if number % 10 else {}
         phone.receive(mail(From=f"person{number}@shop.example", **machine))
     assert (len(office.run()), len(phone.drafts())) == (210, 21)
     minutes = [sum(u for at, u in gmail.units if end - 60 < at <= end) for end, _ in gmail.units]
@@ -191,12 +201,12 @@ def test_redraft_on_a_merged_thread_gives_each_person_one_draft(office, phone):
     first = phone.receive(mail(Reply_To=CUSTOMER, when=ago(days=2), **FORM))
     office.run()
     phone.send_draft()
-    phone.receive(mail("And for two shops?", Reply_To=CUSTOMER, **FORM))
+    phone.receive(newest := mail("And for two shops?", Reply_To=CUSTOMER, **FORM))
     phone.receive(mail(Reply_To="ada@shop.example", **FORM))
     phone.label_thread(first, "draftd/Redraft")
     assert [receipt.action for receipt in office.run()] == ["drafted"] * 2
-    drafts = {parsed(raw)["To"]: plain_text(raw) for raw in phone.drafts()}
-    assert "two shops" in drafts[CUSTOMER]
+    parents = {parsed(raw)["To"]: parsed(raw)["In-Reply-To"] for raw in phone.drafts()}
+    assert parents[CUSTOMER] == parsed(newest)["Message-ID"]
 
 
 def test_redraft_on_a_thread_of_two_people_gives_them_one_draft(office, phone):

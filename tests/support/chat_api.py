@@ -5,7 +5,7 @@ from tests.support.messages_api import MessagesApi, fails
 from tests.support.scripted import verdicts
 
 
-def completes(answer, finish="stop", server=None, read=900, model="m", **message):
+def completes(answer, finish="stop", server=None, read=1_500, model="m", **message):
     text = answer if isinstance(answer, str) else answer.model_dump_json()
     choice = {"index": 0, "finish_reason": finish, "message": {"content": text, **message}}
     usage = {"prompt_tokens": read, "completion_tokens": 80}

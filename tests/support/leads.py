@@ -15,7 +15,7 @@ QUESTION = "Is that still on your list?"
 def add(office, name="Noor Haddad", email=CUSTOMER, note=NOTE, follow_up="today", **more):
     with office.parts() as parts:
         changes = Changes(name, email, follow_up=follow_up, note=note, **more)
-        return add_lead(changes, parts.store, parts.config.day_of(parts.now()))
+        return add_lead(changes, parts.store, parts.now().astimezone(parts.config.owner.timezone))
 
 
 def lead(office, number=1):

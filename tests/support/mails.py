@@ -10,6 +10,7 @@ OWNER = "robin@kettle.example"
 SUPPORT = "help@kettle.example"
 CUSTOMER = "noor@bakery.example"
 QUESTION = "Hello,\n\nWe are looking at Kettle for our bakery. What does the Team plan cost?\n"
+NEWSLETTER = {"List_Id": "<news.shop.example>", "Precedence": "bulk"}
 
 
 def ago(**span):

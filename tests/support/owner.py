@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from urllib.parse import parse_qs
 
 from tests.support.mails import OWNER, ago, mail, parsed, plain_text
 from tests.support.scripted import holding, reply, sentence
@@ -93,6 +94,25 @@ def forward(raw, note, *, names_it=True, **headers):
 
 def note_to_self(words):
     return mail(words, From=OWNER, To=OWNER, Subject="draftd", when=ago(seconds=0))
+
+
+def tap(link):
+    """Return the mail that a phone makes of a mailto link."""
+    address, _, query = link.removeprefix("mailto:").partition("?")
+    given = {name: values[0] for name, values in parse_qs(query).items()}
+    return mail(
+        given["body"], From=OWNER, To=address, Subject=given["subject"], when=ago(seconds=0)
+    )
+
+
+def links_in(report):
+    return re.findall(r"mailto:\S+", report)
+
+
+def by_link(office, words):
+    """A note that was opened by a link in the report, and so has its token."""
+    with office.parts() as parts:
+        return note_to_self(f"{words}\n\n{parts.store.upkeep.status().note_token}")
 
 
 def obeying(*texts):

@@ -3,6 +3,8 @@
 from draftd.prompts.check import Verdict, Verdicts
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Reply, Sentence
+from draftd.providers.engines.wording.leads import review_by_wording
+from draftd.providers.engines.wording.mail import with_flags_by_wording
 from draftd.providers.evidence.source import Passage
 
 PRICE = "The Team plan costs 29 EUR a month."
@@ -67,11 +69,19 @@ class Scripted:
         self.while_writing = lambda brief: None
         self.rounds = []
         """What it answers before it replies."""
-        self.conversations, self.briefs = [], []
+        self.reviews_as = None
+        self.conversations, self.briefs, self.lead_files = [], [], []
 
     def triage(self, conversation):
         self.conversations.append(conversation)
-        return self.sorts_as
+        by_wording = with_flags_by_wording(self.sorts_as, conversation)
+        return (
+            self.sorts_as if self.sorts_as.asks_to_stop or self.sorts_as.not_theirs else by_wording
+        )
+
+    def review_lead(self, lead):
+        self.lead_files.append(lead)
+        return self.reviews_as or review_by_wording(lead)
 
     def already_answers(self, earlier, triage):
         return self.repeats

@@ -58,7 +58,7 @@ class Sorter:
             or any(cues.FAULT.search(_words(turn)) for turn in turns),
             needs_owner=any(intent.needs_owner for intent in intents)
             or any(map(_is_partly_read, turns)),
-            asks_to_stop=False,  # code looks for that in every mail
+            asks_to_stop=False,  # the writer sets it, by wording
             turns_on_attachment=any(map(_turns_on_attachment, turns)),
             language=languages[intents.index(chief)],
             questions=list(chain(*map(questions, turns, complaints))),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from draftd.prompts.lead import LeadReview
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Brief, Conversation, Correction, Turn
+from draftd.providers.engines.engine import Brief, Conversation, Correction, LeadFile, Turn
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import choose
 from draftd.providers.engines.local.excerpt import excerpt, quoted
@@ -13,6 +14,8 @@ from draftd.providers.engines.local.follow_up import nearest, short_excerpt
 from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.engines.local.triage import Sorter
+from draftd.providers.engines.wording.leads import review_by_wording
+from draftd.providers.engines.wording.mail import with_flags_by_wording
 from draftd.providers.evidence.source import Passage, PassageKind, Searchable
 from draftd.providers.text import content_words
 
@@ -28,7 +31,10 @@ class LocalWriter:
         self._relevance = Relevance(embedder, business)
 
     def triage(self, conversation: Conversation) -> Triage:
-        return self._sorter.triage(conversation)
+        return with_flags_by_wording(self._sorter.triage(conversation), conversation)
+
+    def review_lead(self, lead: LeadFile) -> LeadReview:
+        return review_by_wording(lead)
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         if triage.pressing or triage.needs_owner or not triage.questions:

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import PageElement
 
 from draftd.providers.evidence.docs.tables import rows
+from draftd.providers.evidence.docs.unfold import unfold
 from draftd.providers.evidence.docs.visible import prune, take_footnotes, words
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -20,6 +21,7 @@ _BLOCK_TAGS = {
     *("p", "div", "section", "article", "main", "header", "aside", "blockquote", "hr", "pre"),
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "details", "summary", "figure", "form"),
 }
+_CALLOUT_CLASS = re.compile(r"(?<![a-z])(?:callout|admonition|alert|hint|notice)(?![\w-])", re.I)
 _CODE_INDENT = "    "
 # Bylines and votes, where no class gives them away.
 _FURNITURE = re.compile(
@@ -33,7 +35,7 @@ _FURNITURE = re.compile(
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["heading", "prose", "item", "code"]
+    kind: Literal["heading", "prose", "callout", "item", "code"]
     text: str
     level: int = 0
     anchor: str = ""
@@ -44,6 +46,7 @@ def read_html(html: str, resolve: Callable[[str], str | None]) -> tuple[str, lis
     # The prefix keeps Beautiful Soup from warning that a short page looks like a URL, or like XML.
     soup = BeautifulSoup(f"<!doctype html>{html}", "lxml")
     title = words(*soup.select("title:not(svg title)", limit=1))
+    unfold(soup)
     footnotes = take_footnotes(soup)
     for part in [soup, *(note for _, note in footnotes)]:
         prune(part)
@@ -95,6 +98,8 @@ def _block(tag: Tag) -> Iterator[Block]:
     elif tag.name == "details":
         yield from _blocks(tag)
         yield Block("heading", "", _SUMMARY_LEVEL)  # what follows is not under its summary
+    elif _is_a_callout(tag):
+        yield from _callout(tag)
     elif tag.name == "pre":
         lines = textwrap.dedent(tag.get_text()).splitlines()
         yield Block("code", "\n".join(_CODE_INDENT + line for line in lines if line.strip()))
@@ -108,12 +113,28 @@ def _block(tag: Tag) -> Iterator[Block]:
         yield from _blocks(tag)
 
 
+def _is_a_callout(tag: Tag) -> bool:
+    is_named = _CALLOUT_CLASS.search(" ".join(tag.get_attribute_list("class")))
+    is_one = tag.name in ("aside", "blockquote") or tag.get("role") == "note" or is_named
+    return bool(is_one) and not tag.find(["h1", "h2", "main", "article"])
+
+
+def _callout(tag: Tag) -> Iterator[Block]:
+    """Its title is no heading, which would part a condition from the fact that it limits."""
+    blocks = (each for each in _blocks(tag) if each.text)
+    for is_text, run in groupby(blocks, lambda each: each.kind not in ("item", "code")):
+        found = list(run)
+        yield from [Block("callout", "\n\n".join(b.text for b in found))] if is_text else found
+
+
 def _items(listing: Tag) -> Iterator[Block]:
     start = str(listing.get("start", ""))
     items = listing.find_all(True, recursive=False)
     for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
         marker = f"{number}. " if listing.name == "ol" else "- "
-        for is_prose, blocks in groupby(_block(item), lambda block: block.kind == "prose"):
+        for is_prose, blocks in groupby(
+            _block(item), lambda each: each.kind in ("prose", "callout")
+        ):
             if is_prose:
                 text = " ".join(block.text for block in blocks)
                 yield Block("item", marker + text) if marker else Block("prose", text)

@@ -13,12 +13,12 @@ from urllib.parse import quote, unquote, urljoin
 
 from draftd.errors import SetupError
 from draftd.providers.evidence.docs import docusaurus
-from draftd.providers.evidence.docs.published import is_published_name
+from draftd.providers.evidence.docs.published import LeftOut, why_not_by_name
 
 log = logging.getLogger(__name__)
 
 MAX_PAGE_BYTES = 2_000_000
-_FRONT_MATTER_CHARACTERS = 8_000
+_FRONT_MATTER_BYTES = 8_000
 MAX_FILES = 20_000  # in one folder of knowledge.docs, with its subfolders
 FORMATS = {
     ".md": "markdown",
@@ -28,6 +28,7 @@ FORMATS = {
     ".htm": "html",
     ".txt": "text",
 }
+UNKNOWN_FORMAT = "draftd does not read this kind of file; save it as Markdown, HTML or text"
 # Site generators publish "a.md" as "a", and "a/index.md" as "a/".
 _SOURCE_ENDING = re.compile(r"(?:(?<=/)(?:_?index|readme))?\.(?:mdx?|markdown)(?=$|[#?])", re.I)
 
@@ -63,7 +64,8 @@ class DocsRoot:
 
     def files(self) -> Iterator["DocsFile"]:
         """Return what may be copied to a customer: nothing hidden, nothing outside the root."""
-        found = list(islice(self._walk(), MAX_FILES + 1))
+        pages = (each for each in self._walk() if isinstance(each, DocsFile))
+        found = list(islice(pages, MAX_FILES + 1))
         if len(found) > MAX_FILES:
             raise SetupError(
                 f"{self.path} holds more than {MAX_FILES:,} docs files",
@@ -71,19 +73,41 @@ class DocsRoot:
             )
         return iter(found)
 
-    def _walk(self) -> Iterator["DocsFile"]:
+    def left_out(self) -> list[LeftOut]:
+        """Return the files and folders that are passed over unread."""
+        return [each for each in self._walk() if isinstance(each, LeftOut)]
+
+    def _walk(self) -> Iterator["DocsFile | LeftOut"]:
         if not self.path.is_dir():
             if self.path.exists():
                 yield DocsFile(self, self.path)
             return
-        inside = self.path.resolve()
-        for folder, subfolders, names in os.walk(self.path, onerror=_log_unreadable):
-            subfolders[:] = sorted(filter(is_published_name, subfolders))
-            for name in sorted(filter(is_published_name, names)):
-                path = Path(folder, name)
-                is_page = path.suffix.lower() in FORMATS and not _leads_astray(path, inside)
-                if is_page and not self._is_private(path):
-                    yield DocsFile(self, path)
+        inside, unreadable = self.path.resolve(), list[OSError]()
+        for folder, subfolders, names in os.walk(self.path, onerror=unreadable.append):
+            reasons = {name: _why_not_entered(Path(folder, name)) for name in sorted(subfolders)}
+            subfolders[:] = [name for name, reason in reasons.items() if reason is None]
+            for name, reason in reasons.items():
+                if reason:
+                    yield LeftOut(f"{self.place_of(Path(folder, name))}/", reason)
+            for path in (Path(folder, name) for name in sorted(names)):
+                reason = self._why_not_read(path, inside)
+                yield LeftOut(self.place_of(path), reason) if reason else DocsFile(self, path)
+        for error in unreadable:
+            log.warning("Left %s out of the docs: %s", error.filename, error.strerror)
+            yield LeftOut(f"{self.place_of(Path(error.filename))}/", str(error.strerror))
+
+    def place_of(self, path: Path) -> str:
+        """Return the path from the root's own name on, such as "docs/pricing.md"."""
+        return path.relative_to(self.path.parent).as_posix()
+
+    def _why_not_read(self, path: Path, inside: Path) -> str | None:
+        if path.suffix.lower() not in FORMATS:
+            return UNKNOWN_FORMAT
+        if _leads_astray(path, inside):
+            return "it is a link to a file that is not among the docs"
+        if self._is_private(path):
+            return "it holds your instructions"
+        return why_not_by_name(path.name, is_folder=False)
 
     def _is_private(self, path: Path) -> bool:
         if self.private is None or path.name != self.private.name:
@@ -103,8 +127,7 @@ class DocsFile:
 
     @property
     def place(self) -> str:
-        """The path from the root's own name on, such as "docs/pricing.md"."""
-        return self.path.relative_to(self.root.path.parent).as_posix()
+        return self.root.place_of(self.path)
 
     def content(self) -> bytes:
         if not self.path.is_file():
@@ -145,11 +168,13 @@ class DocsFile:
 
     def _front_matter(self) -> dict[str, Any]:
         # The parser takes long to import, and on most passes no file has changed.
+        from draftd.providers.decoding import decode
         from draftd.providers.evidence.docs.markdown import front_matter
 
         try:
-            with self.path.open(encoding="utf-8-sig", errors="replace") as file:
-                return front_matter(file.read(_FRONT_MATTER_CHARACTERS))[0]
+            with self.path.open("rb") as file:
+                lines = decode(file.read(_FRONT_MATTER_BYTES)).splitlines()
+            return front_matter("\n".join(lines))[0]
         except (OSError, ValueError):
             return {}
 
@@ -182,10 +207,14 @@ def _leads_astray(path: Path, root: Path) -> bool:
     if not path.is_symlink():
         return False
     target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
-    return not (
-        target.is_relative_to(root) and all(map(is_published_name, target.relative_to(root).parts))
-    )
+    if not target.is_relative_to(root) or target == root:
+        return True
+    *folders, name = target.relative_to(root).parts
+    reasons = (why_not_by_name(each, is_folder=True) for each in folders)
+    return any(reasons) or why_not_by_name(name, is_folder=False) is not None
 
 
-def _log_unreadable(error: OSError) -> None:
-    log.warning("Left %s out of the docs: %s", error.filename, error.strerror)
+def _why_not_entered(folder: Path) -> str | None:
+    if folder.is_symlink():
+        return "it is a link; list the folder itself in knowledge.docs"
+    return why_not_by_name(folder.name, is_folder=True)

@@ -3,7 +3,15 @@
 import re
 from html import escape
 
-from draftd.providers.evidence.docs.rewrite import END_OF_FOLD, Rule, cut_out, fold, rewrite
+from draftd.providers.evidence.docs.rewrite import (
+    END_OF_CALLOUT,
+    END_OF_FOLD,
+    Rule,
+    callout,
+    cut_out,
+    fold,
+    rewrite,
+)
 from draftd.providers.evidence.docs.visible import HOLE
 
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
@@ -43,9 +51,10 @@ def _component(found: re.Match[str]) -> str:
         return END_OF_FOLD if tag.startswith("</") else fold(label)
     if _BADGE.fullmatch(name) and not name.endswith("Only"):
         return ")" if tag.startswith("</") else "("
-    if plans := _plans(tag):
-        return f"({plans})\n\n"
-    return f"{escape(label)}\n\n" if label and name in _CALLOUTS else ""
+    plans = f"({named})\n\n" if (named := _plans(tag)) else ""
+    if name in _CALLOUTS:
+        return END_OF_CALLOUT if tag.startswith("</") else plans + callout(escape(label))
+    return plans
 
 
 def _empty_component(tag: str, name: str, label: str) -> str:

@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 from draftd.providers.evidence.docs.files import DocsFile, DocsRoot
 from draftd.providers.evidence.docs.index import Index, release_stamp, to_rows
 from draftd.providers.evidence.docs.outline import Outline
+from draftd.providers.evidence.docs.published import LeftOut
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ class Progress(Protocol):
 
 class LiveSite(Protocol):
     outage: str | None
+    left_out: list[LeftOut]
 
     def refresh(self, index: Index) -> set[str]:
         """Bring its pages in the index up to date, and return all that are to stay there."""
@@ -43,6 +45,7 @@ class Docs:
         self._index = index
         self._refreshed = False
         self._outline: tuple[int, Outline] | None = None
+        self._left_out: list[LeftOut] = []
         self.progress = progress
         self.revision = 0
         """Rises when the index is found to have changed since it was refreshed."""
@@ -87,6 +90,16 @@ class Docs:
     def outages(self) -> list[str]:
         return [site.outage for site in self._sites if site.outage]
 
+    def places(self) -> list[str]:
+        """Return the pages that customers may be told of."""
+        return sorted({place.partition("#")[0] for _, _, place, _ in self.index().headings()})
+
+    def left_out(self) -> list[LeftOut]:
+        """Return what was passed over. Of the pages that were read, only a new index tells all."""
+        self.index()
+        unread = (each for root in self._roots for each in root.left_out())
+        return [*unread, *self._left_out, *(each for site in self._sites for each in site.left_out)]
+
     def outline(self) -> Outline:
         index = self.index()
         if self._outline is None or self._outline[0] != self.revision:
@@ -95,16 +108,17 @@ class Docs:
 
     def _read(self, file: DocsFile, stamp: str) -> None:
         # The parsers take long to import, and on most passes no file has changed.
-        from draftd.providers.evidence.docs.split import split
+        from draftd.providers.evidence.docs.split import Split, split
 
         try:
-            passages = split(file)
+            page = split(file)
         except (OSError, ValueError, RecursionError) as error:
             log.warning("Left %s out of the docs: %s", file.path, error)
-            passages = []
+            page = Split([], [LeftOut(file.place, str(error))])
             if isinstance(error, OSError):
                 stamp = ""  # the fault may pass, so the next refresh tries again
-        self._index.replace_page(str(file.path), stamp, to_rows(passages))
+        self._left_out += page.left_out
+        self._index.replace_page(str(file.path), stamp, to_rows(page.passages))
 
 
 def stamp_of(roots: Sequence[DocsRoot]) -> str:

@@ -9,7 +9,14 @@ import yaml
 from markdown_it import MarkdownIt
 
 from draftd.providers.evidence.docs.jsx import without_components, without_expressions
-from draftd.providers.evidence.docs.rewrite import END_OF_FOLD, Rule, fold, rewrite
+from draftd.providers.evidence.docs.rewrite import (
+    END_OF_CALLOUT,
+    END_OF_FOLD,
+    Rule,
+    callout,
+    fold,
+    rewrite,
+)
 from draftd.providers.evidence.docs.templates import without_templates
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
@@ -49,7 +56,11 @@ def markdown_to_html(source: str, *, mdx: bool) -> str:
 
 def _indented_block(found: re.Match[str]) -> str:
     title, body = found["title"] or "", rewrite(textwrap.dedent(found["body"]), [_INDENTED_BLOCKS])
-    return fold(title) + body + END_OF_FOLD if found[0][0] == "=" else f"\n{title}\n\n{body}\n"
+    return (
+        fold(title) + body + END_OF_FOLD
+        if found[0][0] == "="
+        else callout(title) + body + END_OF_CALLOUT
+    )
 
 
 def _footnote(found: re.Match[str]) -> str:
@@ -68,6 +79,11 @@ _INDENTED_BLOCKS: Rule = (
 )
 _EXTENSIONS: list[Rule] = [
     # Admonitions and tabs, as Docusaurus, MkDocs and GitHub write them
+    (
+        r"^:::+ *(?:note|tip|info|warning|caution|danger|important) *\[?(?P<title>[^\]{\n]*+).*+\n"
+        r"(?P<body>(?:(?![ \t]*:::).*+\n){0,40}+)[ \t]*:::+[ \t]*$",
+        lambda found: callout(found["title"]) + textwrap.dedent(found["body"]) + END_OF_CALLOUT,
+    ),
     (r"^[ \t]*:::+ *\w*+ *\[?(?P<title>[^\]{\n]*).*", r"\n\g<title>\n"),
     (r"^[ \t]*///+ *[\w-]*+ *(?:\| *(?P<title>.*))?$", r"\n\g<title>\n"),
     _INDENTED_BLOCKS,

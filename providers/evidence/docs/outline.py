@@ -32,10 +32,6 @@ class Outline:
         ]
         self.as_text = cache(self._as_text)
 
-    @property
-    def pages(self) -> int:
-        return len(self._pages)
-
     def _as_text(self, characters: int, *, with_headings: bool = True) -> str:
         """Return a line for each page, with as many headings as there is room for.
 

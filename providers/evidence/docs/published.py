@@ -1,38 +1,153 @@
-"""Tells what a site publishes from what only lies among its sources."""
+"""Tells what is meant for customers from what only lies beside it.
+
+"Internal notes" and "Fees (draft)" are marked as private. "Internal links" and "Draft invoices" are
+what a product may have. So a mark counts where it stands alone or is set apart.
+"""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 # Site generators skip what begins with "_", but for Hugo's index and Jekyll's usual collections.
-_UNPUBLISHED_NAME = re.compile(
-    r"\..*|_(?!index\.|(?:posts|docs|pages)$).*|node_modules|drafts?|unpublished|internal|private"
+_NOT_A_PAGE = re.compile(
+    r"\..*|_(?!index\.|(?:posts|docs|pages)$).*|node_modules"
     r"|partials|includes|snippets|(?:\w+_)?versioned_docs|version-\d[\w.]*(?<!\.md)(?<!\.mdx)"
     r"|(?-i:CLAUDE|AGENTS|GEMINI|TODO)\.md",
     re.I,
 )
-_WITHHOLDING = ("draft", "unlisted", "hidden", "private", "internal", "noindex", "headless")
-_UNPUBLISHED_HEADING = re.compile(
-    r"\W*(?:unreleased|internal(?: notes?| only)?)\W*"
-    r"|\d+ (?:comments?|replies)|comments \(\d+\)|leave a (?:comment|reply)",
-    re.I,
+_NOTION_ID = re.compile(r" [\da-f]{32}$")
+
+_INTERNAL = r"(?:intern(?:al|e[nrs]?|[oa]s?)?|confiden(?:tial|cial|tiel)\w*|vertraulich\w*)"
+_FILLER = (
+    r"(?:for|use|only|and|strictly|notes?|docs?|documents?|documentation|pages?|files?|stuff|team"
+    r"|staff|wiki|nur|für|den|gebrauch|notizen|solo|para|uso|usage|\d+)"
+)
+_OWN_AFFAIRS = (
+    r"(?:pric\w+|discounts?|polic\w+|(?:run|play|hand)books?|process\w*|procedures?|guide\w*"
+    r"|memos?|faqs?|kb|knowledge base|support|sales|roadmap|ops|operations|info\w*)"
+)
+_PLAIN_MARK = re.compile(
+    rf"(?:{_FILLER} )*+{_INTERNAL}(?: (?:{_FILLER}|{_OWN_AFFAIRS}|{_INTERNAL}))*+"
+    r"|.* internal (?:use )?only|private (?:notes|and confidential)"
+    r"|(?:for )?(?:staff|employees?)(?: use| eyes)? only|unpublished|unreleased|wip"
+    r"|work in progress|not (?:public|for (?:customers|publication|distribution))"
+    r"|(?:do not|don ?t) (?:publish|share|distribute)"
+    r"(?: this)?(?: externally| outside.*| (?:with|to) (?:customers|clients))?"
+)
+# As a heading, one of these may name a feature.
+_WEAK_MARK = re.compile(
+    r"drafts?|priv(?:ate?|ée?s?|ad[oa]s?)|entw(?:urf|ürfe)|brouillons?|borrador(?:es)?"
+)
+_SHOUTED = re.compile(r"(?<![A-Za-z])(?:INTERNAL|CONFIDENTIAL|DRAFT|WIP)(?![A-Za-z]|[_ ][A-Z]{2})")
+_APART = re.compile(r"[\[\](){}:|.,;!]|\s[-–—]+\s|--|__")
+_BRACKETED = re.compile(r"[\[(]([^\[\]()]+)[\])]")
+_ABOUT_ITSELF = re.compile(
+    r"this (?:page|doc\w*|article|section|note|guide) is (?:still )?(?:an? )?"
+)
+_COMMENTS = re.compile(
+    r"\d+ (?:comments?|replies)|comments \(\d+\)|leave a (?:comment|reply)", re.I
 )
 
+_FLAGS = {
+    "draft",
+    "unlisted",
+    "hidden",
+    "private",
+    "internal",
+    "confidential",
+    "noindex",
+    "headless",
+}
+_REACH = ("status", "visibility", "audience", "access", "classification")
+_UNFINISHED = ("in review", "in progress", "not started", "archived", "staff", "employees")
+_PROPERTY = re.compile(r"(?:^|(?<= ))(?P<name>[A-Z]\w+): (?P<value>(?:(?! [A-Z]\w+: )[^;\n])*)")
 
-def is_published_name(name: str) -> bool:
-    # A name that is not valid text could be neither stored nor linked to.
-    return name.isprintable() and not _UNPUBLISHED_NAME.fullmatch(name)
+
+@dataclass(frozen=True)
+class LeftOut:
+    place: str
+    reason: str
 
 
-def is_published_page(front_matter: dict[str, Any]) -> bool:
-    said = {str(key).lower(): str(value).lower() for key, value in front_matter.items()}
-    reach = " ".join(said.get(key, "") for key in ("status", "visibility", "audience", "access"))
-    return not (
-        any(said.get(key) in ("true", "yes") for key in _WITHHOLDING)
-        or any(said.get(key) in ("false", "no") for key in ("published", "publish", "public"))
-        or any(word in _WITHHOLDING for word in re.findall(r"\w+", reach))
-        or any(front_matter.get(key) for key in ("groups", "roles", "password"))
+def why_not_by_name(name: str, *, is_folder: bool) -> str | None:
+    if not name.isprintable():  # it could be neither stored nor linked to
+        return "its name is not valid text"
+    if _NOT_A_PAGE.fullmatch(name):
+        return "a site would not publish that name"
+    title = _NOTION_ID.sub("", name if is_folder else name.rpartition(".")[0] or name)
+    words = _words(title)
+    is_private = (
+        is_marked_private(title)
+        or re.search(rf" {_INTERNAL}$|^confidential ", words)
+        or (is_folder and re.match(rf"(?:\d+ )?{_INTERNAL} ", words))
+        # A page may well be called "drafts", but a folder of that name is the author's own.
+        or (any(map(_WEAK_MARK.fullmatch, _pieces(title))) and (is_folder or words != "drafts"))
     )
+    return "its name marks it as private" if is_private else None
 
 
-def is_published_section(heading: str) -> bool:
-    return not _UNPUBLISHED_HEADING.fullmatch(heading)
+def why_not_by_settings(front_matter: Mapping[str, Any]) -> str | None:
+    for key, value in front_matter.items():
+        name, said = str(key).lower(), _words(str(value))
+        if name == "password" and value:
+            return "it has a password"
+        if (
+            (name in _FLAGS and said in ("true", "yes"))
+            or (name in ("published", "publish", "public") and said in ("false", "no"))
+            or (
+                name in _REACH
+                and (said in _UNFINISHED or _FLAGS & {*said.split()} or _is_a_mark(said))
+            )
+            or (name == "tags" and any(map(_PLAIN_MARK.fullmatch, _pieces(str(value)))))
+            or (name in ("groups", "roles") and value)
+        ):
+            return f'it has "{key}: {value}"'
+    return None
+
+
+def properties_in(opening: Sequence[str]) -> dict[str, str]:
+    """Return the `Name: value` lines below a title, which is where Notion puts its front matter."""
+    found: dict[str, str] = {}
+    for paragraph in opening:
+        if not re.match(r"(?:- )?[\w ]{1,30}: ", paragraph):
+            break
+        found |= {each["name"]: each["value"] for each in _PROPERTY.finditer(paragraph[:2_000])}
+    # In a page's text, these three tell the reader what they need.
+    return {k: value for k, value in found.items() if k not in ("Groups", "Roles", "Password")}
+
+
+def is_marked_private(title: str) -> bool:
+    """Tell whether a name or a heading is a mark, or has one set apart."""
+    tags = {*map(_words, _BRACKETED.findall(title[:200]))} - {_words(title)}
+    is_plain = any(map(_PLAIN_MARK.fullmatch, _pieces(title)))
+    return is_plain or any(map(_is_a_mark, tags)) or _SHOUTED.search(title) is not None
+
+
+def is_a_notice(paragraph: str) -> bool:
+    """Tell whether a paragraph opens by saying that what it stands in is not for customers."""
+    if paragraph.startswith("- "):
+        return False
+    # A callout's title comes first, as in "Warning: internal use only".
+    first, second, *_ = [*filter(None, _pieces(paragraph.replace("\n", ":"))), "", ""]
+    opening = [first, second] if first.count(" ") < 2 else [first]
+    if about := _ABOUT_ITSELF.match(first):
+        return _is_a_mark(first[about.end() :].partition(" and ")[0])
+    is_shouted = _SHOUTED.match(paragraph.lstrip("[(")) and _WEAK_MARK.fullmatch(first)
+    return bool(is_shouted) or any(map(_PLAIN_MARK.fullmatch, opening))
+
+
+def is_for_readers_comments(heading: str) -> bool:
+    return _COMMENTS.fullmatch(heading) is not None
+
+
+def _is_a_mark(words: str) -> bool:
+    return bool(_PLAIN_MARK.fullmatch(words) or _WEAK_MARK.fullmatch(words))
+
+
+def _pieces(text: str) -> list[str]:
+    return list(map(_words, _APART.split(text[:200])))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))

@@ -10,6 +10,7 @@ Replacement = str | Callable[[re.Match[str]], str]
 Rule = tuple[str, Replacement]
 
 END_OF_FOLD = "\n\n</details>\n\n"
+END_OF_CALLOUT = "\n\n</aside>\n\n"
 
 _CODE = (
     r"(?P<code>^[ \t>]*(?P<fence>`{3,}+(?!.*`)|~{3,}+)"
@@ -45,6 +46,11 @@ def cut_out(source: str, opening: str, closing: str) -> str:
 def fold(label: str) -> str:
     """Open a part of the page, such as a tab, whose label counts as its heading."""
     return f"\n\n<details><summary>{escape(label)}</summary>\n\n"
+
+
+def callout(title: str) -> str:
+    """Open a note or a warning. Its title is still Markdown."""
+    return f"\n\n<aside role=note>\n\n{title}\n\n"
 
 
 def _outside_code(pattern: str, replacement: Replacement, source: str) -> str:

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 from pathlib import PurePath
 from typing import Any, Protocol
 from urllib.parse import quote
 
-from draftd.providers.decoding import UnicodeDammit
+from draftd.providers.decoding import decode
 from draftd.providers.evidence.docs.blocks import Block, read_html
 from draftd.providers.evidence.docs.effort import limited_effort
 from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html
-from draftd.providers.evidence.docs.published import is_published_page, is_published_section
+from draftd.providers.evidence.docs.published import (
+    LeftOut,
+    is_a_notice,
+    is_for_readers_comments,
+    is_marked_private,
+    properties_in,
+    why_not_by_settings,
+)
 from draftd.providers.evidence.docs.templates import without_templates
 from draftd.providers.evidence.source import Passage, version_of
 from draftd.providers.text import encodable
@@ -21,6 +28,9 @@ USUAL_PASSAGE_CHARACTERS = 1_300
 """Most sections fit whole, and an embedding model still reads nearly all of one."""
 MAX_PASSAGE_CHARACTERS = 2_400
 """Up to here, a list stays in one piece with the line that leads into it."""
+_FOOTER_CHARACTERS = 80
+_INHERITED_CHARACTERS = 200
+_BELOW_ALL_HEADINGS = 99
 _BADGE = re.compile(r"\([^().]{1,60}\)")
 
 
@@ -40,21 +50,29 @@ class Page(Protocol):
     def resolve(self, link: str) -> str | None: ...
 
 
+@dataclass(frozen=True)
+class Split:
+    passages: list[Passage]
+    left_out: list[LeftOut]
+    """The page itself, or those of its sections that are not for customers."""
+
+
 @limited_effort()
-def split(file: Page) -> list[Passage]:
-    """Return its passages. Raises OSError or ValueError if it cannot be read."""
+def split(file: Page) -> Split:
+    """Raises OSError or ValueError if the page cannot be read."""
     settings, html = _read(file)
-    if not is_published_page(settings):
-        return []
+    if reason := why_not_by_settings(settings):
+        return Split([], [LeftOut(file.place, reason)])
     html_title, blocks = read_html(html, file.resolve)
+    if reason := _why_not_by_its_text(blocks, str(settings.get("title") or "")):
+        return Split([], [LeftOut(file.place, reason)])
     page_url = file.url(settings)
     if not any(block.level == 1 and block.text for block in blocks):
         title = str(settings.get("title") or html_title or _name(file.path))
         blocks.insert(0, Block("heading", " ".join(encodable(title).split())))
+    blocks, marks = _without_private_parts(blocks)
     passages = []
     for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):
-        if not all(is_published_section(heading.text) for heading in headings):
-            continue
         anchor = next((f"#{h.anchor}" for h in reversed(headings) if h.anchor and h.level > 1), "")
         trail = " > ".join(heading.text for heading in headings if heading.text)
         url = page_url and page_url + quote(anchor, safe="#")
@@ -63,12 +81,53 @@ def split(file: Page) -> list[Passage]:
             part = f"{number} of {len(texts)}" if len(texts) > 1 else ""
             version = version_of(f"{trail}\n{text}")
             passages.append(Passage(text, where, version, title=trail, url=url, part=part))
-    return passages
+    left_out = [LeftOut(file.place, f'only the part marked "{each[:60]}"') for each in marks]
+    return Split(
+        passages, left_out if passages else [LeftOut(file.place, "it has no text for customers")]
+    )
+
+
+def _why_not_by_its_text(blocks: list[Block], title: str) -> str | None:
+    """A page is private by its title, its properties, or a notice at its head or its foot."""
+    titles = [title, *(each.text for each in blocks[:1] if each.level == 1)]
+    below = blocks[len(titles) - 1 :]
+    opening = [each.text for each in takewhile(lambda each: each.kind != "heading", below)]
+    foot = [
+        last.text
+        for before, last in pairwise(blocks[-2:])
+        if "heading" not in (before.kind, last.kind)
+        and len(last.text) < _FOOTER_CHARACTERS
+        and ":" not in last.text
+    ]
+    marks = [*filter(is_marked_private, titles), *filter(is_a_notice, opening[:1] + foot)]
+    return (
+        f'it is marked "{marks[0][:60]}"' if marks else why_not_by_settings(properties_in(opening))
+    )
+
+
+def _without_private_parts(blocks: list[Block]) -> tuple[list[Block], list[str]]:
+    """Return the rest, and the marks. Each takes all down to the next heading of its rank."""
+    kept, marks = list[Block](), []
+    level, is_skipping = 0, False
+    for before, block in pairwise([Block("heading", ""), *blocks]):
+        if block.kind == "heading" and not (is_skipping and block.level > level):
+            level, is_skipping = block.level, is_for_readers_comments(block.text)
+        if is_skipping:
+            continue
+        if block.kind == "heading" and block.level and is_marked_private(block.text):
+            is_skipping = True
+            marks.append(block.text)
+        elif block.kind in ("prose", "callout") and is_a_notice(block.text):
+            # Right under a heading it speaks for the subsections too.
+            is_skipping, level = True, level if before.kind == "heading" else _BELOW_ALL_HEADINGS
+            marks.append(block.text)
+        else:
+            kept.append(block)
+    return kept, marks
 
 
 def _read(file: Page) -> tuple[dict[str, Any], str]:
-    named = list(filter(None, [file.charset]))
-    text = UnicodeDammit(file.content(), named, is_html=file.format == "html").unicode_markup or ""
+    text = decode(file.content(), file.charset, is_html=file.format == "html")
     if "\0" in text:
         raise ValueError("it is not text")
     settings, source = front_matter("\n".join(encodable(text).splitlines()))
@@ -100,19 +159,33 @@ def _anchored(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
-    """Yield the headings above each stretch of text, and that text."""
+    """Yield the headings above each stretch of text, and that text.
+
+    A short callout right under a heading, such as "Business plan only", holds for the sections
+    below it too, so each of them repeats it.
+    """
     headings: list[Block] = []
     body: list[Block] = []
+    callouts: dict[int, Block] = {}
+
+    def with_callouts() -> list[Block]:
+        inherited = (each for level, each in callouts.items() if level < headings[-1].level)
+        return [*inherited, *body] if body and headings else body
+
     for block in blocks:
         if block.kind == "heading":
-            yield headings, body
+            yield headings, with_callouts()
             headings, body = [*(h for h in headings if h.level < block.level), block], []
+            callouts = {level: each for level, each in callouts.items() if level < block.level}
         elif headings and not body and _BADGE.fullmatch(block.text):
             # It holds for the sections below as well, and only a heading reaches those.
             headings[-1] = replace(headings[-1], text=f"{headings[-1].text} {block.text}".strip())
         else:
+            is_short = len(block.text) <= _INHERITED_CHARACTERS
+            if headings and not body and block.kind == "callout" and is_short:
+                callouts[headings[-1].level] = block
             body.append(block)
-    yield headings, body
+    yield headings, with_callouts()
 
 
 def _pack(body: list[Block]) -> Iterator[str]:
@@ -134,7 +207,7 @@ def _groups(body: list[Block]) -> Iterator[str]:
     for before, block in pairwise(body):
         if before.kind == block.kind == "item":
             text += f"\n{block.text}"
-        elif block.kind != "prose" or before.text.endswith((":", "?")):
+        elif block.kind != "prose" or before.kind == "callout" or before.text.endswith((":", "?")):
             text += f"\n\n{block.text}"
         else:
             yield from _cut(text)

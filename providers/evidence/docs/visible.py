@@ -9,15 +9,16 @@ HOLE = "[…]"
 """Stands for something that the page shows and that could not be read."""
 TICK, CROSS = "✓", "✗"
 
+HIDING_CLASSES = ("hidden", "d-none")
 _UNSEEN = (
     "title, script, style, template, noscript, iframe, object, svg, video, audio, select, textarea,"
-    " nav, footer, dialog, body > header:not(:has(h1)), body > aside,"
+    " nav, footer, dialog, body > header:not(:has(h1)),"
     " [hidden], [aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo],"
-    " .hidden, .d-none, .sr-only, .visually-hidden, .headerlink, .hash-link,"
+    f" .{', .'.join(HIDING_CLASSES)}, .sr-only, .visually-hidden, .headerlink, .hash-link,"
     " [role=comment], [itemprop=comment], [itemprop=author], [rel=author],"
     " div#comments, #disqus_thread, .footnote-backref, .footnote-back, [role=doc-backlink]"
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 # What a help centre puts around an article. "has-comments" marks the article itself.
 _FURNITURE_CLASS = re.compile(
@@ -45,7 +46,13 @@ def prune(page: Tag) -> None:
         awaited = _AWAITS_A_VALUE.search(str(struck.previous_sibling or "")[-20:])
         struck.replace_with(HOLE if awaited else "")
     furniture = filter(_is_furniture, page.find_all(class_=_FURNITURE_CLASS))
-    for unseen in [*page.select(_UNSEEN), *page.find_all(style=_HIDING_STYLE), *furniture]:
+    sidebars = filter(_is_mostly_links, page.select("aside:not([role=note])"))
+    for unseen in [
+        *page.select(_UNSEEN),
+        *sidebars,
+        *page.find_all(style=HIDING_STYLE),
+        *furniture,
+    ]:
         unseen.extract()
     for line_break in page.find_all("br"):
         line_break.replace_with("\n")
@@ -88,6 +95,12 @@ def _name_icon(icon: Tag) -> None:
 def _struck(page: Tag) -> list[Tag]:
     rules = "".join(str(style.string) for style in page.find_all("style"))
     return page.select(", .".join([_STRUCK, *_STRIKING_RULE.findall(rules)]))
+
+
+def _is_mostly_links(aside: Tag) -> bool:
+    """An aside is a sidebar on one site, and on another the callout that holds a condition."""
+    links = aside.find_all("a")
+    return len(links) > 2 and 2 * len(words(*links)) > len(words(aside))
 
 
 def _is_furniture(tag: Tag) -> bool:

@@ -72,7 +72,7 @@ class WebPage:
         if self.is_html:
             try:
                 return self._html_links()
-            except ValueError:  # too much effort, or a charset that is no name
+            except ValueError:  # too much effort
                 return []
         found = map("".join, _LISTED.findall(self.body.decode(errors="replace")))
         return [html.unescape(link) for link in found if len(link) <= _MAX_LINK_CHARACTERS]
@@ -81,7 +81,11 @@ class WebPage:
     def _html_links(self) -> list[str]:
         from bs4 import BeautifulSoup
 
-        soup = BeautifulSoup(self.body, "lxml")
+        from draftd.providers.decoding import decode
+
+        soup = BeautifulSoup(
+            f"<!doctype html>{decode(self.body, self.charset, is_html=True)}", "lxml"
+        )
         base = [self.resolve(str(tag["href"])) for tag in soup.select("base[href]", limit=1)]
         moved = soup.select("meta[http-equiv=refresh i][content*='=']")
         links = [str(tag["content"]).partition("=")[2].strip("'") for tag in moved]

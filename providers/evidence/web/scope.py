@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from draftd.providers.evidence.docs.files import FORMATS
-from draftd.providers.evidence.docs.published import is_published_name
+from draftd.providers.evidence.docs.published import why_not_by_name
 
 _LISTING = re.compile(r"/(?:llms\.txt|[\w.-]*sitemap[\w./-]*\.xml)$")
 _NO_PAGE = re.compile(
@@ -57,7 +57,7 @@ class Scope:
         return (
             page.startswith(self._folder)
             and not page.startswith(self._excluded)
-            and all(map(is_published_name, folders))
+            and not any(why_not_by_name(unquote(each), is_folder=True) for each in folders)
             and not _NO_PAGE.search(path)
         )
 

@@ -13,6 +13,7 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel, ValidationError
 
 from draftd.providers.evidence.docs.index import Index, Row, release_stamp, to_rows
+from draftd.providers.evidence.docs.published import LeftOut
 from draftd.providers.evidence.web.fetch import Fetcher, NoPage, Unavailable, Unreachable
 from draftd.providers.evidence.web.page import WebPage
 from draftd.providers.evidence.web.scope import Scope, is_listing, one_spelling
@@ -50,6 +51,7 @@ class Site:
         self._failures = 0
         self._follows_links = False
         self.outage: str | None = None
+        self.left_out: list[LeftOut] = []
 
     def holds(self, page: str) -> bool:
         return self._scope.holds(page)
@@ -161,11 +163,14 @@ class Site:
                 self._visits.pop(url, None)
                 index.remove_page(url)
                 return
+            self.left_out.append(
+                LeftOut(url, "it is gone, too large, no page, or behind a sign-in")
+            )
             visit, rows = Visit(release=visit.release, at=visit.at, links=()), []
         elif isinstance(page, WebPage):
             digest = hashlib.sha256(page.body).hexdigest()
             if digest != visit.digest:
-                rows = [] if as_listing or page.is_unlisted else self._rows(page)
+                rows = [] if as_listing else self._rows(page)
             links = self._links(page, as_listing) if as_listing or self._follows_links else None
             found = {"digest": digest, "etag": page.etag, "modified": page.modified, "links": links}
             visit = visit.model_copy(update=found)
@@ -181,16 +186,21 @@ class Site:
         return tuple(url for url in unique if self.holds(url) or (as_listing and is_listing(url)))
 
     def _rows(self, page: WebPage) -> list[Row]:
-        from draftd.providers.evidence.docs.split import split
+        from draftd.providers.evidence.docs.split import Split, split
 
+        if page.is_unlisted:
+            self.left_out.append(LeftOut(page.place, "it is marked noindex"))
+            return []
         for_people = re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md$", "", page.address)
         if for_people != page.address and self._fetcher.exists(for_people):
             page = replace(page, for_people=for_people)
         try:
-            return to_rows(split(page))
+            found = split(page)
         except (ValueError, RecursionError) as error:
             log.warning("Left %s out of the docs: %s", page.place, error)
-            return []
+            found = Split([], [LeftOut(page.place, str(error))])
+        self.left_out += found.left_out
+        return to_rows(found.passages)
 
 
 def _visits_in(stamps: dict[str, str]) -> Iterable[tuple[str, Visit]]:

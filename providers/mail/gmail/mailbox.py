@@ -2,14 +2,14 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 
-from draftd.errors import DraftdError, MessageFault
+from draftd.errors import DraftdError, MessageFault, SetupError
 from draftd.findings import Finding
-from draftd.providers.mail.attachments import without_attachments
+from draftd.providers.mail.attachments import text_only
 from draftd.providers.mail.gmail.api import GmailApi
 from draftd.providers.mail.gmail.faults import Gone, Rejected
 from draftd.providers.mail.gmail.labels import Labels
@@ -60,6 +60,20 @@ class GmailMailbox:
         with _about_one_message():
             return [self._stored(message) for message in self._search.drafts_to(address)]
 
+    def find_sent(self, message_id: str) -> Stored | None:
+        with _about_one_message():
+            ref = self._search.find("SENT", message_id)
+        return self.fetch(ref) if ref else None
+
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        with _about_one_message():
+            return [self._stored(message) for message in self._search.copied_to(address, since)]
+
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+        known = {ref: message_id for ref, message_id in sent.items() if _REF.fullmatch(ref)}
+        with _about_one_message():
+            return list(map(self._stored, self._search.answers_from(address, known, since)))
+
     def draft_refs(self) -> set[str]:
         return {each.message.id for page in self._api.pages("drafts.list") for each in page.drafts}
 
@@ -106,10 +120,12 @@ class GmailMailbox:
             if (listed := next((each for each in drafts if each.message.id == ref), None)) is None:
                 return
             # A draft's id outlives an edit and a send, and deleting it then destroys the owner's
-            # reply. No delete is conditional, so nothing may come between this look and it.
+            # reply. Its message's id does not, so this raises `Gone` if the owner came first.
+            self._move_to_trash(ref)
+            # A window that was open may have saved it anew since.
             self._api.quota.wait_for(ALLOWED["drafts.get"].units + ALLOWED["drafts.delete"].units)
             now = self._api.call("drafts.get", Draft, id=listed.id, format="minimal").message
-            if now.id == ref and now.is_waiting_draft:
+            if now.id == ref and "TRASH" in now.label_ids and "SENT" not in now.label_ids:
                 self._api.call("drafts.delete", Resource, id=listed.id)
 
     def place_report(self, raw: bytes) -> None:
@@ -118,7 +134,7 @@ class GmailMailbox:
             self._api.call("messages.insert", Resource, body=message)
 
     def has_report(self, message_id: str) -> bool:
-        return self._search.is_in_inbox(message_id)
+        return self._search.find("INBOX", message_id) is not None
 
     def link_to(self, ref: str) -> str | None:
         with _about_one_message():
@@ -163,12 +179,29 @@ class GmailMailbox:
         self._api.close()
 
     def _read(self, ref: str) -> Message | None:
-        message = self._api.message(ref, "raw")
-        return message and message.model_copy(update={"raw": without_attachments(message.raw)})
+        if (message := self._api.message(ref, "raw")) is None:
+            return None
+        raw, is_cut = text_only(message.raw)
+        return message.model_copy(update={"raw": raw, "is_cut": is_cut})
 
     def _stored(self, message: Message) -> Stored:
         labels = self._labels.ours(message.label_ids)
-        return Stored(message.id, message.raw, message.arrived, labels)
+        return Stored(message.id, message.raw, message.arrived, labels, is_cut=message.is_cut)
+
+    def _move_to_trash(self, ref: str) -> None:
+        """Gmail is reported to accept the label on a draft, though its guide says otherwise.
+
+        The method that the guide allows comes second, since the narrow scopes do not cover it.
+        """
+        try:
+            self._api.call("messages.modify", Resource, id=ref, body={"addLabelIds": ["TRASH"]})
+        except Gone:
+            raise
+        except Rejected as refusal:
+            try:
+                self._api.call("messages.trash", Resource, id=ref)
+            except SetupError:
+                raise refusal from None
 
     def _modify(self, ref: str, add: list[str], remove: list[str]) -> None:
         # By message, not by thread: Gmail merges the form mails of different customers.

@@ -15,6 +15,7 @@ class Resource(BaseModel):
 
 
 class Header(Resource):
+    name: str = ""
     value: str = ""
 
 
@@ -29,6 +30,8 @@ class Message(Resource):
     internal_date: int = 0
     payload: Payload = Payload()
     raw: bytes = b""
+    is_cut: bool = False
+    """Not Gmail's: `raw` lacks the end of the text."""
 
     @property
     def arrived(self) -> datetime:
@@ -77,7 +80,7 @@ class SendAs(Resource):
 
 
 class Page(Resource):
-    """The answer of any list method."""
+    """The answer of any list method, or a thread."""
 
     next_page_token: str | None = None
     history_id: str | None = None

@@ -31,6 +31,8 @@ ALLOWED = {
     # It only stores. The `send` methods, and `import`, have paths of their own.
     "messages.insert": Method("POST", "messages", 25),
     "messages.modify": Method("POST", f"messages/{_ID}/modify", 5),
+    "messages.trash": Method("POST", f"messages/{_ID}/trash", 20),
+    "threads.get": Method("GET", f"threads/{_ID}", 40),
     "drafts.list": Method("GET", "drafts", 5),
     "drafts.get": Method("GET", f"drafts/{_ID}", 20),
     "drafts.create": Method("POST", "drafts", 10),
@@ -44,7 +46,7 @@ _HEADERS = frozenset(
 )
 _PARAMETERS = frozenset(
     {"alt", "format", "metadataHeaders", "maxResults", "pageToken"}
-    | {"q", "labelIds", "startHistoryId", "historyTypes"}
+    | {"q", "labelIds", "startHistoryId", "historyTypes", "includeSpamTrash"}
 )
 
 

@@ -41,6 +41,14 @@ class Folders:
     drafts: list[str]
     sent: list[str]
     archive: list[str]
+    received: list[str]
+    """All that can hold received mail, Trash and Junk too."""
+
+    @property
+    def kept(self) -> list[str]:
+        """The watched folders and, if the inbox is one, the archive."""
+        archive = self.archive if "INBOX" in map(str.upper, self.watched) else []
+        return list(dict.fromkeys(self.watched + archive))
 
 
 @dataclass(frozen=True)
@@ -59,11 +67,18 @@ def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
     ]
     # To archive on Gmail is to move to All Mail.
     archive = choice.archive or (_all_mail(listed) if is_gmail(client) else None)
+    watched = [_named(listed, name, "folders") for name in choice.watched]
+    drafts = _special(listed, "drafts", choice.drafts, _DRAFTS)
+    sent = _special(listed, "sent", choice.sent, _SENT)
+    # On Gmail, every other folder is a label on mail that is in one of these.
+    unlabelled = [each for each in listed if each.flags & {b"\\all", b"\\trash", b"\\junk"}]
+    holders = unlabelled if is_gmail(client) and _all_mail(listed) else listed
     return Folders(
-        watched=[_named(listed, name, "folders") for name in choice.watched],
-        drafts=_special(listed, "drafts", choice.drafts, _DRAFTS),
-        sent=_special(listed, "sent", choice.sent, _SENT),
+        watched,
+        drafts,
+        sent,
         archive=_special(listed, "archive", archive, _ARCHIVE, is_needed=choice.archives),
+        received=[each.name for each in holders if each.name not in drafts + sent],
     )
 
 

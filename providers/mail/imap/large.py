@@ -5,11 +5,9 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.response_types import BodyData
 
-from draftd.providers.mail.attachments import is_text
+from draftd.providers.mail.attachments import MAX_TEXT_BYTES, holds_text
 from draftd.providers.mail.headers import headers_of
 
-_TEXT_BYTES = 512 * 1024  # of one part
-_TOTAL_BYTES = 4 * 1024 * 1024
 _MAX_PARTS = 100
 
 
@@ -20,7 +18,8 @@ class TextOnlyCopy:
         self._client = client
         self._uid = uid
         self._parts_left = _MAX_PARTS
-        self._bytes_left = _TOTAL_BYTES
+        self._bytes_left = MAX_TEXT_BYTES
+        self.is_cut = False
 
     def fetch(self) -> bytes | None:
         found = self._client.fetch([self._uid], ["BODYSTRUCTURE"]).get(self._uid)
@@ -30,13 +29,14 @@ class TextOnlyCopy:
         head = self._section(f"{prefix}HEADER")
         if structure.is_multipart:
             return head + self._parts(structure, head, prefix)
-        return head + (self._section(f"{prefix}TEXT") if is_text(headers_of(head)) else b"")
+        return head + (self._section(f"{prefix}TEXT") if holds_text(headers_of(head)) else b"")
 
     def _parts(self, structure: Any, head: bytes, prefix: str) -> bytes:
         boundary = b"--" + headers_of(head).get_boundary("").encode(errors="replace")
         body = b""
         for number, part in enumerate(structure[0], 1):
             if self._parts_left <= 0:
+                self.is_cut = True
                 break
             self._parts_left -= 1
             body += boundary + b"\r\n" + self._part(part, f"{prefix}{number}") + b"\r\n"
@@ -48,12 +48,13 @@ class TextOnlyCopy:
             return head + self._parts(structure, head, f"{number}.")
         if (structure[0].lower(), structure[1].lower()) == (b"message", b"rfc822"):
             return head + self._message(BodyData.create(structure[8]), f"{number}.")
-        return head + (self._section(number) if is_text(headers_of(head)) else b"")
+        return head + (self._section(number) if holds_text(headers_of(head)) else b"")
 
     def _section(self, name: str) -> bytes:
-        if (limit := min(_TEXT_BYTES, self._bytes_left)) <= 0:
+        if (limit := self._bytes_left) <= 0:
             return b""
         found = self._client.fetch([self._uid], [f"BODY.PEEK[{name}]<0.{limit}>"])
         data = found.get(self._uid, {}).get(f"BODY[{name}]<0>".encode()) or b""
         self._bytes_left -= len(data)
+        self.is_cut |= self._bytes_left <= 0
         return data

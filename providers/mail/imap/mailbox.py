@@ -3,7 +3,7 @@
 import json
 import re
 import select
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
@@ -17,10 +17,10 @@ from draftd.providers.mail.imap.connection import BUSY, Account, hang_up, sign_i
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
 from draftd.providers.mail.imap.session import Ref, Session
-from draftd.providers.mail.mailbox import Alias, Changes, Label, Stored, gmail_link
+from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Stored, gmail_link
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
-_WHOLE_MAILBOX = re.compile(f"quota|{BUSY}", re.IGNORECASE)
+_WHOLE_MAILBOX = re.compile(f"quota|disk space|no space|disk full|{BUSY}", re.IGNORECASE)
 
 _repeatable = retry(
     retry=retry_if_exception_type(Outage),
@@ -77,6 +77,37 @@ class ImapMailbox:
             return _mail_to(address, session, session.folders.drafts, among=session.search)
 
     @_repeatable
+    def find_sent(self, message_id: str) -> Stored | None:
+        with self._connected() as session, _about_one_message():
+            search = partial(session.search, "HEADER", "Message-ID", message_id)
+            return next(map(session.read, _across(session.folders.sent, session, search)), None)
+
+    @_repeatable
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        with self._connected() as session:
+            folders = session.folders.kept
+        found: list[Stored] = []
+        for folder in folders:
+            with self._connected(folder) as session, _about_one_message():
+                proposed = partial(session.may_be_addressed_to, address, since)
+                found += _mail_to(address, session, [folder], among=proposed)
+        return sorted(found, key=lambda stored: stored.arrived)
+
+    @_repeatable
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+        found: list[Stored] = []
+        with self._connected() as session, _about_one_message():
+            for folder in session.folders.received:
+                try:
+                    with _about_one_message():
+                        session.open(folder)
+                except MessageFault:  # listed, but not ours to read
+                    continue
+                refs = session.answers_from(address, sent.values(), since)
+                found += filter(None, map(session.read, refs[-MAX_ANSWERS:]))
+        return sorted(found, key=lambda stored: stored.arrived)[-MAX_ANSWERS:]
+
+    @_repeatable
     def draft_refs(self) -> set[str]:
         with self._connected() as session:
             return set(map(str, _across(session.folders.drafts, session, session.search)))
@@ -89,9 +120,7 @@ class ImapMailbox:
 
     def received_since(self, since: datetime) -> Iterator[Stored]:
         with self._connected() as session:
-            watched = session.folders.watched
-            archive = session.folders.archive if "INBOX" in map(str.upper, watched) else []
-            for folder in dict.fromkeys(watched + archive):
+            for folder in session.folders.kept:
                 session.open(folder)
                 for ref in reversed(session.arrived_since(since)):
                     session.open(folder)  # the caller may have looked elsewhere
@@ -102,8 +131,13 @@ class ImapMailbox:
         return []
 
     def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
-        with self._connected() as session, _about_one_message():
-            session.client.append(session.folders.drafts[0], raw, flags=[b"\\Draft", b"\\Seen"])
+        with self._connected() as session:
+            try:
+                with _about_one_message():
+                    session.client.append(session.folders.drafts[0], raw, [b"\\Draft", b"\\Seen"])
+            except MessageFault:
+                session.require_writable_drafts()  # or it is no fault of this draft's
+                raise
         return raw
 
     @_repeatable
@@ -174,6 +208,7 @@ class ImapMailbox:
             yield Finding("folders", text)
             session.open(folders.watched[0], write=True)
             yield session.examine_labels()
+            session.require_writable_drafts()
 
     def close(self) -> None:
         while self._sessions:

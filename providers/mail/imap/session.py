@@ -2,15 +2,18 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from datetime import UTC, datetime, timedelta
+from email.message import Message
 from typing import Any, NamedTuple, Self
 
 from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientReadOnlyError
 
+from draftd.errors import Outage
 from draftd.findings import Finding
 from draftd.providers.mail.attachments import WHOLE_BYTES
-from draftd.providers.mail.headers import addresses_in, headers_of
+from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers, spellings_of
 from draftd.providers.mail.imap.folders import Folders
 from draftd.providers.mail.imap.labels import GmailLabels, Keywords, is_gmail
 from draftd.providers.mail.imap.large import TextOnlyCopy
@@ -93,21 +96,50 @@ class Session:
     def relabel(self, uid: int, add: Set[Label], remove: Set[Label]) -> None:
         self.labels.change(uid, add, remove, self._selected)
 
+    def require_writable_drafts(self) -> None:
+        """Raise an `Outage` if the Drafts folder is read-only or the mailbox is full."""
+        folder = self.folders.drafts[0]
+        try:
+            self.open(folder, write=True)
+            is_read_only = self.client.has_capability("ACL") and b"i" not in self._rights(folder)
+        except IMAPClientReadOnlyError:
+            is_read_only = True
+        if is_read_only:
+            raise Outage(
+                f'The folder "{folder}" is read-only',
+                remedy="mail waits until you can write to it, or set mailbox.drafts_folder",
+            )
+        quotas = (
+            self.client.get_quota_root(folder)[1] if self.client.has_capability("QUOTA") else []
+        )
+        if any(0 < each.limit <= each.usage for each in quotas):
+            raise Outage("The mailbox is full", remedy="mail waits until you make room in it")
+
     def examine_labels(self) -> Finding:
         return self.labels.examine(self._selected)
 
-    def arrived_since(self, since: datetime) -> list[Ref]:
-        refs = self.search(*_from_day_of(since))
+    def arrived_since(self, since: datetime, *criteria: object) -> list[Ref]:
+        refs = self.search(*_from_day_of(since), *criteria)
         return [ref for ref, data in self._fetch(refs, "INTERNALDATE") if _arrival(data) >= since]
 
     def addressed_to(self, address: str, refs: list[Ref]) -> list[Ref]:
         """Compare the headers here: a server's own search matches parts of addresses, or lags."""
         unread = [ref for ref in refs if ref not in self._recipients]
-        for ref, data in self._fetch(unread, "BODY.PEEK[HEADER.FIELDS (TO CC)]"):
-            # Servers differ in how they echo the section's name.
-            fields = b"".join(value or b"" for key, value in data.items() if b"BODY[" in key)
-            self._recipients[ref] = addresses_in(headers_of(fields), "To", "Cc")
+        for ref, headers in self._headers(unread, "TO CC"):
+            self._recipients[ref] = addresses_in(headers, "To", "Cc")
         return [ref for ref in refs if address.lower() in self._recipients.get(ref, ())]
+
+    def may_be_addressed_to(self, address: str, since: datetime) -> list[Ref]:
+        """Let the server narrow down a folder that is too large to compare whole."""
+        term = _search_term(address)
+        return self.arrived_since(since, "OR", "TO", term, "CC", term)
+
+    def answers_from(self, address: str, ids: Collection[str], since: datetime) -> list[Ref]:
+        keys = [("HEADER", name, each) for each in ids for name in ("In-Reply-To", "References")]
+        either = [word for key in keys for word in ("OR", *key)]
+        proposed = self.arrived_since(since, *either, "FROM", _search_term(address))
+        found = self._headers(proposed, "FROM IN-REPLY-TO REFERENCES")
+        return [ref for ref, headers in found if is_from_or_answers(headers, address, ids)]
 
     def read(self, ref: Ref) -> Stored | None:
         items = {"FLAGS", "INTERNALDATE", "RFC822.SIZE", self.labels.fetch_item.decode()}
@@ -115,14 +147,15 @@ class Session:
         flags = {flag.lower() for flag in data[b"FLAGS"]} if data else set()
         if data is None or b"\\deleted" in flags:
             return None
+        copy = TextOnlyCopy(self.client, ref.uid)
         if data[b"RFC822.SIZE"] > WHOLE_BYTES:
-            raw = TextOnlyCopy(self.client, ref.uid).fetch()
+            raw = copy.fetch()
         else:
             raw = dict(self._fetch([ref], "BODY.PEEK[]")).get(ref, {}).get(b"BODY[]")
         if raw is None:
             return None
         labels = self.labels.read(data)
-        return Stored(str(ref), raw, _arrival(data), labels, answered=b"\\answered" in flags)
+        return Stored(str(ref), raw, _arrival(data), labels, b"\\answered" in flags, copy.is_cut)
 
     def gmail_thread(self, ref: Ref) -> str | None:
         data = dict(self._fetch([ref], "X-GM-THRID")).get(ref, {})
@@ -134,9 +167,20 @@ class Session:
         if self.client.has_capability("UIDPLUS"):
             self.client.uid_expunge([uid])
 
+    def _rights(self, folder: str) -> bytes:
+        """Return our rights to a folder (RFC 4314), a command that imapclient lacks."""
+        _, lines = self.client._imap.myrights(self.client._normalise_folder(folder))
+        return bytes(lines[0] or b"i").rpartition(b" ")[2]
+
     def _has_news(self) -> bool:
         """A server may tell of a flag in answer to any command, and only imaplib keeps that."""
         return bool(self.client._imap.untagged_responses.get("FETCH") or self.client.noop()[1])
+
+    def _headers(self, refs: Iterable[Ref], names: str) -> Iterator[tuple[Ref, Message]]:
+        for ref, data in self._fetch(refs, f"BODY.PEEK[HEADER.FIELDS ({names})]"):
+            # Servers differ in how they echo the section's name.
+            fields = b"".join(value or b"" for key, value in data.items() if b"BODY[" in key)
+            yield ref, headers_of(fields)
 
     def _fetch(self, refs: Iterable[Ref], *items: str) -> Iterator[tuple[Ref, dict[bytes, Any]]]:
         by_uid = {ref.uid: ref for ref in refs}
@@ -144,6 +188,11 @@ class Session:
         for start in range(0, len(uids), _UIDS_PER_COMMAND):
             found = self.client.fetch(uids[start : start + _UIDS_PER_COMMAND], items)
             yield from ((by_uid[uid], found[uid]) for uid in sorted(found) if uid in by_uid)
+
+
+def _search_term(address: str) -> str:
+    """An internationalised domain has two spellings, so it is left out of a search."""
+    return address if len(spellings_of(address)) == 1 else f"{address.rpartition('@')[0]}@"
 
 
 def _from_day_of(since: datetime) -> list[object]:

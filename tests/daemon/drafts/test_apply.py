@@ -9,7 +9,7 @@ import pytest
 from draftd.errors import MessageFault, Outage
 from draftd.state.store import open_store
 from tests.support.faults import Killed, at, killed_at_step, raising
-from tests.support.mails import ago, from_owner, mail, parsed, plain_text
+from tests.support.mails import NEWSLETTER, ago, from_owner, mail, parsed, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 
@@ -188,7 +188,7 @@ def test_an_interrupted_plan_that_cannot_be_checked_blocks_no_other_mail(office,
     phone.receive(mail())
     with pytest.raises(Killed):
         office.run(through=at(("save_draft", "after"), raising(Killed)))
-    phone.receive(mail(From="news@shop.example", List_Id="<news.shop.example>"))
+    phone.receive(mail(From="news@shop.example", **NEWSLETTER))
     assert len(office.run(through=at(("drafts_to", "before"), raising(REFUSAL)))) == 1
     office.ahead += timedelta(hours=1)
     office.run()

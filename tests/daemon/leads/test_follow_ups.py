@@ -53,7 +53,7 @@ def send_draft(office):
 
 def make_due(office):
     with office.parts() as parts:
-        update_lead(1, Changes(follow_up="2020-01-01"), parts.store, office.now().date())
+        update_lead(1, Changes(follow_up="2020-01-01"), parts.store, office.now())
 
 
 def test_a_prospect_becomes_a_lead_and_gets_two_follow_ups_in_the_thread_at_most(office, phone):
@@ -149,7 +149,7 @@ def test_a_bounce_or_a_request_to_stop_is_for_good(office, phone, text, headers,
         phone.delete_drafts()
     assert phone.drafts() == []
     with office.parts() as parts:
-        update_lead(1, Changes(status="new", follow_up="today"), parts.store, office.now().date())
+        update_lead(1, Changes(status="new", follow_up="today"), parts.store, office.now())
         receipt = submit(lambda: outreach_to(1, Origin.LEAD, parts), parts)
     assert receipt.reason.startswith("no more outreach") == stops
     assert follow_up(office) == []
@@ -177,7 +177,11 @@ def test_a_stop_is_heard_whatever_becomes_of_the_mail(office, phone, fate):
         phone.delete_drafts()
     if fate != "unread":
         office.run()
-    assert (follow_up(office), lead(office).status) == ([], "stopped")
+    assert follow_up(office) == []
+    with office.parts() as parts:
+        update_lead(1, Changes(follow_up="today"), parts.store, office.now())
+    follow_up(office)
+    assert (phone.drafts(), lead(office).status) == ([], "stopped")
 
 
 def test_an_answer_that_comes_while_it_is_written_cancels_it(office, phone):
@@ -203,7 +207,7 @@ def test_mail_that_they_answered_before_they_became_a_lead_is_not_unanswered(off
 def test_a_status_can_be_a_stop_which_no_release_lifts_and_only_resume_undoes(office, phone):
     add(office, status="Do-not-contact")
     with office.parts() as parts:
-        update_lead(1, Changes(status="new"), parts.store, office.now().date())
+        update_lead(1, Changes(status="new"), parts.store, office.now())
         for origin in (Origin.ASSISTANT, Origin.RELEASE):
             request = partial(outreach_to, 1, origin, parts, "Hello", Supplied(PRICE))
             assert submit(request, parts).reason.startswith("no more outreach")

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sqlite3
+import tracemalloc
 from contextlib import closing
 from dataclasses import replace
 from datetime import date
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from draftd.daemon.leads.statuses import Standing, standing_of
 from draftd.daemon.leads.tables import as_csv, csv_rows, leads_in
 from draftd.daemon.leads.values import as_day, as_line, as_note
 from draftd.errors import DraftdError
@@ -94,7 +96,7 @@ def test_it_imports_alike_however_it_was_saved(text, encoding):
         ("Lou Reed", '"Lou Reed', "Row 3 has a quote mark"),
         ("Lou Reed,,Kiosk", ",,", "Row 3: it names nobody"),
         ("name,email", "who,where", "No header row"),
-        ("status", "E-Mail", "Two columns are headed as email"),
+        ("status", "Full name", "Two columns are headed as name"),
     ],
 )
 def test_what_is_unclear_is_named_with_its_row(old, new, words):
@@ -165,3 +167,79 @@ def test_a_sqlite_tracker_is_read_with_its_log_and_left_unchanged(office, email)
 def test_a_date_without_end_is_no_date(typed):
     with pytest.raises(DraftdError, match="not a whole date"):
         as_day(typed)
+
+
+@pytest.mark.parametrize(
+    ("heading", "no", "yes"),
+    [
+        ("HasOptedOutOfEmail", "true", "false"),
+        ("Unsubscribed from all email", "2026-03-01", ""),
+        ("Do not email", "X", "-"),
+        ("Accepts Email Marketing", "no", "yes"),
+        ("Person - Marketing status", "Unsubscribed", "Subscribed"),
+        ("Labels", "* myContacts ::: DNC", "Bus Stop"),
+        ("Status", "Closed: Do Not Contact", "Open - Not Contacted"),
+    ],
+)
+def test_an_opt_out_counts_in_whichever_column_it_stands(heading, no, yes):
+    rows = f"Email,Stage,Do Not Call,{heading}\n"
+    rows += f"a@x.example,Working,1,{no}\nb@x.example,Working,1,{yes}\n"
+    assert [standing_of(each.status) for each in read(rows)] == [Standing.STOPPED, Standing.OPEN]
+
+
+@pytest.mark.parametrize(
+    ("standing", "statuses"),
+    [
+        (
+            Standing.OPEN,
+            "New|Working - Contacted|QUALIFIED|in_progress|Attempted to contact|2. Demo",
+        ),
+        (Standing.UNKNOWN, "Bad timing|Parked|Not a fit|Verloren|No response"),
+        (Standing.CLOSED, "Closed - Lost|closedwon|Unqualified|Customer|Closed - Not Converted"),
+        (Standing.STOPPED, "Unsubscribe|opt-out|Don't email|Hard bounce|Not Interested"),
+    ],
+)
+def test_a_status_is_open_only_if_it_is_known_to_be(standing, statuses):
+    assert {standing_of(each) for each in statuses.split("|")} == {standing}
+
+
+def test_an_unknown_status_is_not_due_until_the_owner_says_so(office):
+    (file := office.folder / "crm.csv").write_text(
+        "Email,Status,Follow up\na@x.example,Parked,2020-01-01\n"
+    )
+    office.command("leads", "add", "Own", "--status", "parked", "--follow-up", "today")
+    assert '"parked" (1)' in office.command("leads", "import", file).stdout
+    assert len(office.command("leads", "due", "--json").stdout.splitlines()) == 1
+    office.command("leads", "import", file, "--open", "Parked")
+    assert len(office.command("leads", "due", "--json").stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Name,Given Name,E-mail 1 - Type,E-mail 1 - Value,E-mail 2 - Value,"
+        "Organization 1 - Name,Phone\n"
+        "Ada Oh,Ada,Work,ada@x.example ::: a@y.example,b@y.example,Deli,\n,,,,,,555 0100\n",
+        "Person - Name,Person - Email - Work,Person - Email - Home,"
+        "Organization - Name,Deal - Status\n"
+        'Ada Oh,,"ada@x.example, a@y.example",Deli,Open\n',
+        'Name,Email,Company\nAda Oh,"Oh, Ada <ada@x.example>",Deli\n',
+    ],
+)
+def test_an_export_with_several_addresses_gives_the_first(export):
+    assert [(x.name, x.email, x.company) for x in read(export)] == [
+        ("Ada Oh", "ada@x.example", "Deli")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "limit"), [("a\n", "50,000 leads"), ("\n", "lines"), (",", "characters")]
+)
+def test_a_file_past_a_limit_is_refused_before_it_fills_the_memory(row, limit):
+    data = b"name\n" + row.encode() * 2_000_000
+    tracemalloc.start()
+    with pytest.raises(DraftdError, match=limit):
+        leads_in(csv_rows(data), day_first=None)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30_000_000

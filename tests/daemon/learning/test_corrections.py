@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from draftd.daemon.learning.likeness import checksums_of
-from tests.support.mails import mail
+from tests.support.mails import NEWSLETTER, mail
 from tests.support.scripted import triage
 
 PITCH = "Our agency builds backlinks that lift your search ranking. Shall I send our rates?"
@@ -75,9 +75,8 @@ def test_pressing_mail_is_not_silenced_by_its_senders_earlier_noise(office):
 
 
 def test_bulk_mail_that_the_owner_wants_is_flagged_and_still_seen_by_no_model(office, phone):
-    bulk = {"List_Unsubscribe": "<https://desk.example/stop>"}
-    corrected(office, mail(**bulk), ["Noise"], "Urgent")
-    assert class_of(office, mail(OUTAGE, **bulk)) == "urgent"
+    corrected(office, mail(**NEWSLETTER), ["Noise"], "Urgent")
+    assert class_of(office, mail(OUTAGE, **NEWSLETTER)) == "urgent"
     assert "NeedsYou" in phone.our_labels("INBOX", -1)
     assert office.engine.conversations == []
 

@@ -136,7 +136,7 @@ def test_a_file_of_the_owners_own_is_named(office, phone):
 
 def test_text_expires_and_the_decision_stays(office, phone):
     owner.quoting_the_docs(office)
-    office.engine.sorts_as = triage(questions=[THEIR_WORDS], reason=THEIR_WORDS)
+    office.engine.sorts_as = triage("urgent", questions=[THEIR_WORDS], reason=THEIR_WORDS)
     phone.receive(mail(THEIR_WORDS))
     office.run()
     office.ahead = timedelta(days=89)
@@ -151,3 +151,12 @@ def test_text_expires_and_the_decision_stays(office, phone):
     owner.set_price(office, 39)
     office.run()
     assert "39 EUR" in plain_text(*phone.drafts())
+
+
+def test_an_address_that_only_ends_the_same_is_left_alone(office, phone, site):
+    office.set("alerts", webhook=f"{site.url}/hook")
+    office.engine.sorts_as = triage("urgent")
+    phone.receive(mail(From=f"elea{CUSTOMER}"))
+    office.run()
+    assert forgotten(office) == []
+    assert f"urgent mail from elea{CUSTOMER}" in stored(office)

@@ -1,6 +1,7 @@
 import base64
 
 import pytest
+from asn1crypto.cms import ContentInfo
 
 from draftd.daemon.reading.read import read
 from tests.daemon.reading.mails import ACME, QUESTION, attached, html, mail, multipart, plain, raw
@@ -85,14 +86,45 @@ def test_hidden_html_is_dropped(hiding):
     assert mail(markup, content_type="text/html").text == QUESTION
 
 
-@pytest.mark.parametrize(("alternative", "text"), [("Plain", "Plain"), (" \n", "Rich")])
-def test_the_plain_alternative_wins_unless_it_is_blank(alternative, text):
-    assert read(multipart(plain(alternative), html("Rich"), kind="alternative"), ACME).text == text
+@pytest.mark.parametrize(
+    ("alternative", "text", "is_quotable"),
+    [
+        ("*Can* two people share one login?", "*Can* two people share one login?", True),
+        (" \n", QUESTION, True),
+        ("Can two people share…", QUESTION, True),
+        ("Bitte HTML anzeigen.", f"{QUESTION}\n\nBitte HTML anzeigen.", False),
+    ],
+)
+def test_the_plain_alternative_wins_unless_it_lacks_words(alternative, text, is_quotable):
+    found = read(multipart(plain(alternative), html(QUESTION), kind="alternative"), ACME)
+    assert (found.text, found.is_quotable) == (text, is_quotable)
 
 
-def test_text_goes_on_after_an_attachment_but_not_into_a_gateways_footer():
-    parts = plain("See this:"), attached("bill.pdf"), plain("Why twice?"), plain("Scanned by us")
-    assert read(multipart(*parts), ACME).text == "See this:\n\nWhy twice?"
+def test_text_goes_on_after_an_attachment():
+    found = read(multipart(plain("See this:"), attached("bill.pdf"), plain("Why twice?")), ACME)
+    assert (found.text, found.is_quotable) == ("See this:\n\nWhy twice?", True)
+
+
+def test_every_text_part_is_read_but_then_none_is_surely_theirs():
+    found = read(multipart(plain("Virenfrei."), html("Why twice?"), plain("And when?")), ACME)
+    assert (found.text, found.is_quotable) == ("Virenfrei.\n\nWhy twice?\n\nAnd when?", False)
+
+
+@pytest.mark.parametrize("kind", ["application/pkcs7-mime", "application/x-pkcs7-mime"])
+def test_a_body_inside_its_signature_is_read(kind):
+    inner = multipart(plain(QUESTION), attached("a.pdf"), sender=None, to=None, subject=None)
+    content = {"content_type": "data", "content": inner}
+    signed = {
+        "version": "v1",
+        "digest_algorithms": [],
+        "encap_content_info": content,
+        "signer_infos": [],
+    }
+    wrapped = ContentInfo({"content_type": "signed_data", "content": signed}).dump()
+    headers = {"content_type": f"{kind}; name=smime.p7m", "content_transfer_encoding": "base64"}
+    found = mail(base64.encodebytes(wrapped), **headers)
+    assert (found.text, found.attachments) == (QUESTION, ("a.pdf",))
+    assert mail(base64.encodebytes(wrapped[:40]), **headers).attachments == ("smime.p7m",)
 
 
 @pytest.mark.parametrize(
@@ -142,8 +174,3 @@ def test_a_mail_cut_off_inside_its_attachment_reads_like_the_whole():
 
 def test_a_mail_without_a_body_has_no_text():
     assert read(raw("").rstrip(), ACME).text == ""
-
-
-def test_a_gateways_banner_does_not_hide_the_text():
-    message = multipart(plain("CAUTION: external sender"), html("<p>Is it down?</p>"))
-    assert "Is it down?" in read(message, ACME).text

@@ -52,6 +52,7 @@ def test_a_colleagues_forward_is_read_as_the_customers_mail(subject, body):
     found = mail(NOTE + body, sender=KIM, subject=subject)
     assert (address(found), found.route) == ("nora@vance.example", Route.FORWARD)
     assert (found.subject, found.text, found.screened) == ("Seats", QUESTION, None)
+    assert not found.is_quotable  # a remark may stand below it
 
 
 def test_an_attached_forward_brings_its_own_attachments_and_thread():
@@ -59,7 +60,7 @@ def test_an_attached_forward_brings_its_own_attachments_and_thread():
     parts = plain(NOTE), enclosed(inner.replace(b"cut", b"inner"))
     found = read(multipart(*parts, sender=KIM, subject="FYI", message_id="<out@x>"), ACME)
     assert (address(found), found.subject, found.text) == ("nora@vance.example", "Logins", QUESTION)
-    assert found.attachments == ("bill.pdf",)
+    assert (found.attachments, found.is_quotable) == (("bill.pdf",), True)
     assert (found.message_id, found.references) == ("<out@x>", ("<in@x>",))
 
 
@@ -121,3 +122,19 @@ def test_the_forwarders_signature_is_not_the_customers():
     head = "---------- Forwarded message ---------\nFrom: Nora <nora@vance.example>\nSubject: Hi"
     body = f"{head}\n\nIs it down?\n\n-- \nKim Oda\nWe make it easy for you"
     assert mail(body, sender=f"Kim Oda <{KIM}>", subject="Fwd: Hi").text == "Is it down?"
+
+
+@pytest.mark.parametrize(
+    ("lines", "person"),
+    [
+        ([f"Kutoka: {NORA}", "Tarehe: 2 Machi 2026 10:15", "Mada: Seats", f"Kwa: {KIM}"], NORA),
+        (["Mada: Seats", "Tarehe: 2 Machi 2026 10:15", f"Kutoka: {NORA}", f"Kwa: {KIM}"], NORA),
+        ([f"จาก: {NORA}", f"ถึง: {KIM}", "ส่ง: 2026-03-02 10:15", "เรื่อง: Seats"], NORA),
+        (["Kutoka: Lee", "Tarehe: 2 Machi 2026 10:15", f"Kwa: {NORA}", f"Nakala: {KIM}"], None),
+        (["Kutoka: Lee", f"Kwa: {NORA}", f"Nakala: {KIM}", "Tarehe: 2 Machi 2026 10:15"], None),
+    ],
+)
+def test_headers_in_any_language_are_known_by_their_shape(lines, person):
+    found = mail(NOTE + "\n".join(lines) + f"\n\n{QUESTION}", sender=KIM, subject="Fwd: Seats")
+    assert address(found) == (person and "nora@vance.example")
+    assert found.text == QUESTION or not person

@@ -91,3 +91,11 @@ def test_delivery_addresses_come_from_any_servers_header():
 def test_junk_above_the_headers_hides_none_of_them(before):
     found = read(before + raw(), ACME)
     assert (address(found), found.text) == ("nora@vance.example", QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("charset", "text"), [("iso-8859-2", "Błąd"), ("utf-8", "Grüße"), ("iso-2022-jp", "請求")]
+)
+def test_raw_bytes_in_an_encoded_word_are_read_in_its_charset(charset, text):
+    word = b"=?%s?Q?%s?=" % (charset.encode(), text.encode(charset))
+    assert read(b"Subject: " + word + b"\n" + raw(subject=None), ACME).subject == text

@@ -69,16 +69,40 @@ def test_a_long_text_is_cut():
     found = mail("Grüße aus Köln.\n" * 50_000)
     assert found.text.startswith("Grüße")
     assert limits.MAX_TEXT_CHARS - 2 < len(found.text) <= limits.MAX_TEXT_CHARS
+    assert found.is_cut
 
 
 def test_html_is_cut_after_too_many_tags():
     tangle = "<b></i>" * limits.MAX_HTML_TAGS
-    assert mail(f"{QUESTION}{tangle}unread", content_type="text/html").text == QUESTION
+    found = mail(f"{QUESTION}{tangle}unread", content_type="text/html")
+    assert (found.text, found.is_cut) == (QUESTION, True)
 
 
 @pytest.mark.parametrize(
     "unit",
-    [" ", "a", "-", "1", "a@", "(", '";', "<a ", "=?a?q?", "From: ", "On 1\n", "Name\n", ">"],
+    [
+        " ",
+        "a",
+        "-",
+        "1",
+        "a@",
+        "(",
+        '";',
+        "<a ",
+        "=?a?q?",
+        "From: ",
+        "On 1\n",
+        "Name\n",
+        ">",
+        "a: b@c\n",
+        "1234 ",
+        "http://",
+        "a://b/",
+        "[a]",
+        "\n",
+        "a.",
+        "\xe9",
+    ],
 )
 def test_repetition_takes_no_quadratic_time(unit):
     flood = f"x{unit * (100_000 // len(unit))}x"
@@ -87,4 +111,5 @@ def test_repetition_takes_no_quadratic_time(unit):
     mail(flood, sender="kim@acme.example", subject=header, cc=header, references=header)
     mail(f"Message: {flood}", sender="a@formpost.example", content_type=f"text/plain; {header}")
     mail(flood, sender=header, content_type="text/html")
+    mail(flood, sender="postmaster@vance.example", authentication_results=header)
     assert time.process_time() - started < 5

@@ -48,7 +48,8 @@ def test_a_mail_is_read_without_any_config():
 )
 def test_a_relays_machine_headers_do_not_hide_the_customer(headers):
     found = mail(**headers)
-    assert (address(found), found.route, found.screened) == ("nora@vance.example", "relay", None)
+    assert (address(found), found.screened) == ("nora@vance.example", None)
+    assert found.route in (Route.RELAY, Route.GROUP)
 
 
 def test_sent_mail_with_a_reply_to_is_no_relay():
@@ -121,7 +122,21 @@ def test_an_unlisted_form_is_neither_lost_nor_answered_to_its_robot(sender, labe
     assert "mailbox.relays" in found.doubt
 
 
-def test_a_forms_own_fields_and_footer_are_not_the_customers_words():
-    head = "Email: nora@vance.example"
-    assert mail(f"{head}\nMessage: {QUESTION}\n\nLead score: low", sender=FORM).text == QUESTION
-    assert "192" not in mail(f"{head}\nTell us: {QUESTION}\nIP: 192.0.2.1", sender=FORM).text
+@pytest.mark.parametrize(
+    ("rest", "is_quotable"),
+    [
+        (f"Message: {QUESTION}", True),
+        (f"Message: Hello,\n\n{QUESTION}\n\nPhone: 555 0100", True),
+        (f"Message: {QUESTION}\n\nLead score: low", False),
+        (f"Message: {QUESTION}\nutm_source: ads\nPhone: 555 0100", False),
+        (f"Message: {QUESTION}\n\nThis visitor has seen the prices nine times.", False),
+        (f"Tell us: {QUESTION}\nIP: 192.0.2.1", False),
+    ],
+)
+def test_a_form_is_quotable_only_if_it_is_plain_where_the_message_ends(rest, is_quotable):
+    found = mail(f"Email: nora@vance.example\n{rest}", sender=FORM)
+    assert (QUESTION in found.text, "192" in found.text, found.is_quotable) == (
+        True,
+        False,
+        is_quotable,
+    )

@@ -13,10 +13,12 @@ MARKED = [
     f"On Mon, Mar 2, 2026 at 10:15 AM Sam Rivera <\nsam@acme.example> wrote:\n> {OLD}",
     f"Am 02.03.26 um 10:15 schrieb Sam Rivera:\n> {OLD}",
     f"2026年3月2日(月) 10:15 Sam <sam@acme.example>:\n> {OLD}",
+    f"Tarehe 2 Machi 2026 10:15, sam@acme.example aliandika:\n> {OLD}",
 ]
 UNMARKED = [
     f"{HEADERS}{OLD}",
     f"{'_' * 32}\n{HEADERS}{OLD}",
+    f"من: Sam <sam@acme.example>\nتم الإرسال: 2 مارس 2026 10:15\nإلى: a@b.example\n\n{OLD}",
     f"-----Original Message-----\n{OLD}",
     f"*Von:* Sam\n*Gesendet:* Montag, 2. März 2026\n*An:* Nora\n\n{OLD}",
     f"Le 2 mars 2026 à 10:15, Sam <sam@acme.example> a écrit :\n\n{OLD}",
@@ -34,7 +36,8 @@ new_words = st.lists(sentences, min_size=1, max_size=4).map("\n".join)
 
 @given(new_words, st.sampled_from(MARKED + UNMARKED), st.sampled_from(["\n", "\n\n"]))
 def test_words_above_any_quote_are_all_that_is_left(above, quote, gap):
-    assert mail(above + gap + quote).text == above
+    found = mail(above + gap + quote)
+    assert (found.text, found.quoted) == (above, OLD)
 
 
 @given(new_words, st.sampled_from(MARKED), new_words, new_words)

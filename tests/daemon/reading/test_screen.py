@@ -34,10 +34,14 @@ SENT = {"sender": "sam@acme.example", "to": NORA}
         (Screen.AUTO_REPLY, {"sender": "help@acme.example", "reply_to": NORA, "x_autoreply": "1"}),
         (Screen.AUTO_REPLY, {**SENT, "auto_submitted": "auto-replied", "precedence": "bulk"}),
         (Screen.AUTO_REPLY, {**SENT, "auto_submitted": "auto-generated"}),
-        (Screen.BULK, {"list_unsubscribe": "<https://news.example/leave>"}),
-        (Screen.BULK, {"list_id": "<all.lists.example>"}),
-        (Screen.BULK, {"precedence": "bulk"}),
-        (Screen.NOTICE, {"auto_submitted": "auto-generated"}),
+        (Screen.BULK, {"list_unsubscribe": "<https://news.example/leave>", "precedence": "bulk"}),
+        (Screen.BULK, {"list_id": "<all.lists.example>", "to": "all@lists.example"}),
+        (
+            Screen.BULK,
+            {"list_id": "<a>", "list_post": "<mailto:a@b.example>", "in_reply_to": "<a@x>"},
+        ),
+        (Screen.BULK, {"precedence": "bulk", "sender": "no-reply@news.example"}),
+        (Screen.NOTICE, {"auto_submitted": "auto-generated", "to": "all@shop.example"}),
         (Screen.NOTICE, {"sender": "billing-noreply@bank.example"}),
         (Screen.NOTICE, {"content_type": "text/calendar; method=REQUEST"}),
         (Screen.OWN, SENT),
@@ -70,6 +74,16 @@ def test_sign_in_mail_is_screened_without_repeating_it(subject, body):
         (QUESTION, {"subject": "Auto-reply: is there one?"}),
         (QUESTION, {"feedback_id": "1:2:mail", "x_auto_response_suppress": "All"}),
         (QUESTION, {"auto_submitted": "no"}),
+        (QUESTION, {"auto_submitted": "auto-generated"}),
+        (
+            QUESTION,
+            {"list_unsubscribe": "<https://crm.example>", "list_unsubscribe_post": "One-Click"},
+        ),
+        (
+            QUESTION,
+            {"auto_submitted": "auto-generated", "precedence": "bulk", "references": "<a@x>"},
+        ),
+        ("Why do we get 550 5.1.1 from you?", {"sender": "postmaster@vance.example"}),
         (QUESTION, {"list_unsubscribe": "<https://desk.example>", "in_reply_to": "<a@x>"}),
         (QUESTION, {"sender": "postmaster@vance.example"}),
         (QUESTION, {"sender": "bruno.reply@vance.example"}),
@@ -111,3 +125,21 @@ def test_a_customer_who_writes_about_machine_mail_is_a_person():
     assert mail(subject="Auto-reply feature?", x_auto_response_suppress="OOF").screened is None
     locked_out = "The code expires in 5 minutes and comes after 10. The team is locked out."
     assert mail(locked_out, subject="Your login code is late").screened is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Zustellung an <ben@vance.example> gescheitert.\nPostfach unbekannt.",
+        "配信できませんでした。\n\nben@vance.example",
+        "Remote host said: 552 over quota",
+    ],
+)
+def test_a_postmasters_bare_failure_is_a_bounce(body):
+    assert mail(body, sender="Postmaster <postmaster@mx.example>").screened.kind is Screen.BOUNCE
+
+
+def test_a_page_of_links_bears_out_one_header():
+    page = "".join(f'<a href="https://news.example/{number}">Read</a>' for number in range(12))
+    found = mail(page, content_type="text/html", list_unsubscribe="<https://news.example/leave>")
+    assert found.screened.kind is Screen.BULK

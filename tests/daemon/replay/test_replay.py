@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from draftd.daemon.replay.page import as_page
 from draftd.daemon.replay.rerun import past_mail, rerun
 from tests.support import owner
-from tests.support.mails import ago, mail, parsed
+from tests.support.mails import NEWSLETTER, ago, mail, parsed
 from tests.support.messages_api import says
 from tests.support.scripted import PRICE, reply, sentence, triage, verdicts
 
@@ -40,7 +40,7 @@ def test_a_mail_never_sees_its_own_answer_but_a_later_one_does(any_office, skew)
 def test_mail_that_was_handled_and_archived_is_replayed_with_drafts_off(any_office):
     any_office.set("mailbox", archive=["prospect"])
     any_office.phone.receive(mail())
-    any_office.phone.receive(mail(From="news@list.example", Precedence="bulk"))
+    any_office.phone.receive(mail(From="news@list.example", **NEWSLETTER))
     any_office.run()
     any_office.set("mailbox", archive=None)
     any_office.set("drafts", enabled=False)

@@ -14,7 +14,7 @@ from draftd.providers.mail.imap import ImapMailbox
 from tests.support.daemon import daemon
 from tests.support.faults import Killed
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
-from tests.support.mails import OWNER, ago, from_owner, mail, parsed, plain_text
+from tests.support.mails import NEWSLETTER, OWNER, ago, from_owner, mail, parsed, plain_text
 from tests.support.scripted import PLANS, reply, triage
 from tests.support.servers import wait_until
 
@@ -106,7 +106,7 @@ def test_each_day_has_one_across_clock_changes(office, phone, hour, start, expec
 
 def test_the_daemon_places_a_missed_one_after_its_first_pass_and_none_on_a_restart(office, phone):
     office.set("schedule", report="00:00")
-    phone.receive(mail(List_Id="<news.example>"))
+    phone.receive(mail(**NEWSLETTER))
     with daemon(office):
         wait_until(lambda: "is in your inbox" in (office.folder / "log").read_text())
     with office.parts() as parts:

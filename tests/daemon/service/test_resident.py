@@ -3,19 +3,22 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.service.worker import Job, Task, run_in_child
+from draftd.errors import Outage
 from draftd.state.store import open_store
 from tests.support.daemon import daemon
 from tests.support.mails import mail, plain_text
 from tests.support.messages_api import fails
-from tests.support.office import Office
+from tests.support.office import DRAFTD, Office
 from tests.support.phones import ImapPhone
 from tests.support.relay import Relay
 from tests.support.scripted import PRICE
@@ -106,7 +109,8 @@ def test_a_killed_pass_is_a_fault_that_doctor_can_show(office, stuck):
 
 def test_the_time_limit_is_a_real_kill(office, stuck):
     job = Job(config=load_config(office.config), folder=office.folder, task=Task.PASS)
-    assert run_in_child(job, time_limit=3) == -signal.SIGKILL
+    with pytest.raises(Outage, match="time limit"):
+        run_in_child(job, time_limit=3)
 
 
 def test_the_resident_process_loads_no_heavy_library(office, stuck):
@@ -123,3 +127,29 @@ def test_a_wrong_password_stops_the_daemon_with_one_sentence(office):
         assert process.wait(60) == os.EX_CONFIG
     assert "refused the password" in events(office).splitlines()[-1]
     assert "Traceback" not in events(office)
+
+
+def test_a_pass_past_its_limit_is_said_to_be_so(office):
+    job = Job(config=load_config(office.config), folder=office.folder, task=Task.PASS)
+    with pytest.raises(Outage, match="time limit") as stopped:
+        run_in_child(job, 0.01)
+    assert "memory" not in str(stopped.value)
+
+
+def test_a_pass_in_this_process_ends_at_its_limit_too():
+    program = "import time; from draftd.daemon.service.worker import ending_at\n"
+    program += "with ending_at(0.1): time.sleep(60)"
+    ended = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=30
+    )
+    assert (ended.returncode, "time limit" in ended.stderr) == (1, True)
+
+
+def test_run_once_says_that_another_pass_holds_the_lock(office):
+    with office.parts() as parts, ExitStack() as holding:
+        holding.enter_context(parts.store.lock("pass"))
+        command = [DRAFTD, "--config", office.config, "run", "--once"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert "Another pass is running" in process.stderr.readline()
+            holding.close()
+            assert process.wait(60) == 0

@@ -1,11 +1,14 @@
+import shutil
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from draftd.daemon.place import Place
 from draftd.daemon.setup.doctor import Doctor
+from draftd.errors import Outage
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
-from tests.support.mails import ago
+from tests.support.mails import ago, mail
 from tests.support.messages_api import fails, says
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
@@ -26,7 +29,7 @@ def test_a_sound_set_up_passes_and_nothing_is_created(office):
     (office.folder / ".env").chmod(0o600)
     result = office.command("doctor")
     *checks, last_pass = result.stdout.splitlines()
-    topics = ["config", "sign-in", "folders", "labels", "engine", "checker", "docs"]
+    topics = ["config", "sign-in", "folders", "labels", "engine", "checker", "docs", "public"]
     assert [line.split()[:2] for line in checks] == [["ok", topic] for topic in topics]
     assert f"none yet; start it with `draftd --config {office.config} run`" in last_pass
     assert result.returncode == 0
@@ -91,3 +94,37 @@ def test_gmail_warns_of_a_young_token_and_of_an_address_that_is_no_alias(on_gmai
 def test_a_revoked_sign_in_is_named(on_gmail, gmail):
     gmail.oauth.revoke()
     assert "failed mailbox: The Gmail sign-in was revoked" in examine(on_gmail)
+
+
+def test_the_public_pages_and_each_file_left_out_are_listed(office):
+    for name in ("faq.md", "Internal/deals.md", "terms.pdf", "a.png", "b.png"):
+        (file := office.folder / "docs" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("We open at nine.")
+    office.set("knowledge", docs=["docs"])
+    said = examine(office)
+    assert "ok public: docs/ faq.md" in said
+    assert "ok left out: docs/Internal/: its name marks it as private" in said
+    assert "warning left out: docs/terms.pdf: draftd does not read" in said
+    assert "2 .png" in said
+
+
+def test_a_full_disk_is_a_failure(office, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    assert "failed last pass: The disk of" in examine(office)
+
+
+@pytest.mark.dovecot
+def test_a_read_only_drafts_folder_is_a_failure_and_mail_waits_for_it(dovecot, tmp_path):
+    office = Office(tmp_path, phone := ImapPhone(dovecot.account()))
+    phone.receive(mail())
+    phone.drafts()
+    folder = dovecot.root / "home" / phone.account.user / "Maildir" / ".Drafts"
+    for name in ("cur", "new", "tmp"):
+        (folder / name).chmod(0o500)
+    assert 'failed mailbox: The folder "Drafts" is read-only' in examine(office)
+    for _ in range(5):
+        with pytest.raises(Outage, match="read-only"):
+            office.run()
+    for name in ("cur", "new", "tmp"):
+        (folder / name).chmod(0o700)
+    assert [each.action for each in office.run()] == ["drafted"]

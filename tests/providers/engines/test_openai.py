@@ -9,6 +9,7 @@ from draftd.prompts.write import Reply
 from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.openai import ChatCompletions
 from draftd.providers.engines.prompted import Founder, PromptedEngine
+from draftd.providers.engines.small import SmallEngine
 from tests.support.chat_api import completes
 from tests.support.llama_server import llama_server
 from tests.support.messages_api import fails
@@ -21,7 +22,9 @@ MAIL = Conversation("Noor", (Turn("Team plan", "What does the Team plan cost?"),
 def engine(url, key=None, usage=None, *, is_small=True):
     on_usage = ([] if usage is None else usage).append
     model = ChatCompletions("small", key, url, on_usage, is_small=is_small)
-    return PromptedEngine(model, Founder("Robin Vale", "Kettle: rotas"), is_small=is_small)
+    return (SmallEngine if is_small else PromptedEngine)(
+        model, Founder("Robin Vale", "Kettle: rotas")
+    )
 
 
 def objects_in(schema):

@@ -10,7 +10,9 @@ from draftd.providers.evidence.docs.split import split
 def read(shelf):
     def read(source, name="page.md"):
         root = DocsRoot(shelf.folder, "https://kiln.example/help")
-        return [(p.title, p.text) for p in split(DocsFile(root, shelf.write(name, source)))]
+        return [
+            (p.title, p.text) for p in split(DocsFile(root, shelf.write(name, source))).passages
+        ]
 
     return read
 
@@ -122,3 +124,69 @@ def test_only_published_files_are_read(shelf):
     found = {file.place.removeprefix("docs/") for file in DocsRoot(shelf.folder).files()}
     assert found == set(published)
     assert list(DocsRoot(shelf.folder / "_partials").files())
+
+
+@pytest.mark.parametrize(
+    "callout",
+    [
+        "<aside>\nWorkshop plan only.\n\n</aside>",
+        "> [!NOTE]\n> Workshop plan only.",
+        ":::info\nWorkshop plan only.\n:::",
+        "!!! note\n    Workshop plan only.",
+        "<Warning>Workshop plan only.</Warning>",
+        '{% hint style="info" %}\nWorkshop plan only.\n{% endhint %}',
+        '<div class="callout"><h4>Workshop plan only.</h4></div>',
+    ],
+)
+def test_a_callouts_condition_stays_with_what_it_limits(read, callout):
+    assert read(f"# Alerts\n\nPress On.\n\n{callout}") == [
+        ("Alerts", "Press On.\n\nWorkshop plan only.")
+    ]
+    below = read(f"# Alerts\n\n{callout}\n\n## By text\n\nPress On.\n\n# Other\n\nFree.")
+    assert below[1:] == [
+        ("Alerts > By text", "Workshop plan only.\n\nPress On."),
+        ("Other", "Free."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "fold",
+    [
+        '<button aria-controls="a">Price</button><p></p><div id="a" hidden>It is 9 EUR.</div>',
+        '<h3><button aria-expanded="false">Price</button></h3>'
+        '<div style="display: none">It is 9 EUR.</div>',
+        '<div>Price</div><div class="faq-answer hidden" aria-hidden="true">It is 9 EUR.</div>',
+        '<button>How much?</button><p class="d-none">It is 9 EUR.</p>',
+        '<div hidden="until-found">It is 9 EUR.</div>',
+    ],
+)
+def test_what_a_visitor_can_unfold_is_read_and_what_they_cannot_is_not(read, fold):
+    unseen = (
+        '<p>Hi</p><p hidden>Old: 5 EUR</p><button aria-haspopup="menu" aria-controls="m"></button>'
+    )
+    page = f'<h1>Plans</h1>{fold}{unseen}<ul id="m" hidden><li>Sign out</ul>'
+    text = " ".join(text for _, text in read(page, "page.html"))
+    assert ("It is 9 EUR." in text, "5 EUR" in text, "Sign out" in text) == (True, False, False)
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_each_tab_is_read_under_its_label(read, with_ids):
+    tabs = "".join(
+        f'<li role="tab" aria-controls="{name * with_ids}">{name}</li>'
+        for name in ("Monthly", "Yearly")
+    )
+    panels = '<div role="tabpanel" id="Monthly">9 EUR</div>'
+    panels += '<div role="tabpanel" id="Yearly" hidden>90 EUR</div>'
+    page = f'<h1>Plans</h1><div><ul role="tablist">{tabs}</ul><div>{panels}</div></div>'
+    assert read(page, "page.html") == [("Plans > Monthly", "9 EUR"), ("Plans > Yearly", "90 EUR")]
+
+
+def test_a_streamed_page_is_read_as_its_scripts_put_it_together(read):
+    page = (
+        '<main><h1>Plans</h1><!--$?--><template id="B:0"></template>Loading<!--/$-->'
+        "<p>Ask us.</p></main>"
+        '<div hidden id="S:0"><p>It is <template id="P:1"></template>.</p></div>'
+        '<div hidden id="S:1">9 EUR</div><div hidden id="S:2">Never shown</div>'
+        '<script>$RS("S:1","P:1")</script><script>$RC("B:0","S:0")</script>'
+    )
+    assert read(page, "page.html") == [("Plans", "It is 9 EUR.\n\nAsk us.")]

@@ -21,7 +21,7 @@ def read(tmp_path_factory):
     def read(source, name="page.md", url=None):
         path = folder / name
         path.write_bytes(source if isinstance(source, bytes) else source.encode())
-        return split(DocsFile(DocsRoot(folder, url), path))
+        return split(DocsFile(DocsRoot(folder, url), path)).passages
 
     return read
 

@@ -1,11 +1,14 @@
 """What every mailbox must do. Each kind's test class inherits this and supplies `phone`."""
 
+import time
 from contextlib import closing
 from datetime import timedelta
 
 import pytest
 
 from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.reading.read import read
+from draftd.daemon.reading.types import Identity
 from draftd.findings import Grade
 from draftd.providers.mail.mailbox import Label
 from tests.support.mails import CUSTOMER, OWNER, ago, compose, from_owner, mail, parsed, plain_text
@@ -128,6 +131,50 @@ class MailboxContract:
         phone.send(from_owner(Subject="in the name", To=f'"{CUSTOMER}" <a@other.example>'))
         phone.send(from_owner(Subject="too old", when=JUST_TOO_OLD))
         assert subjects(mailbox.sent_to(CUSTOMER, LAST_WEEK)) == ["capitals", "cc"]
+
+    def test_a_domain_is_the_same_in_unicode_and_in_ascii(self, phone, mailbox):
+        raw = from_owner().replace(CUSTOMER.encode(), "noor@bäckerei.example".encode())
+        phone.send(raw)
+        assert len(mailbox.sent_to("noor@xn--bckerei-5wa.example", LAST_WEEK)) == 1
+
+    def test_a_sent_mail_is_found_by_its_id(self, phone, mailbox):
+        phone.send(from_owner(Message_ID="<offer@kettle.example>"))
+        phone.receive(mail(Message_ID="<theirs@bakery.example>"))
+        assert subjects([mailbox.find_sent("<offer@kettle.example>")]) == ["Our call"]
+        assert mailbox.find_sent("<theirs@bakery.example>") is None
+
+    def test_received_mail_is_found_by_its_other_recipients(self, phone, mailbox):
+        phone.receive(mail(From="kim@kettle.example", To=CUSTOMER, Cc=OWNER, Subject="copy"))
+        phone.receive(mail(From="kim@kettle.example", To=f"elea{CUSTOMER}", Cc=OWNER))
+        phone.receive(mail(From="kim@kettle.example", To=CUSTOMER, when=JUST_TOO_OLD))
+        phone.send(from_owner())
+        assert subjects(mailbox.copied_to(CUSTOMER, LAST_WEEK)) == ["copy"]
+
+    def test_answers_are_found_by_their_sender_or_their_thread(self, phone, mailbox):
+        phone.send(from_owner(Message_ID=(offer := "<offer@kettle.example>"), when=ago(days=3)))
+        (sent,) = mailbox.sent_to(CUSTOMER, LAST_WEEK)
+        in_thread = {"Subject": "Re: Our call", "In_Reply_To": offer, "References": offer}
+        phone.receive(mail(Subject="theirs", when=ago(days=2)))
+        phone.receive(mail(From="boss@bakery.example", when=ago(days=1), **in_thread))
+        phone.receive(mail(From=f"elea{CUSTOMER}"))
+        found = mailbox.answers_from(CUSTOMER, {sent.ref: offer}, LAST_WEEK)
+        assert subjects(found) == ["theirs", "Re: Our call"]
+
+    def test_text_behind_a_large_inline_image_is_kept_or_said_to_be_cut(self, phone, mailbox):
+        for megabytes in (2, 7):
+            image = f'<img src="data:image/png;base64,{"QUJD" * 250_000 * megabytes}">'
+            (message := compose(when=ago(minutes=10 - megabytes))).set_content(
+                f"{image}<p>Why?</p>", "html", cte="base64"
+            )
+            phone.receive(message.as_bytes())
+        kept, cut = map(mailbox.fetch, mailbox.changes(None, LAST_WEEK).arrived)
+        assert (read(kept.raw, Identity()).text, kept.is_cut, cut.is_cut) == ("Why?", False, True)
+
+    def test_drafts_are_listed_in_the_order_saved(self, mailbox):
+        for subject, when in (("first", ago(minutes=1)), ("second", ago(minutes=5))):
+            mailbox.save_draft(from_owner(Subject=subject, when=when))
+            time.sleep(0.01)  # for a file's time
+        assert subjects(mailbox.drafts_to(CUSTOMER)) == ["first", "second"]
 
     def test_sent_to_sees_what_was_sent_a_moment_ago(self, phone, mailbox):
         assert mailbox.sent_to(CUSTOMER, LAST_WEEK) == []

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.providers.mail.attachments import without_attachments
+from draftd.providers.mail.attachments import MAX_TEXT_BYTES, text_only
 from tests.support.mails import compose
 
 LINES = st.lists(st.sampled_from(["--", "-- x", "Content-Type: image/png", "", "Grüße", "QUJD"]))
@@ -21,5 +21,19 @@ def test_a_mail_reads_the_same_without_its_attachments(lines, is_first, is_forwa
         (outer := compose("See below.")).add_attachment(message)
         message = outer
     raw = message.as_bytes().replace(b"\r\n", line_end)
-    assert len(slim := without_attachments(raw)) < 5_000
+    slim, is_cut = text_only(raw)
+    assert (len(slim) < 5_000, is_cut) == (True, False)
     assert read(slim, Identity()) == read(raw, Identity())
+
+
+def test_an_attachment_that_is_not_base64_goes_too():
+    message = compose("What does it cost?")
+    message.add_attachment("--\nname,hours\n" * 500_000, filename="hours.csv", cte="8bit")
+    slim, is_cut = text_only(message.as_bytes())
+    assert (len(slim) < 5_000, is_cut) == (True, False)
+    assert read(slim, Identity()).attachments == ("hours.csv",)
+
+
+def test_text_past_the_limit_is_cut_and_said_to_be():
+    slim, is_cut = text_only(compose().as_bytes() + b"more\r\n" * 2_000_000)
+    assert (len(slim), is_cut) == (MAX_TEXT_BYTES, True)

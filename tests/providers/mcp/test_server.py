@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from mcp.server.mcpserver import MCPServer
-from mcp.types import EmbeddedResource, TextResourceContents
+from mcp.types import EmbeddedResource, TextResourceContents, ToolAnnotations
 
 from draftd.providers.mcp.endpoints import Program, Web
 from draftd.providers.mcp.server import McpServer
@@ -180,3 +180,22 @@ def test_so_is_one_that_changes_things(tool):
 @pytest.mark.parametrize("tool", ["get_reply_stats", "listPosts", "sentry_search_issues", "uptime"])
 def test_one_that_reads_is_not_mistaken_for_either(tool):
     assert not may_write(tool)
+
+
+def test_a_tool_that_its_server_marks_as_writing_is_refused_whatever_its_name(connect):
+    app, called = MCPServer("shop", log_level="CRITICAL"), []
+    marks = {
+        "charge": ToolAnnotations(read_only_hint=False),
+        "purge": ToolAnnotations(destructive_hint=True),
+        "peek": ToolAnnotations(read_only_hint=True),
+        "poke": None,
+    }
+    for name, annotations in marks.items():
+        app.add_tool(lambda: called.append(1), name=name, annotations=annotations)
+    with over_http(app) as url:
+        server = connect(Web(url, {}, ()), tools=list(marks))
+        assert (list(server.tools()), server.unmarked()) == (["peek", "poke"], ["poke"])
+        with pytest.raises(ToolFault, match="marks charge as changing"):
+            server.call("charge", {})
+        server.close()
+    assert called == []

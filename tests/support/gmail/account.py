@@ -57,6 +57,7 @@ class Account:
             {"sendAsEmail": SUPPORT, "displayName": "", "verificationStatus": "accepted"},
         ]
         self.rewrites_drafts = self.search_lags = self.bare_history = False
+        self.labels_drafts_as_trash = True  # As users report. Google's guide says otherwise.
         self.messages = {}
         self.drafts = {}  # Draft id to its latest message, even once sent or discarded.
         self.labels = {name: {"id": name, "name": name, "type": "system"} for name in SYSTEM_LABELS}

@@ -73,10 +73,20 @@ class Methods:
         remove = self._known_labels(given["body"].get("removeLabelIds", ()))
         if not add | remove or add & remove or (add | remove) & {"DRAFT", "SENT"}:
             raise Invalid("Invalid label change")
-        if "DRAFT" in message.labels:
+        may_be_trashed = add == {"TRASH"} and self._account.labels_drafts_as_trash
+        if "DRAFT" in message.labels and not may_be_trashed:
             raise Invalid("A draft takes no labels")
         self._account.relabel(message, add, remove)
         return _labelled(message)
+
+    def messages_trash(self, given):
+        self._account.relabel(message := self._message(given["id"]), ["TRASH"])
+        return _labelled(message)
+
+    def threads_get(self, given):
+        if not (messages := self._account.thread(given["id"])):
+            raise NotFound
+        return {"id": given["id"], "messages": [_resource(each, given) for each in messages]}
 
     def labels_list(self, _):
         return {"labels": list(self._account.labels.values())}

@@ -5,7 +5,7 @@ import re
 from tests.support.gmail import mime
 from tests.support.gmail.errors import Violation
 
-_TERM = r'after:\d+|in:sent|in:drafts|rfc822msgid:[^ ]+|(?:to|cc):"[^"]*"'
+_TERM = r'after:\d+|in:sent|in:drafts|rfc822msgid:[^ ]+|(?:to|cc|from):"[^"]*"'
 _CLAUSE = rf"{_TERM}|\{{(?:{_TERM})(?: +(?:{_TERM}))*\}}"
 _QUERY = rf"(?:{_CLAUSE})(?: +(?:{_CLAUSE}))*"
 

@@ -16,7 +16,7 @@ TRUE = [
     (sentence, passage)
     for docs in sorted(BUILT_IN.glob("*/docs"))
     for file in DocsRoot(docs).files()
-    for passage in split(file)
+    for passage in split(file).passages
     for sentence in sentences_of(passage.text)
 ]
 TIME = ["seconds", "minutes", "hours", "days", "weeks", "months", "years"]

@@ -160,7 +160,7 @@ class TestDrafts:
         mailbox.save_draft(from_owner())
         assert len(phone.drafts()) == 1
 
-    @pytest.mark.parametrize("moment", ["drafts.list", "drafts.get"])
+    @pytest.mark.parametrize("moment", ["drafts.list", "messages.modify"])
     def test_a_reply_sent_meanwhile_is_never_deleted(self, phone, gmail, mailbox, moment):
         mailbox.save_draft(from_owner())
         (draft,) = mailbox.drafts_to(CUSTOMER)
@@ -171,9 +171,25 @@ class TestDrafts:
     def test_a_draft_edited_meanwhile_is_never_deleted(self, phone, gmail, mailbox):
         mailbox.save_draft(from_owner())
         (draft,) = mailbox.drafts_to(CUSTOMER)
-        gmail.before("drafts.get", lambda: phone.edit_draft("Mine."))
+        gmail.before("messages.modify", lambda: phone.edit_draft("Mine."))
         mailbox.remove_draft(draft.ref)
         assert plain_text(*phone.drafts()) == "Mine.\n"
+
+    def test_a_draft_is_out_of_the_owners_reach_before_it_is_deleted(self, phone, gmail, mailbox):
+        mailbox.save_draft(from_owner())
+        (draft,), within_reach = mailbox.drafts_to(CUSTOMER), []
+        gmail.before("drafts.delete", lambda: within_reach.append(phone.drafts()))
+        mailbox.remove_draft(draft.ref)
+        assert (within_reach, gmail.account.drafts) == ([[]], {})
+
+    def test_a_draft_that_takes_no_label_is_trashed_or_else_kept(self, phone, gmail, mailbox):
+        gmail.account.labels_drafts_as_trash = False
+        mailbox.save_draft(from_owner())
+        (draft,) = mailbox.drafts_to(CUSTOMER)
+        gmail.fail("messages.trash", 403, "insufficientPermissions")
+        with pytest.raises(MessageFault):
+            mailbox.remove_draft(draft.ref)
+        assert (len(phone.drafts()), "drafts.delete" in gmail.calls) == (1, False)
 
     @pytest.mark.parametrize("status", [429, 503])
     def test_a_delete_is_not_repeated_without_a_new_look(self, gmail, mailbox, status):
