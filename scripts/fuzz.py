@@ -18,12 +18,13 @@ import atheris
 
 with atheris.instrument_imports(include=["draftd"]):
     from draftd.daemon.config.load import load_config, parse_config
-    from draftd.daemon.drafts.render import render
+    from draftd.daemon.core.request import audience_of
     from draftd.daemon.leads.tables import as_csv, csv_rows, leads_in
+    from draftd.daemon.pipeline.guard import MAX_CC, guard
+    from draftd.daemon.pipeline.render import Envelope, render
     from draftd.daemon.reading.bounces import undeliverable
     from draftd.daemon.reading.read import read
-    from draftd.daemon.request import Request, audience_of
-    from draftd.daemon.steps.guard import MAX_CC, guard_any
+    from draftd.daemon.reading.subjects import topic
     from draftd.daemon.verify.verify import VerifiedReply
     from draftd.daemon.verify.vetoes import Vetoes
     from draftd.errors import DraftdError
@@ -58,9 +59,9 @@ def mail(data):
         if audience and len(audience.cc) <= MAX_CC:
             quoted = {name: getattr(found, name) for name in _QUOTED_FIELDS}
             message = Message(key=found.key, ref="ref", arrived=now, **quoted)
-            reply, request = VerifiedReply("Hi,", (), "Best"), Request(message, audience, True)
-            draft = render(reply, request, [message], CONFIG, now, in_english=True)
-            assert guard_any(draft, audience) is None
+            envelope = Envelope(audience, f"Re: {topic(found.subject)}", message, [message])
+            draft = render(VerifiedReply("Hi,", (), "Best"), envelope, CONFIG.owner, now)
+            assert guard(draft, audience) is None
 
 
 def large_mail(data):

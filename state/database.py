@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, date, datetime
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,9 +12,20 @@ from draftd.errors import Outage, SetupError
 
 _BUSY_SECONDS = 30
 
+# Times are stored as UTC in ISO 8601, so that they sort as text.
+sqlite3.register_adapter(datetime, lambda at: at.astimezone(UTC).isoformat(timespec="microseconds"))
+sqlite3.register_adapter(date, date.isoformat)
+
+
+class Repository:
+    """The base of the classes that each read and write one kind of record."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
 
 class Damaged(SetupError):
-    """SQLite does not say which of the open files it is."""
+    """A database file is corrupt. SQLite does not say which of the open files it is."""
 
 
 def open_database(path: Path, schema: str) -> sqlite3.Connection:

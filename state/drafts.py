@@ -1,6 +1,5 @@
 """The drafts that draftd made: enough to know them again, and what became of them."""
 
-import sqlite3
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -8,18 +7,19 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from draftd.state.times import as_text
+from draftd.state.database import Repository
+from draftd.state.handled import Message
 
 
 class DraftStatus(StrEnum):
     WAITING = "waiting"
     EDITED = "edited"
-    """It waits too."""
+    """Still waiting, with the owner's changes."""
     SENT = "sent"
     SENT_EDITED = "sent with edits"
     DISCARDED = "discarded"
     WITHDRAWN = "withdrawn"
-    """By draftd. With a `reply`, because the owner answered by another route."""
+    """Removed by draftd. It has a `reply` if the owner answered by another route."""
 
 
 OPEN = (DraftStatus.WAITING, DraftStatus.EDITED)
@@ -33,7 +33,7 @@ class SentReply:
 
 @dataclass(frozen=True)
 class DraftRecord:
-    """While it is only intended, it stands in the journal's plan and not in this table."""
+    """A draft that draftd saved."""
 
     message_id: str
     person: str
@@ -45,11 +45,11 @@ class DraftRecord:
     outreach: str | None = None
     """Its text, if the person did not ask for it."""
     receipt: int | None = None
-    """Has its text, and the passages that it cites."""
+    """The id of the receipt with its text and its sources."""
     checked: int | None = None
-    """A later receipt, which has what it rests on since it was verified again."""
+    """The id of a later receipt with its sources, if it was verified again."""
     is_steered: bool = False
-    """It says what the owner told draftd to say."""
+    """Whether it says what the owner told draftd to say."""
     earlier: frozenset[str] = frozenset()
     """The refs of the owner's mail and drafts to this person that were there before it."""
     ref: str | None = None
@@ -62,10 +62,7 @@ _JSON = TypeAdapter(DraftRecord)
 _MADE_SINCE = "julianday(json_extract(record, '$.made_at')) >= julianday(?)"
 
 
-class Drafts:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Drafts(Repository):
     def put(self, draft: DraftRecord) -> None:
         row = [draft.message_id, draft.person, _JSON.dump_json(draft).decode()]
         self._db.execute("REPLACE INTO drafts (message_id, person, record) VALUES (?, ?, ?)", row)
@@ -80,17 +77,20 @@ class Drafts:
     def to(self, person: str) -> list[DraftRecord]:
         return self._where("person = ?", person)
 
+    def answering(self, message: Message) -> list[DraftRecord]:
+        return [draft for draft in self.to(message.person or "") if message.key in draft.answers]
+
     def open(self) -> list[DraftRecord]:
         return self._where("json_extract(record, '$.status') IN (?, ?)", *OPEN)
 
     def made_since(self, moment: datetime) -> list[DraftRecord]:
-        return self._where(_MADE_SINCE, as_text(moment))
+        return self._where(_MADE_SINCE, moment)
 
     def outreach_since(self, moment: datetime) -> int:
         return sum(bool(draft.outreach) for draft in self.made_since(moment))
 
-    def _where(self, condition: str, *values: str) -> list[DraftRecord]:
-        """Oldest first."""
+    def _where(self, condition: str, *values: str | datetime) -> list[DraftRecord]:
+        """Return the drafts that meet a condition, oldest first."""
         rows = self._db.execute(f"SELECT record FROM drafts WHERE {condition}", values)
         drafts = (_JSON.validate_json(row["record"]) for row in rows)
         return sorted(drafts, key=lambda draft: draft.made_at)

@@ -2,13 +2,12 @@
 
 import hashlib
 import re
-import sqlite3
 from datetime import datetime
 
-from draftd.state.times import as_text, as_time
+from draftd.state.database import Repository
 
 NOBODY = "forgotten@draftd.invalid"
-"""Stands where another's record had the address."""
+"""The address that replaces theirs in other people's records."""
 
 _THEIRS = {
     "calls": "receipt IN (SELECT id FROM receipts WHERE person = :address)",
@@ -21,17 +20,13 @@ _THEIRS = {
     "leads": "email = :address",
     "stops": "address = :address",
 }
-_MAY_MENTION = {
-    "receipts": "record",
-    "mail": "record",
-    "drafts": "record",
-    "own_answers": "record",
-    "leads": "record",
-    "journal": "plan",
-    "health": "fault",
-    "desk": "fault",
-    "reports": "fault",
-}
+_MAY_MENTION = (
+    *((table, "record") for table in ("receipts", "mail", "drafts", "own_answers", "leads")),
+    ("journal", "plan"),
+    ("status", "fault"),
+    ("status", "desk_fault"),
+    ("daily_runs", "fault"),
+)
 
 
 def digest_of(address: str) -> str:
@@ -44,19 +39,16 @@ def mentions_of(address: str) -> re.Pattern[str]:
     return re.compile(rf"{before}{re.escape(address)}(?![.-]?[a-z0-9])", re.IGNORECASE)
 
 
-class Forgotten:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Forgotten(Repository):
     def covers(self, address: str | None, arrived: datetime) -> bool:
         """Tell whether a mail of theirs is from before they were forgotten."""
         sql = "SELECT at FROM forgotten WHERE digest = ?"
         row = self._db.execute(sql, [digest_of(address or "")]).fetchone()
-        return row is not None and arrived <= (as_time(row["at"]) or arrived)
+        return row is not None and arrived <= datetime.fromisoformat(row["at"])
 
     def add(self, address: str, now: datetime, stop: str | None) -> None:
         """Remove their own records, and blot their address out of all others."""
-        row = [digest_of(address), as_text(now), stop]
+        row = [digest_of(address), now, stop]
         self._db.execute("REPLACE INTO forgotten VALUES (?, ?, ?)", row)
         for table, condition in _THEIRS.items():
             self._db.execute(f"DELETE FROM {table} WHERE {condition}", {"address": address})
@@ -64,7 +56,7 @@ class Forgotten:
         alerts = self._db.execute("SELECT key, line FROM alerts").fetchall()
         theirs = ([key] for key, line in alerts if pattern.search(line))
         self._db.executemany("DELETE FROM alerts WHERE key = ?", theirs)
-        for table, column in _MAY_MENTION.items():
+        for table, column in _MAY_MENTION:
             rows = self._db.execute(f"SELECT rowid, {column} FROM {table}")
             found = [(at, text) for at, text in rows if text and pattern.search(text)]
             changed = ((pattern.sub(NOBODY, text), at) for at, text in found)

@@ -1,15 +1,24 @@
 """The mail and chats that have been handled, so that none is handled twice."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import TypeAdapter
 
-CHAT_PREFIX = "desk:"
-"""Makes a ref of a desk thread's id. No mailbox's refs begin with it."""
+from draftd.state.database import Repository
+
+_CHAT_PREFIX = "desk:"  # no mailbox's refs begin with it
+
+
+def chat_ref(thread: str) -> str:
+    """Return the ref that all the messages of a desk thread share."""
+    return _CHAT_PREFIX + thread
+
+
+def is_chat_ref(ref: str | None) -> bool:
+    return (ref or "").startswith(_CHAT_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ class Message:
     references: tuple[str, ...] = ()
     person: str | None = None
     sender: str | None = None
-    """It differs from the person if a form or Reply-To names them."""
+    """The address in From, which is not the person's if a form or Reply-To names them."""
     name: str = ""
     alias: str = ""
     """The owner's address that a reply comes from."""
@@ -41,31 +50,28 @@ class Message:
     """What it quotes, as far as that is no copy of earlier mail. They may have typed it."""
     attachments: tuple[str, ...] = ()
     is_quotable: bool = False
-    """A draft may quote its text, since nothing suggests that part of that is someone else's."""
+    """Whether a draft may quote its text, since no part of that seems to be someone else's."""
     is_cut: bool = False
     fails_dmarc: bool = False
     may_be_automatic: bool = False
     marked_answered: bool = False
     bot_answers: tuple[BotAnswer, ...] = ()
     marked_handled: bool = False
-    """By the owner's assistant."""
+    """Whether the owner's assistant marked it as handled."""
     is_with_staff: bool = False
-    """Of a chat: someone of the owner's has lately written in it."""
+    """Whether one of the owner's team has lately written in this chat."""
     ends_at: str | None = None
-    """Of a chat: a mark of its last line. What follows that is the thread's next message."""
+    """A digest of a chat's last line. What follows that is the thread's next message."""
 
     @property
     def is_chat(self) -> bool:
-        return self.ref.startswith(CHAT_PREFIX)
+        return is_chat_ref(self.ref)
 
 
 _JSON = TypeAdapter(Message)
 
 
-class Handled:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Handled(Repository):
     def put(self, message: Message, *, needs_owner: bool) -> None:
         self._db.execute(
             "REPLACE INTO mail (key, person, needs_owner, record) VALUES (?, ?, ?, ?)",
@@ -86,47 +92,34 @@ class Handled:
     def settle(self, key: str) -> None:
         self._db.execute("UPDATE mail SET needs_owner = 0 WHERE key = ?", [key])
 
-    def written_by(self, person: str) -> list[Message]:
-        return _messages(self._db.execute("SELECT record FROM mail WHERE person = ?", [person]))
+    def written_by(self, person: str | None) -> list[Message]:
+        return self._where("person IS ?", person)
 
     def get(self, key: str) -> Message | None:
-        found = _messages(self._db.execute("SELECT record FROM mail WHERE key = ?", [key]))
-        return next(iter(found), None)
+        return next(iter(self._where("key = ?", key)), None)
 
     def at(self, ref: str) -> list[Message]:
-        sql = "SELECT record FROM mail WHERE json_extract(record, '$.ref') = ? ORDER BY rowid"
-        return _messages(self._db.execute(sql, [ref]))
+        return self._where("json_extract(record, '$.ref') = ?", ref)
 
-    def alike(self, subject: str, message_ids: Sequence[str]) -> list[Message]:
-        """Return the mail that has this subject, or one of these ids."""
-        sql = (
-            "SELECT record FROM mail WHERE json_extract(record, '$.subject') = ?"
-            " OR json_extract(record, '$.message_id') IN (SELECT value FROM json_each(?))"
-        )
-        return _messages(self._db.execute(sql, [subject, json.dumps(message_ids)]))
+    def with_subject(self, subject: str) -> list[Message]:
+        return self._where("json_extract(record, '$.subject') = ?", subject)
 
     def with_ids(self, message_ids: Sequence[str]) -> list[Message]:
-        sql = (
-            "SELECT record FROM mail"
-            " WHERE json_extract(record, '$.message_id') IN (SELECT value FROM json_each(?))"
-        )
-        return _messages(self._db.execute(sql, [json.dumps(message_ids)]))
+        condition = "json_extract(record, '$.message_id') IN (SELECT value FROM json_each(?))"
+        return self._where(condition, json.dumps(message_ids))
 
     def names(self) -> set[str]:
         sql = "SELECT DISTINCT json_extract(record, '$.name') FROM mail WHERE person IS NOT NULL"
         return {name for (name,) in self._db.execute(sql) if name}
 
-    def of_nobody(self) -> list[Message]:
-        return _messages(self._db.execute("SELECT record FROM mail WHERE person IS NULL"))
-
     def needs_owner(self, key: str) -> bool:
-        sql = "SELECT 1 FROM mail WHERE key = ? AND needs_owner"
-        return self._db.execute(sql, [key]).fetchone() is not None
+        return bool(self._where("key = ? AND needs_owner", key))
 
     def needing_owner(self) -> list[Message]:
-        return _messages(self._db.execute("SELECT record FROM mail WHERE needs_owner"))
+        return self._where("needs_owner")
 
-
-def _messages(rows: sqlite3.Cursor) -> list[Message]:
-    messages = (_JSON.validate_json(row["record"]) for row in rows)
-    return sorted(messages, key=lambda message: message.arrived)
+    def _where(self, condition: str, *values: str | None) -> list[Message]:
+        """Return the messages that meet a condition, oldest first."""
+        rows = self._db.execute(f"SELECT record FROM mail WHERE {condition}", values)
+        messages = (_JSON.validate_json(row["record"]) for row in rows)
+        return sorted(messages, key=lambda message: message.arrived)

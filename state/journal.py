@@ -1,11 +1,12 @@
-"""Plans that were begun and not finished. A plan is written here before anything is changed."""
+"""What makes a change happen exactly once: unfinished plans, and idempotency keys."""
 
-import sqlite3
+from dataclasses import dataclass
+
+from draftd.state.database import Repository
 
 
-class Journal:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+class Journal(Repository):
+    """The plans that were begun and not finished. A plan is here before anything is changed."""
 
     def begin(self, plan: str) -> int:
         row = self._db.execute("INSERT INTO journal (plan) VALUES (?) RETURNING id", [plan])
@@ -16,3 +17,21 @@ class Journal:
 
     def end(self, entry: int) -> None:
         self._db.execute("DELETE FROM journal WHERE id = ?", [entry])
+
+
+@dataclass(frozen=True)
+class IdempotencyKey:
+    key: str
+    arguments: str = ""
+    """A digest of the call's arguments."""
+
+
+class IdempotencyKeys(Repository):
+    def put(self, key: IdempotencyKey, receipt_id: int | None) -> None:
+        row = [key.key, key.arguments, receipt_id]
+        self._db.execute("INSERT OR IGNORE INTO calls VALUES (?, ?, ?)", row)
+
+    def get(self, key: str) -> tuple[IdempotencyKey, int] | None:
+        """Return the key as it was first used, with the id of that call's receipt."""
+        row = self._db.execute("SELECT * FROM calls WHERE key = ?", [key]).fetchone()
+        return (IdempotencyKey(key, row["arguments"]), row["receipt"]) if row else None

@@ -1,29 +1,28 @@
-"""The leads, the addresses that get no more outreach, and the rounds of follow-ups."""
+"""The leads, and the addresses that get no more outreach."""
 
-import sqlite3
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from pydantic import TypeAdapter
 
+from draftd.state.database import Repository
 from draftd.state.forgotten import digest_of
-from draftd.state.times import as_text
 
 
 @dataclass(frozen=True)
 class Note:
     text: str
-    """On one line."""
+    """The words, on one line."""
     day: date | None = None
-    """None for one that was imported without a date."""
+    """The day it was written, or None if it was imported without one."""
     is_theirs: bool = False
-    """The lead's own words. All others are the owner's."""
+    """Whether these are the lead's own words. All others are the owner's."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lead:
     id: int = 0
-    """0 until it is stored."""
+    """The number in the store, or 0 until it is stored."""
     name: str = ""
     email: str | None = None
     company: str = ""
@@ -35,22 +34,19 @@ class Lead:
     written_at: datetime | None = None
     """When the owner's latest mail to them went, as far as `follow_up` has taken it in."""
     withdraw_before: datetime | None = None
-    """Outreach that was drafted before this is out of date."""
+    """The time before which any drafted outreach is out of date."""
     resumed_at: datetime | None = None
     """When the owner lifted a stop. No mail from before that stops them again."""
     has_unknown_status: bool = False
-    """It was imported with a status that may mean no, so it is not due until that is set."""
+    """Whether it was imported with a status that may mean no, and so is not due."""
     needs_review: bool = False
-    """Mail has come or gone, and the mailbox has yet to be looked at."""
+    """Whether mail has come or gone since the mailbox was last looked at."""
 
 
 _JSON = TypeAdapter(Lead)
 
 
-class Leads:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Leads(Repository):
     def put(self, lead: Lead) -> Lead:
         row = [lead.id or None, lead.email, _JSON.dump_json(lead, exclude={"id"}).decode()]
         stored = self._db.execute(
@@ -70,11 +66,15 @@ class Leads:
     def all(self) -> list[Lead]:
         return self._where("true")
 
+    def mark_for_review(self, email: str) -> None:
+        sql = "UPDATE leads SET record = json_set(record, '$.needs_review', json('true'))"
+        self._db.execute(f"{sql} WHERE email = ?", [email])
+
     def to_review(self) -> list[Lead]:
         return self._where("json_extract(record, '$.needs_review')")
 
     def with_their_words_from(self, day: date) -> list[Lead]:
-        """Return those that have a note in their own words from this day or before."""
+        """Return the leads that have a note in their own words from this day or before."""
         return self._where(
             "EXISTS (SELECT 1 FROM json_each(record, '$.notes') WHERE"
             " json_extract(value, '$.is_theirs') AND json_extract(value, '$.day') <= ?)",
@@ -104,27 +104,3 @@ class Leads:
     def _where(self, condition: str, *values: str | None) -> list[Lead]:
         rows = self._db.execute(f"SELECT * FROM leads WHERE {condition} ORDER BY id", values)
         return [replace(_JSON.validate_json(row["record"]), id=row["id"]) for row in rows]
-
-
-@dataclass(frozen=True)
-class Round:
-    day: date
-    tried_at: datetime
-    is_done: bool = False
-
-
-class Rounds:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def put(self, it: Round) -> None:
-        row = [str(it.day), as_text(it.tried_at), it.is_done]
-        self._db.execute("REPLACE INTO rounds VALUES (?, ?, ?)", row)
-
-    def up_to(self, day: date) -> Round | None:
-        """Return the latest that was for this day or an earlier one."""
-        sql = "SELECT * FROM rounds WHERE day <= ? ORDER BY day DESC LIMIT 1"
-        if (row := self._db.execute(sql, [str(day)]).fetchone()) is None:
-            return None
-        times = date.fromisoformat(row["day"]), datetime.fromisoformat(row["tried_at"])
-        return Round(*times, bool(row["is_done"]))

@@ -5,35 +5,65 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from enum import StrEnum
+from enum import StrEnum, auto
+from itertools import zip_longest
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from draftd.state.times import as_text
-
-STOP_KEY = "stop"
-"""The key of each receipt that records a stop of outreach."""
+from draftd.errors import DraftdError
+from draftd.state.database import Repository
 
 
 class Action(StrEnum):
-    DRAFTED = "drafted"
-    SKIPPED = "skipped"
-    HELD = "held"
-    FAILED = "failed"
+    DRAFTED = auto()
+    SKIPPED = auto()
+    HELD = auto()
+    FAILED = auto()
+
+
+class Reason(StrEnum):
+    """Why a decision was made. Code goes by this, and people by the receipt's `reason`."""
+
+    ANSWERED = auto()
+    PARTLY_ANSWERED = auto()
+    AS_REQUESTED = auto()
+    SCREENED = auto()
+    NOISE = auto()
+    FOR_THE_OWNER = auto()
+    NO_ANSWER = auto()
+    NO_RECIPIENT = auto()
+    ALREADY_ANSWERED = auto()
+    RECENT_CONTACT = auto()
+    DRAFT_WAITING = auto()
+    DRAFTS_OFF = auto()
+    NOT_DUE = auto()
+    OPTED_OUT = auto()
+    OPT_OUT_RECORDED = auto()
+    UNVERIFIED = auto()
+    LIMIT = auto()
+    WITHDRAWN = auto()
+    OUTDATED = auto()
+    STILL_TRUE = auto()
+    NOTE_DONE = auto()
+    NOTE_REFUSED = auto()
+    NOTE_UNCONFIRMED = auto()
+    RECLASSIFIED = auto()
+    FORGOTTEN = auto()
+    FAILED = auto()
 
 
 class Origin(StrEnum):
-    MAIL = "mail"
-    DESK = "desk"
-    LEAD = "lead"
+    MAIL = auto()
+    DESK = auto()
+    LEAD = auto()
     """A follow-up that fell due."""
-    ASSISTANT = "assistant"
+    ASSISTANT = auto()
     """A call of an MCP tool."""
-    RELEASE = "release"
-    DOCS = "docs"
-    """They changed under a waiting draft, or gained an answer."""
-    OWNER = "owner"
+    RELEASE = auto()
+    DOCS = auto()
+    """A change in the docs, under a waiting draft or an open question."""
+    OWNER = auto()
     """A note to draftd, a changed label, or a reply by another route."""
 
 
@@ -50,11 +80,11 @@ class Citation:
 class Asked:
     text: str
     answered: bool | None
-    """None if no answer was attempted."""
+    """Whether the draft answers it, or None if no answer was attempted."""
     nearest: tuple[Citation, ...] = ()
     terms: tuple[str, ...] = ()
     context: str = ""
-    """With the terms, the rest of its search, so that just that search can be made again."""
+    """The context of its search, so that the same search can be made again."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +110,7 @@ class LookedUp:
     asked: str
     found: tuple[Citation, ...] = ()
     has_match: bool = False
-    """What it found is the error that the person met."""
+    """Whether it found the error that the person met."""
     fault: str | None = None
 
 
@@ -105,15 +135,17 @@ class ModelCall:
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
     id: int | None = None
-    """None until it is stored."""
+    """The number in the store, or None until it is stored."""
     at: datetime
     key: str
-    message_id: str | None
+    message_id: str | None = None
     person: str | None
     subject: str
-    action: Action
+    action: Action = Action.SKIPPED
+    reason_code: Reason | None = None
+    """The reason for code to go by. Receipts from before release 0.7.0 may have none."""
     reason: str
-    """Worded by code, without any of the mail's text, so that it is safe to log."""
+    """The reason in words, without any of the mail's text, so that it is safe to log."""
     origin: Origin = Origin.MAIL
     ref: str | None = None
     """Where the mail is that it answers."""
@@ -121,14 +153,14 @@ class Receipt:
     attachments: tuple[str, ...] = ()
     instruction: str = ""
     """The owner's words, from a note to draftd."""
-    awaits_confirmation: bool = False
-    """Of a note that had no proof of being the owner's."""
     category: str | None = None
     category_reason: str = ""
     labels: tuple[str, ...] = ()
     starred: bool = False
     earlier: tuple[str, ...] = ()
-    """The owner's mail and drafts that the decision rests on."""
+    """A line on each of the owner's mails and drafts that the decision rests on."""
+    earlier_ids: tuple[str, ...] = ()
+    """The Message-IDs of those mails and drafts."""
     questions: tuple[Asked, ...] = ()
     sentences: tuple[Said, ...] = ()
     struck: tuple[Struck, ...] = ()
@@ -136,7 +168,7 @@ class Receipt:
     """Sentences of the docs that disagree, and so support nothing."""
     bot_errors: tuple[BotError, ...] = ()
     look_ups: tuple[LookedUp, ...] = ()
-    """In the code and the error trackers."""
+    """The searches of the code and the error trackers."""
     searches: tuple[str, ...] = ()
     """What else the writer asked to have searched for or read in the docs."""
     not_consulted: tuple[str, ...] = ()
@@ -146,13 +178,18 @@ class Receipt:
     calls: tuple[ModelCall, ...] = ()
 
     @property
+    def earlier_with_ids(self) -> list[str]:
+        pairs = zip_longest(self.earlier, self.earlier_ids, fillvalue="")
+        return [f"{line} {message_id}".strip() for line, message_id in pairs]
+
+    @property
     def citations(self) -> list[Citation]:
-        """What its sentences rest on."""
+        """The passages that its sentences rest on."""
         return [source for said in self.sentences for source in said.sources]
 
     @property
     def open_questions(self) -> list[Asked]:
-        """Those that were looked up, and that the docs could not answer."""
+        """The questions that were looked up, and that the docs could not answer."""
         return [question for question in self.questions if question.answered is False]
 
     @property
@@ -169,16 +206,13 @@ RECEIPT_JSON = TypeAdapter(Receipt)
 
 
 def as_record(receipt: Receipt) -> dict[str, Any]:
-    """As `--json` and the MCP server show it."""
+    """Return a receipt as `--json` and the MCP server show it."""
     fields = RECEIPT_JSON.dump_python(receipt, mode="json")
     renamed = {name.replace("category", "class"): value for name, value in fields.items()}
-    return renamed | {"cost_usd": receipt.cost_usd}
+    return renamed | {"earlier": receipt.earlier_with_ids, "cost_usd": receipt.cost_usd}
 
 
-class Receipts:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Receipts(Repository):
     def add(self, receipt: Receipt) -> Receipt:
         record = RECEIPT_JSON.dump_json(receipt, exclude={"id"}).decode()
         sql = "INSERT INTO receipts (person, record) VALUES (?, ?)"
@@ -188,6 +222,11 @@ class Receipts:
         # As text, because a number that someone typed may be too large for SQLite.
         row = self._db.execute("SELECT * FROM receipts WHERE id = ?", [str(receipt_id)]).fetchone()
         return _receipt(row) if row else None
+
+    def require(self, receipt_id: int) -> Receipt:
+        if (receipt := self.get(receipt_id)) is None:
+            raise DraftdError(f"There is no receipt {receipt_id}", remedy="`draftd log` lists them")
+        return receipt
 
     def latest(self, limit: int | None = None) -> Iterator[Receipt]:
         """Yield the last `limit` receipts, or all of them, oldest first."""
@@ -233,7 +272,7 @@ class Receipts:
             "SELECT id FROM receipts WHERE julianday(json_extract(record, '$.at')) < julianday(?)"
             " ORDER BY id DESC LIMIT 1"
         )
-        row = self._db.execute(sql, [as_text(moment)]).fetchone()
+        row = self._db.execute(sql, [moment]).fetchone()
         return int(row["id"]) if row else 0
 
 

@@ -4,11 +4,11 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from draftd.errors import Outage
-from draftd.state.calls import Calls
+from draftd.state.corrections import Corrections, OwnAnswers
 from draftd.state.database import (
     blank_database,
     open_database,
@@ -16,44 +16,38 @@ from draftd.state.database import (
     transaction,
     worded_faults,
 )
-from draftd.state.desk import DeskLog
 from draftd.state.drafts import Drafts
 from draftd.state.forgotten import Forgotten
 from draftd.state.handled import Handled
-from draftd.state.health import Health
-from draftd.state.journal import Journal
-from draftd.state.leads import Leads, Rounds
-from draftd.state.lessons import Corrections, OwnAnswers
+from draftd.state.jobs import Queue
+from draftd.state.journal import IdempotencyKeys, Journal
+from draftd.state.leads import Leads
 from draftd.state.outbox import Outbox
-from draftd.state.queue import Queue
 from draftd.state.receipts import Receipts
-from draftd.state.reports import Reports
-from draftd.state.spending import Spending
-from draftd.state.upkeep import UpkeepLog
+from draftd.state.status import DailyRuns, DeskThreads, Spending, StatusRow
 
 DATABASE_NAME = "draftd.db"
 INDEX_NAME = "index.db"
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection, folder: Path, *, is_scratch: bool) -> None:
+    """The records in `draftd.db`. Without a folder it is in memory, and needs no locks."""
+
+    def __init__(self, db: sqlite3.Connection, folder: Path | None) -> None:
         self._db = db
         self._folder = folder
-        self.is_scratch = is_scratch
         self.queue = Queue(db)
         self.journal = Journal(db)
         self.handled = Handled(db)
         self.drafts = Drafts(db)
         self.receipts = Receipts(db)
-        self.health = Health(db)
-        self.desk = DeskLog(db)
-        self.reports = Reports(db)
+        self.status = StatusRow(db)
+        self.daily_runs = DailyRuns(db)
+        self.desk_threads = DeskThreads(db)
         self.spending = Spending(db)
         self.outbox = Outbox(db)
         self.leads = Leads(db)
-        self.rounds = Rounds(db)
-        self.calls = Calls(db)
-        self.upkeep = UpkeepLog(db)
+        self.idempotency_keys = IdempotencyKeys(db)
         self.corrections = Corrections(db)
         self.own_answers = OwnAnswers(db)
         self.forgotten = Forgotten(db)
@@ -66,22 +60,11 @@ class Store:
         return transaction(self._db)
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Wait for a lock. The kernel frees it when its holder dies, so none is ever stale."""
-        with self._lock_file(name) as descriptor:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Hold a lock. The kernel frees it when its holder dies, so none is ever stale."""
+        if self._folder is None:
             yield
-
-    def is_locked(self, name: str) -> bool:
-        with self._lock_file(name) as descriptor:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-        return False
-
-    @contextmanager
-    def _lock_file(self, name: str) -> Iterator[int]:
+            return
         try:
             descriptor = os.open(self._folder / f"{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
         except OSError as error:
@@ -90,9 +73,15 @@ class Store:
                 remedy="check its permissions and the free disk space",
             ) from error
         try:
-            yield descriptor
+            fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            yield
         finally:
             os.close(descriptor)
+
+    def is_locked(self, name: str) -> bool:
+        with suppress(BlockingIOError), self.lock(name, wait=False):
+            return False
+        return True
 
 
 @contextmanager
@@ -101,11 +90,16 @@ def open_store(folder: Path, *, scratch: bool = False) -> Iterator[Store]:
     path = folder / DATABASE_NAME
     db = scratch_copy(path, "state") if scratch else open_database(path, "state")
     with closing(db), worded_faults(path):
-        yield Store(db, folder, is_scratch=scratch)
+        yield Store(db, None if scratch else folder)
+
+
+def existing_store(folder: Path) -> AbstractContextManager[Store]:
+    """Open the state without creating it: made by the wrong user, it would lock the daemon out."""
+    return open_store(folder, scratch=not (folder / DATABASE_NAME).exists())
 
 
 @contextmanager
 def blank_store() -> Iterator[Store]:
-    """A scratch store that knows nothing."""
+    """Open an empty store in memory."""
     with closing(blank_database("state")) as db:
-        yield Store(db, Path(), is_scratch=True)
+        yield Store(db, None)

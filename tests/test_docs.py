@@ -7,7 +7,7 @@ import tomllib
 import pytest
 import typer
 
-from draftd.daemon.cli.main import app
+from draftd.daemon.cli.main import COMMANDS, build_app
 from draftd.daemon.config.load import parse_config
 from draftd.daemon.config.schema import Config
 from scripts.write_reference import pages
@@ -52,7 +52,7 @@ def with_subcommands(command):
 @pytest.fixture(scope="module")
 def cli():
     """The real command line, with nothing behind its commands."""
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(build_app(COMMANDS))
     for command in with_subcommands(root):
         command.callback = None
     return root

@@ -1,22 +1,27 @@
 """`draftd inspect`."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import typer
 from rich.console import Console
 
+from draftd.daemon.cli.common import AsJson, as_caller, config_if_any, exit_unless
 from draftd.daemon.cli.views import facts
-from draftd.daemon.config.load import load_config
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import CUT, FAILS_DMARC, Identity, Screen
 from draftd.errors import MessageFault
 from draftd.providers.mail.files import read_message
 
 
-def inspect_files(files: Sequence[Path], config: Path | None, *, as_json: bool) -> bool:
-    identity = load_config(config).identity if config else Identity()
+def command(
+    cli: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
+    as_json: AsJson = False,
+) -> None:
+    config = config_if_any(cli, as_caller(cli))
+    identity = config.identity if config else Identity()
     went_well = True
     for file in files:
         found = {"file": str(file), **_inspect(file, identity)}
@@ -28,7 +33,7 @@ def inspect_files(files: Sequence[Path], config: Path | None, *, as_json: bool) 
                 (name, ", ".join(v) if isinstance(v, tuple) else v) for name, v in found.items()
             ]
             Console().print(facts(rows), "")
-    return went_well
+    exit_unless(went_well)
 
 
 def _inspect(file: Path, identity: Identity) -> dict[str, Any]:

@@ -1,16 +1,47 @@
-"""The commands for leads, for held drafts, and for the owner's assistant."""
+"""`draftd leads` and its subcommands."""
 
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
 
-from draftd.daemon.cli.context import AsJson, as_caller, as_daemon
-from draftd.daemon.place import Place
+from draftd.daemon.cli.common import AsJson, as_caller, as_daemon, exit_unless, must_be_handed_over
+from draftd.daemon.cli.views import show_round
+from draftd.daemon.config.load import load_config
+from draftd.daemon.core.context import utc_now
+from draftd.daemon.core.terminal import printable
+from draftd.daemon.evaluation.json_lines import read_bytes
+from draftd.daemon.leads.book import (
+    LeadChanges,
+    add_lead,
+    as_record,
+    due_leads,
+    merge,
+    resume_lead,
+    update_lead,
+)
+from draftd.daemon.leads.tables import MAX_LEADS, Imported, as_csv, csv_rows, leads_in
+from draftd.daemon.leads.values import notes_as_text
+from draftd.daemon.service.installation import Installation
+from draftd.errors import DraftdError
+from draftd.providers.grammar.numbers import plain
+from draftd.state.lead_import import MAGIC, leads_table
+from draftd.state.leads import Lead
+from draftd.state.receipts import Action
+from draftd.state.store import Store, existing_store, open_store
 
-app = typer.Typer()
-leads = typer.Typer(help="Keep leads, and draft their follow-ups.", no_args_is_help=True)
-app.add_typer(leads, name="leads")
+command = typer.Typer(no_args_is_help=True)
+
+_NOTES_SHOWN = 2
+_LISTED = 20
 
 
 def _field(help_: str, *names: str) -> Any:
@@ -25,9 +56,9 @@ FollowUp = Annotated[str | None, _field('A date such as 2027-01-31, "today" or "
 Note = Annotated[str | None, _field("What they asked or need.", "--note", "--notes")]
 
 
-@leads.command()
+@command.command()
 def add(
-    context: typer.Context,
+    cli: typer.Context,
     who: Annotated[str | None, typer.Argument(metavar="NAME", show_default=False)] = None,
     name: Annotated[str | None, typer.Option(hidden=True)] = None,
     email: Email = None,
@@ -38,15 +69,14 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a lead."""
-    from draftd.daemon.cli.lead_book import Changes, save_lead
+    changes = LeadChanges(who or name, email, company, status, follow_up, note)
+    with _book(as_daemon(cli)) as (store, now):
+        _show([add_lead(changes, store, now)], store, as_json=as_json)
 
-    changes = Changes(who or name, email, company, status, follow_up, note)
-    as_daemon(context, lambda place: save_lead(place, None, changes, as_json=as_json))
 
-
-@leads.command()
+@command.command()
 def update(
-    context: typer.Context,
+    cli: typer.Context,
     lead: Annotated[int, typer.Argument(metavar="ID")],
     name: Name = None,
     email: Email = None,
@@ -57,39 +87,37 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Change a lead, or add a note."""
-    from draftd.daemon.cli.lead_book import Changes, save_lead
+    changes = LeadChanges(name, email, company, status, follow_up, note)
+    with _book(as_daemon(cli)) as (store, now):
+        _show([update_lead(lead, changes, store, now)], store, as_json=as_json)
 
-    changes = Changes(name, email, company, status, follow_up, note)
-    as_daemon(context, lambda place: save_lead(place, lead, changes, as_json=as_json))
 
-
-@leads.command()
-def resume(context: typer.Context, lead: Annotated[int, typer.Argument(metavar="ID")]) -> None:
+@command.command()
+def resume(cli: typer.Context, lead: Annotated[int, typer.Argument(metavar="ID")]) -> None:
     """Allow outreach again, if a bounce or a request to stop was misread."""
-    from draftd.daemon.cli.lead_book import resume_outreach
+    with _book(as_daemon(cli)) as (store, now):
+        _show([resume_lead(lead, store, now)], store)
 
-    as_daemon(context, lambda place: resume_outreach(place, lead))
 
-
-@leads.command("list")
-def list_(context: typer.Context, as_json: AsJson = False) -> None:
+@command.command("list")
+def list_(cli: typer.Context, as_json: AsJson = False) -> None:
     """List the leads."""
-    from draftd.daemon.cli.lead_book import list_leads
+    with _book(as_daemon(cli), existing_store) as (store, _):
+        _show(
+            store.leads.all(), store, "No leads yet. `draftd leads add` adds one.", as_json=as_json
+        )
 
-    as_daemon(context, lambda place: list_leads(place, only_due=False, as_json=as_json))
 
-
-@leads.command()
-def due(context: typer.Context, as_json: AsJson = False) -> None:
+@command.command()
+def due(cli: typer.Context, as_json: AsJson = False) -> None:
     """List the leads whose follow-up is due."""
-    from draftd.daemon.cli.lead_book import list_leads
+    with _book(as_daemon(cli), existing_store) as (store, now):
+        _show(due_leads(store, now.date()), store, "No lead is due.", as_json=as_json)
 
-    as_daemon(context, lambda place: list_leads(place, only_due=True, as_json=as_json))
 
-
-@leads.command("import")
+@command.command("import")
 def import_(
-    context: typer.Context,
+    cli: typer.Context,
     file: Annotated[
         Path, typer.Argument(help="CSV, or SQLite. - is standard input.", readable=False)
     ],
@@ -102,27 +130,40 @@ def import_(
     ] = None,
 ) -> None:
     """Import leads. Those that are known are not added again."""
-    from draftd.daemon.cli.lead_book import import_leads
+    installation = as_caller(cli)
+    data = read_bytes(sys.stdin.buffer if str(file) == "-" else file)
+    try:
+        is_a_tracker = data.startswith(MAGIC) and file.is_file()
+        rows = enumerate(leads_table(file, MAX_LEADS + 1)) if is_a_tracker else csv_rows(data)
+        known = {" ".join(each.lower().split()) for each in open_statuses or ()}
+        imported = leads_in(rows, day_first=day_first, open_statuses=known)
+    except DraftdError as fault:
+        raise DraftdError(f"Nothing was imported. {fault.problem}", remedy=fault.remedy) from None
+    if imported.left_out:
+        print(printable(f"Columns left out: {', '.join(imported.left_out)}."), file=sys.stderr)
+    if rows_left_out := imported.nameless_rows:
+        print(
+            f"Rows that name nobody, left out: {_some(map(str, rows_left_out))}.", file=sys.stderr
+        )
+    if must_be_handed_over(installation):  # the service cannot see the caller's files
+        options, given = [f"--open={each}" for each in known], as_csv(imported.leads).encode()
+        raise SystemExit(installation.run("leads", "import", *options, "-", given=given))
+    with _book(installation) as (store, now):
+        added = merge(imported.leads, store, now)
+    print(f"{added} added, {len(imported.leads) - added} known already.")
+    _tell_who_is_not_due(imported)
 
-    as_caller(
-        context,
-        lambda place: import_leads(
-            place, file, day_first=day_first, open_statuses=open_statuses or []
-        ),
-    )
 
-
-@leads.command()
-def export(context: typer.Context) -> None:
+@command.command()
+def export(cli: typer.Context) -> None:
     """Print the leads as CSV."""
-    from draftd.daemon.cli.lead_book import export_leads
+    with _book(as_daemon(cli), existing_store) as (store, _):
+        sys.stdout.buffer.write(as_csv(store.leads.all()).encode())
 
-    as_daemon(context, export_leads)
 
-
-@leads.command()
+@command.command()
 def draft(
-    context: typer.Context,
+    cli: typer.Context,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show them, and save nothing.")
     ] = False,
@@ -131,32 +172,67 @@ def draft(
     ] = False,
 ) -> None:
     """Draft a follow-up for each lead that is due."""
-    from draftd.daemon.cli.follow_ups import draft_now
+    # Only this subcommand needs the mailbox and the engine, which take a while to load.
+    from draftd.daemon.leads.rounds import draft_follow_ups
+    from draftd.daemon.service.daily import draft_if_due
+    from draftd.daemon.wiring.context import open_applier
 
-    as_daemon(context, lambda place: draft_now(place, dry_run=dry_run, if_due=if_due))
+    installation = as_daemon(cli)
+    config = load_config(installation.config)
+    if if_due and not dry_run:
+        summary = draft_if_due(config, installation.folder)
+    else:
+        with open_applier(config, installation.folder, dry_run=dry_run) as applier:
+            summary = draft_follow_ups(applier)
+    show_round(summary, with_texts=dry_run)
+    if dry_run:
+        print("That was a dry run: nothing was saved.")
+    elif any(receipt.action is Action.HELD for _, receipt in summary.receipts):
+        release = f"{installation.command} release ID"
+        print(f"A held lead stays due. `{release}` saves its text all the same.")
+    exit_unless(all(receipt.action is not Action.FAILED for _, receipt in summary.receipts))
 
 
-@app.command()
-def release(
-    context: typer.Context,
-    receipt: Annotated[int, typer.Argument(metavar="ID", help="The receipt of a held draft.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-) -> None:
-    """Show a held text and, once you confirm, save it in Drafts as it stands."""
-    from draftd.daemon.cli.release import release_held
-
-    as_daemon(context, lambda place: release_held(place, receipt, is_confirmed=yes))
+def _tell_who_is_not_due(imported: Imported) -> None:
+    if imported.stopped:
+        print(f"{imported.stopped} opted out or bounced, and will get no outreach.")
+    if unknown := imported.unknown_statuses:
+        listed = _some(f'"{status}" ({count})' for status, count in unknown.most_common())
+        print(printable(f"Not due, since draftd does not know their status: {listed}."))
+        print("To follow them up, import again with --open STATUS for each.")
 
 
-@app.command()
-def mcp(context: typer.Context) -> None:
-    """Serve your own assistant over standard input and output. It has no tool that sends."""
+def _some(items: Iterable[str]) -> str:
+    listed = list(items)
+    more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
+    return ", ".join(listed[:_LISTED]) + more
 
-    def serve(place: Place) -> bool:
-        from draftd.daemon.config.load import load_config
-        from draftd.daemon.mcp.server import build_server
 
-        build_server(load_config(place.config), place.folder).run()
-        return True
+@contextmanager
+def _book(
+    installation: Installation, opener: Callable[[Path], AbstractContextManager[Store]] = open_store
+) -> Iterator[tuple[Store, datetime]]:
+    config = load_config(installation.config)
+    with opener(config.state.dir) as store:
+        yield store, utc_now().astimezone(config.owner.timezone)
 
-    as_daemon(context, serve)
+
+def _show(leads: Sequence[Lead], store: Store, if_none: str = "", *, as_json: bool = False) -> None:
+    if as_json:
+        for lead in leads:
+            print(json.dumps(as_record(lead)))
+        return
+    if not leads:
+        print(if_none)
+        return
+    table = Table(
+        "ID", "Lead", "Status", "Follow up", "Latest notes", box=box.HORIZONTALS, show_lines=True
+    )
+    for lead in leads:
+        who = "\n".join(filter(None, [lead.name, lead.company, lead.email or "(no address)"]))
+        stopped = store.leads.stopped(lead.email)
+        when = f"never: {stopped}" if stopped else str(lead.follow_up or "not set")
+        when += ", once its status is set" * (lead.has_unknown_status and not stopped)
+        cells = (str(lead.id), who, lead.status, when, notes_as_text(lead.notes[-_NOTES_SHOWN:]))
+        table.add_row(*map(plain, cells))
+    Console().print(table)

@@ -1,32 +1,64 @@
-"""The command line. Each command imports what it needs, so that `--help` is quick."""
+"""The command line. Only the module of the command that is run is imported, so it starts fast."""
 
-import logging
-from functools import partial
+import sys
+from collections.abc import Container
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from draftd.daemon.cli import checks, leads, looking_back, setup
-from draftd.daemon.cli.context import AsJson, as_caller, as_daemon, config_if_any
-from draftd.daemon.exits import run_to_exit
-from draftd.daemon.terminal import log_events
+from draftd.daemon.core.terminal import log_events
+from draftd.daemon.service.exits import run_to_exit
 
-app = typer.Typer(
-    help="Sorts your mail and leaves verified replies in Drafts. It cannot send.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-app.add_typer(setup.app)
-app.add_typer(checks.app)
-app.add_typer(leads.app)
-app.add_typer(looking_back.app)
+COMMANDS = {
+    "demo": "Run the real pipeline on sample mail, or on an export. Needs no key and no account.",
+    "init": "Set up a mailbox. It asks for whatever no flag gives.",
+    "auth": "Sign in to the mailbox again. Needs no browser on this machine.",
+    "doctor": "Check the config, the mailbox, the engine, each source and the last pass.",
+    "run": "Watch the mailbox and draft replies.",
+    "log": "List the receipts: what was done with each mail, and why.",
+    "why": "Show one receipt, with each sentence beside its source.",
+    "report": "Print the morning report, as it stands now.",
+    "leads": "Keep leads, and draft their follow-ups.",
+    "release": "Show a held text and, once you confirm, save it in Drafts as it stands.",
+    "mcp": "Serve your own assistant over standard input and output. It has no tool that sends.",
+    "stats": "Show what became of the drafts: the share sent unedited, the times and the cost.",
+    "replay": "Show the drafts that past mail would get, beside what you sent. Changes nothing.",
+    "voice": "Propose the tone section of your instructions, from your sent replies.",
+    "forget": "Remove all that is stored of a person.",
+    "inspect": "Show how saved mail is read. Uses the config if there is one, and no model.",
+    "verify": "Check any text against your docs, sentence by sentence.",
+    "eval": "Grade the engine's drafts, and score its triage and verification. Touches no mailbox.",
+}
+"""The help for each command, by the name of its module. That has the `command`."""
 
 
 def main() -> None:
     log_events()
-    app()
+    run_to_exit(build_app(sys.argv))
+
+
+def build_app(wanted: Container[str]) -> typer.Typer:
+    """Return the command line with the `wanted` commands loaded, and the others only listed."""
+    app = typer.Typer(
+        help="Sorts your mail and leaves verified replies in Drafts. It cannot send.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name, summary in COMMANDS.items():
+        command = import_module(f".{name}", __package__).command if name in wanted else _listed
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=summary)(command)
+    return app
+
+
+def _listed() -> None:
+    """Stand in the help for a command that is not being run."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,9 +69,8 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
-    context: typer.Context,
+    cli: typer.Context,
     config: Annotated[
         Path | None,
         typer.Option(
@@ -60,105 +91,4 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    context.obj = config, instance
-
-
-@app.command()
-def demo(
-    mail: Annotated[
-        Path | None, typer.Option(help="Your own export: .eml files, a Maildir or an mbox.")
-    ] = None,
-    docs: Annotated[Path | None, typer.Option(help="Your own docs: a folder or a file.")] = None,
-    owner: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ADDRESS", help="Your address, if the guess is wrong. Repeatable."),
-    ] = None,
-) -> None:
-    """Run the real pipeline on sample mail, or on an export. Needs no key and no account."""
-    from draftd.daemon.cli.demo import run_demo
-
-    log_events(logging.WARNING)
-    run_to_exit(lambda: run_demo(mail, docs, owner or []))
-
-
-@app.command()
-def run(
-    context: typer.Context,
-    once: Annotated[bool, typer.Option("--once", help="Make one pass, then exit.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what one pass would do, and change nothing.")
-    ] = False,
-    triage_only: Annotated[
-        bool, typer.Option("--triage-only", help="Sort and label, but write no drafts.")
-    ] = False,
-    last: Annotated[
-        int | None,
-        typer.Option(min=1, max=10**9, metavar="N", help="In a dry run, only the latest N mails."),
-    ] = None,
-) -> None:
-    """Watch the mailbox and draft replies."""
-    from draftd.daemon.cli.run import run_daemon, run_once
-
-    if last and not dry_run:
-        raise typer.BadParameter("it goes with --dry-run.", param_hint="--last")
-    if once or dry_run:
-        as_daemon(context, partial(run_once, triage_only=triage_only, dry_run=dry_run, last=last))
-    as_daemon(context, partial(run_daemon, triage_only=triage_only))
-
-
-@app.command()
-def report(
-    context: typer.Context,
-    deliver: Annotated[
-        bool, typer.Option("--deliver", help="Place today's in your inbox, unless that was done.")
-    ] = False,
-    if_due: Annotated[
-        bool, typer.Option("--if-due", help="With --deliver: not before schedule.report.")
-    ] = False,
-    html: Annotated[bool, typer.Option("--html", help="Print it as a phone gets it.")] = False,
-) -> None:
-    """Print the morning report, as it stands now."""
-    from draftd.daemon.cli.report import deliver_report, show_report
-
-    as_daemon(
-        context,
-        partial(deliver_report, if_due=if_due) if deliver else partial(show_report, html=html),
-    )
-
-
-@app.command()
-def log(
-    context: typer.Context,
-    as_json: AsJson = False,
-    last: Annotated[
-        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the latest N.")
-    ] = None,
-) -> None:
-    """List the receipts: what was done with each mail, and why."""
-    from draftd.daemon.cli.receipts import list_receipts
-
-    as_daemon(context, lambda place: list_receipts(place.config, last, as_json=as_json))
-
-
-@app.command()
-def why(
-    context: typer.Context,
-    receipt: Annotated[int, typer.Argument(metavar="ID", help="A number from `draftd log`.")],
-    as_json: AsJson = False,
-) -> None:
-    """Show one receipt, with each sentence beside its source."""
-    from draftd.daemon.cli.receipts import explain_receipt
-
-    as_daemon(context, lambda place: explain_receipt(place.config, receipt, as_json=as_json))
-
-
-@app.command()
-def inspect(
-    context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
-    as_json: AsJson = False,
-) -> None:
-    """Show how saved mail is read. Uses the config if there is one, and no model."""
-    from draftd.daemon.cli.inspect import inspect_files
-
-    as_caller(context, lambda at: inspect_files(files, config_if_any(context, at), as_json=as_json))
+    cli.obj = config, instance

@@ -1,29 +1,38 @@
 """`draftd report`."""
 
+from typing import Annotated
+
+import typer
+
+from draftd.daemon.cli.common import as_daemon
 from draftd.daemon.config.load import load_config
-from draftd.daemon.parts import utc_now
-from draftd.daemon.place import Place
+from draftd.daemon.core.context import utc_now
 from draftd.daemon.report.contents import gather
-from draftd.daemon.report.deliver import deliver
 from draftd.daemon.report.render import as_html, as_text
-from draftd.daemon.report.schedule import is_report_due
-from draftd.daemon.wiring import assemble
+from draftd.daemon.service.daily import deliver_report
+from draftd.daemon.service.schedule import is_report_due
+from draftd.daemon.wiring.context import open_context
 from draftd.state.store import open_store
 
 
-def show_report(place: Place, *, html: bool) -> bool:
-    config = load_config(place.config)
-    with assemble(config, place.folder, scratch=True) as parts:
-        report = gather(parts, place.folder)
-    print((as_html if html else as_text)(report, config))
-    return True
-
-
-def deliver_report(place: Place, *, if_due: bool) -> bool:
-    config = load_config(place.config)
+def command(
+    cli: typer.Context,
+    deliver: Annotated[
+        bool, typer.Option("--deliver", help="Place today's in your inbox, unless that was done.")
+    ] = False,
+    if_due: Annotated[
+        bool, typer.Option("--if-due", help="With --deliver: not before schedule.report.")
+    ] = False,
+    html: Annotated[bool, typer.Option("--html", help="Print it as a phone gets it.")] = False,
+) -> None:
+    installation = as_daemon(cli)
+    config, folder = load_config(installation.config), installation.folder
+    if not deliver:
+        with open_context(config, folder, scratch=True) as context:
+            print((as_html if html else as_text)(gather(context, folder), config))
+        return
     with open_store(config.state.dir) as store:
         if if_due and not is_report_due(config, store, utc_now()):
-            return True
-    if not deliver(config, place.folder):
+            return
+    if not deliver_report(config, folder):
         print("Today's report has been placed already.")
-    return True

@@ -7,24 +7,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
+import typer
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from draftd.daemon.cli.checks import Format
-from draftd.daemon.cli.verify_input import own_words
+from draftd.daemon.cli.common import (
+    AsJson,
+    as_caller,
+    config_if_any,
+    exit_unless,
+    must_be_handed_over,
+)
 from draftd.daemon.cli.views import plain, usage
-from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
-from draftd.daemon.engines import engine_maker, local_checker
-from draftd.daemon.parts import Meter
-from draftd.daemon.records import BadLine, records
+from draftd.daemon.core.context import Meter
+from draftd.daemon.evaluation.json_lines import BadLine, json_lines
+from draftd.daemon.evaluation.verify_input import Format, own_words, read_input
 from draftd.daemon.verify.claims import PutClaim, Result
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.daemon.verify.text import sources_of, verify_text
-from draftd.daemon.wiring import open_docs
+from draftd.daemon.wiring.context import open_docs
+from draftd.daemon.wiring.engines import engine_maker, local_checker
 from draftd.errors import DraftdError, MessageFault
 from draftd.providers.decoding import decode
 from draftd.providers.evidence.quotes import Quoted
@@ -33,12 +40,32 @@ from draftd.state.database import worded_faults
 _NO_DOCS = "There are no docs to look in; give its evidence, or a config with knowledge.docs."
 
 
-def show_verification(data: bytes, kind: Format, path: Path | None, *, as_json: bool) -> bool:
-    """Tell whether all of it could be checked, whatever the verdicts."""
-    config = load_config(path) if path else None
-    with _verifier(config, path) as verifier:
+def command(
+    cli: typer.Context,
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A text file, a saved draft (.eml) or claims (.jsonl). If none: standard input.",
+            readable=False,
+        ),
+    ] = None,
+    as_json: AsJson = False,
+    format_: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="If draftd's guess is wrong."),
+    ] = None,
+) -> None:
+    installation = as_caller(cli)
+    data, guess = read_input(file, as_json=as_json)
+    kind = format_ or guess
+    if must_be_handed_over(installation):  # the service cannot see the caller's files
+        flags = ["--json"] if as_json else []
+        raise SystemExit(installation.run("verify", f"--format={kind}", *flags, given=data))
+    config = config_if_any(cli, installation)
+    with _verifier(config, installation.folder) as verifier:
         if kind is Format.CLAIMS:
-            return _show_claims(decode(data), verifier, as_json=as_json)
+            exit_unless(_show_claims(decode(data), verifier, as_json=as_json))
+            return
         text = own_words(data, kind, config.owner if config else None)
         if verifier.docs is None:
             raise DraftdError(
@@ -51,20 +78,19 @@ def show_verification(data: bytes, kind: Format, path: Path | None, *, as_json: 
             print(json.dumps(_record(ruling.claim.text, Result([ruling]))))
     else:
         _show_table(rulings)
-    return True
 
 
 @contextmanager
-def _verifier(config: Config | None, path: Path | None) -> Iterator[Verifier]:
-    if config is None or path is None:
+def _verifier(config: Config | None, folder: Path) -> Iterator[Verifier]:
+    if config is None:
         yield Verifier(local_checker(), docs=None)
         return
-    make_engine = engine_maker(config, path.absolute().parent, meter := Meter())
+    make_engine = engine_maker(config, folder, meter := Meter())
     with worded_faults(config.state.dir), open_docs(config) as docs:
         verifier = make_engine(docs).verifier(config.owner)
         yield (verifier if config.knowledge.docs else replace(verifier, docs=None))
-    if spent := usage(meter.ever):
-        print(f"{len(meter.ever)} model calls: {spent}", file=sys.stderr)
+    if spent := usage(meter.all_calls):
+        print(f"{len(meter.all_calls)} model calls: {spent}", file=sys.stderr)
 
 
 def _show_claims(text: str, verifier: Verifier, *, as_json: bool) -> bool:
@@ -74,7 +100,7 @@ def _show_claims(text: str, verifier: Verifier, *, as_json: bool) -> bool:
             remedy='give one {"claim": "…"} to a line, or add --format text',
         )
     went_well, rulings = True, []
-    for number, put in records(text, PutClaim.model_validate):
+    for number, put in json_lines(text, PutClaim.model_validate):
         result = put if isinstance(put, BadLine) else _result(put, verifier)
         claim = None if isinstance(put, BadLine) else put.claim
         if isinstance(result, BadLine):

@@ -1,7 +1,9 @@
 """How receipts look on a terminal. Whatever came from a mail is shown as plain text."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -10,8 +12,11 @@ from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
-from draftd.daemon.terminal import printable
+from draftd.daemon.core.terminal import printable
 from draftd.state.receipts import Action, Citation, ModelCall, Receipt, Said, cost_of
+
+if TYPE_CHECKING:
+    from draftd.daemon.leads.rounds import RoundSummary
 
 _COLOURS = {
     Action.DRAFTED: "green",
@@ -27,7 +32,7 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def show_receipts(receipts: Sequence[Receipt], zone: tzinfo | None) -> None:
-    """Without a `zone`, the times are left out."""
+    """Print a table of receipts. Without a `zone`, the times are left out."""
     table = Table("ID", "Mail", "What happened", box=box.HORIZONTALS, show_lines=True)
     for receipt in receipts:
         mail = plain(receipt.subject or "(no subject)", "bold")
@@ -69,7 +74,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
                 "Sorted",
                 receipt.category_reason and f"{receipt.category}: {receipt.category_reason}",
             ),
-            ("Earlier", "\n".join(receipt.earlier)),
+            ("Earlier", "\n".join(receipt.earlier_with_ids)),
             ("Attached", ", ".join(receipt.attachments)),
             ("Searched again", "\n".join(receipt.searches)),
             ("Not consulted", "\n".join(receipt.not_consulted)),
@@ -141,3 +146,16 @@ def usage(calls: Sequence[ModelCall]) -> str | None:
 def _calls(calls: Sequence[ModelCall]) -> str | None:
     tasks = ", ".join(call.task for call in calls)
     return f"{calls[-1].model} ({tasks}): {usage(calls)}" if calls else None
+
+
+def show_round(summary: "RoundSummary", *, with_texts: bool) -> None:
+    for lead, receipt in summary.receipts:
+        who = lead.name or lead.email
+        print(printable(f"Receipt {receipt.id}, {receipt.action} {who}: {receipt.reason}"))
+        if with_texts and receipt.action is Action.DRAFTED:
+            print(printable(f"\nSubject: {receipt.subject}\n\n{receipt.draft}\n"))
+    counts = Counter(receipt.action for _, receipt in summary.receipts)
+    totals = [f"{counts[action]} {action}" for action in Action if counts[action]]
+    if summary.not_reached:
+        totals.append(f"{summary.not_reached} more wait for another day")
+    print(f"Follow-ups: {', '.join(totals) or 'none to draft'}.")

@@ -310,7 +310,7 @@ class AlertSettings(Table):
     )
 
 
-class History(Table):
+class HistorySettings(Table):
     days: int = setting(
         "Someone you wrote to within this many days gets no draft for a new conversation.",
         30,
@@ -322,7 +322,7 @@ class History(Table):
     )
 
 
-class Outreach(Table):
+class OutreachSettings(Table):
     per_address_days: int = setting(
         "One mail to an address in this many days, and how long a lead may be quiet.",
         14,
@@ -333,7 +333,7 @@ class Outreach(Table):
     hours: Hours = setting('When they may be saved. "00:00-24:00" is always.', "08:00-22:00")
 
 
-class Drafts(Table):
+class DraftSettings(Table):
     enabled: bool = setting(
         "With false, mail is only sorted and labelled. Only Redraft drafts that mail later.", True
     )
@@ -368,9 +368,9 @@ class Config(Table):
     schedule: Schedule = Schedule()
     model: Model = Model()
     knowledge: Knowledge = Knowledge()
-    history: History = History()
-    outreach: Outreach = Outreach()
-    drafts: Drafts = Drafts()
+    history: HistorySettings = HistorySettings()
+    outreach: OutreachSettings = OutreachSettings()
+    drafts: DraftSettings = DraftSettings()
     desk: DeskSettings = DeskSettings()
     report: ReportSettings = ReportSettings()
     alerts: AlertSettings = AlertSettings()

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from draftd.daemon.config.values import Lowered
+from draftd.daemon.evaluation.json_lines import BadLine, json_lines, read_bytes
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.records import BadLine, read_bytes, records
 from draftd.daemon.verify.claims import PutClaim
 from draftd.errors import DraftdError, MessageFault
 from draftd.prompts.triage import Category
@@ -111,7 +111,7 @@ def load_set(path: Path) -> CaseSet:
         if file.suffix.lower() == ".eml":
             _add(found, _saved_mail(read_bytes(file)), file.name)
             continue
-        for number, case in records(decode(read_bytes(file)), _case):
+        for number, case in json_lines(decode(read_bytes(file)), _case):
             _add(found, case, f"{file.name}, line {number}")
     if not found.searches:  # or a mistyped mail would take the place of the docs
         found.errors += [

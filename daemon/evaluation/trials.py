@@ -10,26 +10,28 @@ from email.message import EmailMessage
 from email.utils import formataddr, parseaddr
 from pathlib import Path
 
+from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
+from draftd.daemon.core.context import Context, Engine
+from draftd.daemon.core.terminal import progress
 from draftd.daemon.evaluation.cases import CaseSet, ClaimCase, MailCase, SearchCase
-from draftd.daemon.evaluation.grading import grade
-from draftd.daemon.parts import Parts
-from draftd.daemon.qualification import EXAM_FILE
+from draftd.daemon.pipeline.research.research import Research
+from draftd.daemon.pipeline.research.sources import DocsSource
+from draftd.daemon.pipeline.triage import sort
 from draftd.daemon.service.one_pass import run_pass
-from draftd.daemon.steps.triage import sort
-from draftd.daemon.terminal import progress
 from draftd.daemon.verify.claims import Result
-from draftd.daemon.wiring import assemble
+from draftd.daemon.wiring.context import open_applier
+from draftd.daemon.wiring.qualification import EXAM_FILE
 from draftd.errors import DraftdError, MessageFault, Outage
 from draftd.prompts.grade import Grade
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.evidence.quotes import one_line
-from draftd.state.receipts import ModelCall, Receipt
+from draftd.providers.evidence.source import Passage, PassageKind, Query
+from draftd.state.receipts import Action, ModelCall, Receipt
 
 RANKS = 5
-_SEARCH_RESULTS = 50
-"""Enough for five passages of a set, each of which may have been split in several."""
+_SEARCH_RESULTS = 50  # enough for five passages of a set, each of which may have been split
 _OWNER = {"name": "Robin Vale", "addresses": ["robin@owner.example"], "business": "A small company"}
 
 
@@ -37,7 +39,7 @@ _OWNER = {"name": "Robin Vale", "addresses": ["robin@owner.example"], "business"
 class MailTrial:
     case: MailCase
     receipt: Receipt | None
-    """None if its attempt failed."""
+    """The receipt, or None if the attempt failed."""
     grade: Grade | None = None
 
 
@@ -45,7 +47,7 @@ class MailTrial:
 class Trials:
     mails: list[MailTrial]
     claims: list[tuple[ClaimCase, Result | None]]
-    """A claim has no result if its attempt failed."""
+    """Each claim with its result, which is None if the attempt failed."""
     searches: list[tuple[SearchCase, list[str]]]
     calls: tuple[ModelCall, ...]
     outage: Outage | None
@@ -57,7 +59,7 @@ class Subject:
     """What is being scored."""
 
     config: Config | None
-    """Without one, the local engine."""
+    """The config, or None for the local engine."""
     folder: Path
     """Where its secrets are."""
 
@@ -65,29 +67,32 @@ class Subject:
 def run_trials(cases: CaseSet, subject: Subject) -> Trials:
     claims, searches, outage = [], [], None
     grades: dict[int, Grade | None] = {}
-    with _set_up(cases, subject) as parts:
+    with _set_up(cases, subject) as applier:
+        context = applier.context
         try:
             for claim in progress(cases.claims, "Verifying"):
-                claims.append((claim, _result(claim, parts)))
+                claims.append((claim, _result(claim, context)))
             for search in progress(cases.searches, "Searching"):
-                searches.append((search, _found(search, cases, parts)))
-            run_pass(parts)
-            for number, mail in enumerate(progress(_mails(cases, parts), "Grading")):
-                grades[number] = grade(mail.case, mail.receipt, parts.engine)
+                searches.append((search, _found(search, cases, context)))
+            run_pass(applier)
+            for number, mail in enumerate(progress(_mails(cases, context), "Grading")):
+                grades[number] = grade(mail.case, mail.receipt, context.engine)
         except Outage as error:
             outage = error
-        mails = [replace(each, grade=grades.get(n)) for n, each in enumerate(_mails(cases, parts))]
+        mails = [
+            replace(each, grade=grades.get(n)) for n, each in enumerate(_mails(cases, context))
+        ]
     reached = [each for each in mails if each.receipt or not outage]
-    return Trials(reached, claims, searches, parts.meter.ever, outage)
+    return Trials(reached, claims, searches, context.meter.all_calls, outage)
 
 
-def _mails(cases: CaseSet, parts: Parts) -> list[MailTrial]:
-    receipts = {each.message_id: each for each in parts.store.receipts.latest()}
+def _mails(cases: CaseSet, context: Context) -> list[MailTrial]:
+    receipts = {each.message_id: each for each in context.store.receipts.latest()}
     return [MailTrial(case, receipts.get(_message_id(n))) for n, case in enumerate(cases.mails)]
 
 
 @contextmanager
-def _set_up(cases: CaseSet, subject: Subject) -> Iterator[Parts]:
+def _set_up(cases: CaseSet, subject: Subject) -> Iterator[Applier]:
     with tempfile.TemporaryDirectory(prefix="draftd-eval-") as name:
         folder = Path(name)
         config = _config(cases, subject.config, folder)
@@ -97,12 +102,12 @@ def _set_up(cases: CaseSet, subject: Subject) -> Iterator[Parts]:
             (folder / f"passages/{number}.txt").write_text(passage.text, "utf-8", "replace")
         if subject.config and os.access(exam := subject.config.state.dir / EXAM_FILE, os.R_OK):
             save_text(config.state.dir / EXAM_FILE, exam.read_text("utf-8"), private=True)
-        with assemble(config, subject.folder, scratch=True) as parts:
-            yield parts
+        with open_applier(config, subject.folder, dry_run=True) as applier:
+            yield applier
 
 
 def _config(cases: CaseSet, own: Config | None, folder: Path) -> Config:
-    """The owner's instructions and business go with the owner's docs only."""
+    """Return the trial's config. The owner's instructions go only with the owner's docs."""
     docs = folder / "passages" if cases.passages else cases.docs
     needs_docs = cases.mails or cases.searches or any(c.evidence is None for c in cases.claims)
     if needs_docs and not docs and not (own and own.knowledge.docs):
@@ -140,26 +145,47 @@ def _message_id(number: int) -> str:
     return f"<{number}@cases.example>"
 
 
-def _result(case: ClaimCase, parts: Parts) -> Result | None:
+def _result(case: ClaimCase, context: Context) -> Result | None:
     try:
-        return case.verified(parts.engine.verifier(parts.config.owner))
+        return case.verified(context.engine.verifier(context.config.owner))
     except MessageFault:
         return None
 
 
-def _found(case: SearchCase, cases: CaseSet, parts: Parts) -> list[str]:
+def _found(case: SearchCase, cases: CaseSet, context: Context) -> list[str]:
     """Return the ids of the best passages, for the question as triage puts it."""
     earlier = tuple(Turn("", said.text, by_owner=said.speaker != "user") for said in case.history)
     conversation = Conversation("", (Turn("", case.question),), earlier)
     try:
-        questions = sort(conversation, parts.engine.writer).questions
+        questions = sort(conversation, context.engine.writer).questions
     except MessageFault:
         return []
     if not questions:
         return []
-    found = parts.engine.docs.search(
+    found = context.engine.docs.search(
         replace(conversation.query(questions[0]), limit=_SEARCH_RESULTS)
     )
     pages = dict.fromkeys(Path(passage.page).stem for passage in found)
     ids = {str(number): passage.id for number, passage in enumerate(cases.passages)}
     return [ids.get(page, page) for page in pages][:RANKS]
+
+
+def grade(case: MailCase, receipt: Receipt | None, engine: Engine) -> Grade | None:
+    """Have the engine's own model grade a draft, against a fresh search of the docs.
+
+    Return None if there is no draft, no model that is fit to grade, or no usable answer.
+    """
+    if not (engine.grader and receipt and receipt.draft and receipt.action is Action.DRAFTED):
+        return None
+    mail = Turn(case.subject, case.body)
+    docs = DocsSource(engine.docs, case.body, widens=True)
+    research = Research(docs, (), Conversation("", (mail,)))
+    research.search([Query(each.text, each.terms) for each in receipt.questions])
+    for cited in receipt.citations:
+        if cited.kind != PassageKind.CUSTOMER:
+            passage = Passage(cited.text, cited.where, cited.version, PassageKind(cited.kind))
+            research.add(engine.docs.section_of(passage))
+    try:
+        return engine.grader.grade(mail, receipt.draft, research.passages, case.answer or "")
+    except MessageFault:
+        return None

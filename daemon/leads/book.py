@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from draftd.daemon.core.leads import record_opt_out
 from draftd.daemon.leads.statuses import Standing, standing_of
-from draftd.daemon.leads.stops import add_stop
 from draftd.daemon.leads.values import as_day, as_email, as_line, as_note, notes_as_text
 from draftd.errors import DraftdError
 from draftd.state.drafts import OPEN
@@ -14,8 +14,8 @@ from draftd.state.store import Store
 
 
 @dataclass(frozen=True)
-class Changes:
-    """As typed. None leaves a field as it is."""
+class LeadChanges:
+    """The fields of a lead as they were typed. None leaves a field as it is."""
 
     name: str | None = None
     email: str | None = None
@@ -25,15 +25,15 @@ class Changes:
     note: str | None = None
 
 
-def add_lead(changes: Changes, store: Store, now: datetime) -> Lead:
-    """`now` is in the owner's time zone, here and below."""
+def add_lead(changes: LeadChanges, store: Store, now: datetime) -> Lead:
+    """Store a new lead. Here and below, `now` is in the owner's time zone."""
     if not (changes.name or "").strip():
         raise DraftdError("A lead needs a name", remedy="give one")
     with store.transaction():
         return _saved(Lead(), changes, store, now)
 
 
-def update_lead(lead_id: int, changes: Changes, store: Store, now: datetime) -> Lead:
+def update_lead(lead_id: int, changes: LeadChanges, store: Store, now: datetime) -> Lead:
     with store.transaction():
         return _saved(known_lead(lead_id, store), changes, store, now)
 
@@ -65,7 +65,7 @@ def merge(leads: Iterable[Lead], store: Store, now: datetime) -> int:
 
 
 def _merged(known: Lead, imported: Lead) -> Lead:
-    """A known lead gains only what it lacks, and a status that rules out more than its own."""
+    """Give a known lead what it lacks, and any status that rules out more than its own."""
     is_settled = known.has_unknown_status and (
         imported.status == known.status or imported.status != "new"
     )
@@ -90,7 +90,7 @@ def known_lead(lead_id: int, store: Store) -> Lead:
 
 
 def due_leads(store: Store, today: date) -> list[Lead]:
-    """The longest overdue first."""
+    """Return the leads that are due, the longest overdue first."""
     due = [lead for lead in store.leads.all() if is_due(lead, store, today)]
     return sorted(due, key=lambda lead: lead.follow_up or today)
 
@@ -100,8 +100,19 @@ def is_due(lead: Lead, store: Store, today: date) -> bool:
     return has_come and _standing(lead) is Standing.OPEN and not store.leads.stopped(lead.email)
 
 
-def awaits_a_follow_up(lead: Lead, store: Store) -> bool:
-    """Tell whether one is due on some day, or will be once a waiting draft is sent."""
+def expire_their_words(store: Store, before: date) -> None:
+    """Remove the words that were copied from leads' mail, except what a follow-up still needs."""
+    with store.transaction():
+        for lead in store.leads.with_their_words_from(before):
+            theirs = [note for note in lead.notes if note.is_theirs]
+            needed = theirs[-1:] if _awaits_a_follow_up(lead, store) else []
+            old = [note for note in theirs if note.day and note.day <= before]
+            notes = (note for note in lead.notes if note not in old or note in needed)
+            store.leads.put(replace(lead, notes=tuple(notes)))
+
+
+def _awaits_a_follow_up(lead: Lead, store: Store) -> bool:
+    """Tell whether a follow-up is due on some day, or will be once a waiting draft is sent."""
     drafts = store.drafts.to(lead.email or "")
     may_fall_due = lead.follow_up or lead.needs_review or any(d.status in OPEN for d in drafts)
     is_over = _standing(lead) >= Standing.CLOSED or store.leads.stopped(lead.email)
@@ -120,7 +131,7 @@ def as_record(lead: Lead) -> dict[str, object]:
     }
 
 
-def _saved(lead: Lead, changes: Changes, store: Store, now: datetime) -> Lead:
+def _saved(lead: Lead, changes: LeadChanges, store: Store, now: datetime) -> Lead:
     lead = _changed(lead, changes, now.date())
     if (other := store.leads.at(lead.email)) and other.id != lead.id:
         raise DraftdError(f"{lead.email} is lead {other.id} already", remedy="update that one")
@@ -133,7 +144,7 @@ def _put(lead: Lead, store: Store, now: datetime) -> Lead:
         lead = replace(lead, heard_at=max(written, default=None))
     lead = store.leads.put(lead)
     if lead.email and standing_of(lead.status) is Standing.STOPPED:
-        add_stop(lead.email, f"their status was set to {lead.status}", store, now)
+        record_opt_out(lead.email, f"their status was set to {lead.status}", store, now)
         return (
             store.leads.put(replace(lead, withdraw_before=now, needs_review=True))
             if store.drafts.to(lead.email)
@@ -142,7 +153,7 @@ def _put(lead: Lead, store: Store, now: datetime) -> Lead:
     return lead
 
 
-def _changed(lead: Lead, changes: Changes, today: date) -> Lead:
+def _changed(lead: Lead, changes: LeadChanges, today: date) -> Lead:
     if changes.email is not None and (email := as_email(changes.email)) != lead.email:
         lead = replace(lead, email=email, heard_at=None, written_at=None)
     if changes.follow_up is not None:
@@ -159,7 +170,7 @@ def _changed(lead: Lead, changes: Changes, today: date) -> Lead:
 
 
 def _standing(lead: Lead) -> Standing:
-    """A status of the owner's own typing is open, even if draftd does not know it."""
+    """Return a lead's standing. A status that the owner typed is open, even if unknown."""
     standing = standing_of(lead.status)
     return (
         Standing.OPEN if standing is Standing.UNKNOWN and not lead.has_unknown_status else standing

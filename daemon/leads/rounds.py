@@ -1,30 +1,32 @@
-"""One round: a draft for each lead that is due."""
+"""Drafts the follow-ups that are due, and reschedules the leads with whom mail has passed."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
-from draftd.daemon.config.schema import Config
-from draftd.daemon.drafts.apply import resume
-from draftd.daemon.drafts.submit import submit
-from draftd.daemon.intake.leads import outreach_to
+from draftd.daemon.apply.applier import Applier
+from draftd.daemon.core.company_mail import CompanyMail, sent_to
+from draftd.daemon.core.context import Context
+from draftd.daemon.core.drafts import unedited_drafts
+from draftd.daemon.core.effects import RemoveDrafts
+from draftd.daemon.core.leads import LEAD_HISTORY, receipt_key
+from draftd.daemon.core.plan import Outcome, Plan, failed
+from draftd.daemon.core.terminal import progress
 from draftd.daemon.leads.book import due_leads, is_due, known_lead
-from draftd.daemon.leads.hearing import hear_new_mail
-from draftd.daemon.leads.review import review_leads
-from draftd.daemon.leads.schedule import round_due
-from draftd.daemon.parts import Parts, utc_now
-from draftd.daemon.plan import Outcome, plan_for
-from draftd.daemon.steps.outreach import closed_for_now
-from draftd.daemon.terminal import progress
-from draftd.daemon.wiring import assemble
-from draftd.errors import DraftdError, MessageFault, worded
-from draftd.state.handled import Message
-from draftd.state.leads import Lead, Round
-from draftd.state.receipts import Action, Origin, Receipt
-from draftd.state.store import Store, open_store
+from draftd.daemon.leads.incoming import update_leads_from_new_mail
+from draftd.daemon.leads.outreach import outreach_to
+from draftd.daemon.pipeline.outreach import (
+    MAX_UNANSWERED,
+    outreach_limit_reached,
+    unanswered_follow_ups,
+)
+from draftd.errors import (
+    message_fault_text,
+    unless_refused,
+)
+from draftd.state.leads import Lead
+from draftd.state.receipts import Action, Origin, Reason, Receipt
+from draftd.state.store import Store
 
 # Each refusal has its text, which a model is paid for. A long list must not cost that every day.
 MAX_REFUSED = 10
@@ -36,60 +38,87 @@ class RoundSummary:
     not_reached: int = 0
 
 
-def draft_follow_ups(parts: Parts) -> RoundSummary:
-    store, summary, refused = parts.store, RoundSummary(), 0
-    today = parts.config.day_of(parts.now())
-    with nullcontext() if store.is_scratch else store.lock("round"):
-        if not store.is_scratch:
-            resume(parts)
-        hear_new_mail(parts)
-        review_leads(parts)
+def draft_follow_ups(applier: Applier) -> RoundSummary:
+    context, summary, refused = applier.context, RoundSummary(), 0
+    store, today = context.store, context.today
+    with store.lock("round"):
+        applier.resume()
+        update_leads_from_new_mail(context)
+        review_leads(applier)
         for lead in progress(_in_turn(due_leads(store, today), store), "Following up"):
             if refused >= MAX_REFUSED:
                 summary.not_reached += 1
             elif is_due(known_lead(lead.id, store), store, today):  # they may just have written
-                receipt = _follow_up(lead, parts)
+                receipt = _follow_up(lead, applier)
                 summary.receipts.append((lead, receipt))
-                is_in_vain = receipt.calls or (receipt.draft and closed_for_now(parts))
+                is_in_vain = receipt.calls or (receipt.draft and outreach_limit_reached(context))
                 refused += receipt.action is not Action.DRAFTED and bool(is_in_vain)
     return summary
 
 
-def draft_if_due(
-    config: Config, folder: Path, now: Callable[[], datetime] = utc_now
-) -> RoundSummary:
-    with open_store(config.state.dir) as store:
-        if (day := round_due(config, store, now())) is None:
-            return RoundSummary()
-        store.rounds.put(Round(day, now()))
-        summary = RoundSummary()
-        if not store.leads.is_empty():
-            with assemble(config, folder, now=now) as parts:
-                summary = draft_follow_ups(parts)
-        store.rounds.put(Round(day, now(), is_done=True))
-    return summary
-
-
 def _in_turn(due: list[Lead], store: Store) -> list[Lead]:
-    """Those that were refused come last, or they could use up every round."""
+    """Put last the leads that were refused, or they could use up every round."""
 
     def last_refusal(lead: Lead) -> int:
-        latest = store.receipts.latest_for(f"lead {lead.id}")
+        latest = store.receipts.latest_for(receipt_key(lead))
         return (latest.id or 0) if latest and latest.action is not Action.DRAFTED else 0
 
     return sorted(due, key=last_refusal)
 
 
-def _follow_up(lead: Lead, parts: Parts) -> Receipt:
-    """One lead that fails holds up no other, and stays due."""
+def _follow_up(lead: Lead, applier: Applier) -> Receipt:
+    """Draft one follow-up. A lead that fails holds up no other, and stays due."""
     try:
-        return submit(partial(outreach_to, lead.id, Origin.LEAD, parts), parts)
+        return applier.submit(partial(outreach_to, lead.id, Origin.LEAD, applier.context))
     except Exception as error:
-        if isinstance(error, DraftdError) and not isinstance(error, MessageFault):
-            raise
-        reason = str(worded(error))
-    now = parts.now()
-    message = Message(key=f"lead {lead.id}", ref="", arrived=now, person=lead.email)
-    plan = plan_for(message, Outcome(Action.FAILED, reason), now).leaving_the_message()
-    receipt = replace(plan.receipt, origin=Origin.LEAD, lead_id=lead.id)
-    return parts.store.receipts.add(receipt)
+        outcome = failed(message_fault_text(error))
+    receipt = outcome.receipt(applier.context.now(), receipt_key(lead), lead.email, "")
+    return applier.apply(Plan(replace(receipt, origin=Origin.LEAD, lead_id=lead.id)))
+
+
+def review_leads(applier: Applier) -> None:
+    for lead in applier.context.store.leads.to_review():
+        with unless_refused("review a lead"):
+            if plan := _withdrawal(lead, applier.context):
+                applier.apply(plan)
+            _reschedule(lead, applier.context)
+
+
+def _reschedule(lead: Lead, context: Context) -> None:
+    store, address = context.store, lead.email or ""
+    sent = sent_to(address, lead.heard_at or context.now() - LEAD_HISTORY, context)
+    with store.transaction():
+        if store.leads.get(lead.id) == lead:  # or it has just changed, and is reviewed next time
+            done = replace(lead, needs_review=False, withdraw_before=None)
+            store.leads.put(_rescheduled(done, sent, context))
+
+
+def _withdrawal(lead: Lead, context: Context) -> Plan | None:
+    """Return the plan that withdraws the unedited outreach which their mail has overtaken."""
+    if not lead.email or not (before := lead.withdraw_before):
+        return None
+    unedited = unedited_drafts(lead.email, context).items()
+    moot = {ref: draft for ref, draft in unedited if draft.outreach and draft.made_at <= before}
+    cause = context.store.leads.stopped(lead.email) or "they have written"
+    outcome = Outcome(Reason.WITHDRAWN, f"the waiting follow-up was withdrawn: {cause}")
+    receipt = outcome.receipt(
+        context.now(), f"{receipt_key(lead)} withdrawn", lead.email, "Follow-up"
+    )
+    return Plan(replace(receipt, origin=Origin.LEAD), (RemoveDrafts(moot),)) if moot else None
+
+
+def _rescheduled(lead: Lead, sent: list[CompanyMail], context: Context) -> Lead:
+    if not sent or sent[-1].at == lead.written_at or context.store.leads.stopped(lead.email):
+        return lead
+    quiet = timedelta(days=context.config.outreach.per_address_days)
+    day = context.config.day_of(sent[-1].at) + quiet
+    # A later date is the owner's own choice, such as "after their holidays".
+    follow_up = max(day, lead.follow_up or day)
+    drafts = context.store.drafts.to(lead.email or "")
+    is_enough = len(unanswered_follow_ups(sent, drafts, lead)) >= MAX_UNANSWERED
+    return replace(
+        lead,
+        written_at=sent[-1].at,
+        follow_up=None if is_enough else follow_up,
+        status="contacted" if lead.status == "new" else lead.status,
+    )

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 
 class Standing(IntEnum):
-    """In rising order of how firmly it rules out mail."""
+    """How firmly a status rules out mail, in rising order."""
 
     OPEN = auto()
     UNKNOWN = auto()

@@ -28,7 +28,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 _ONLY_ONCE = (Field.NAME, Field.FIRST_NAME, Field.LAST_NAME, Field.FOLLOW_UP)
 
 Row = tuple[int, Sequence[str]]
-"""Its number as a spreadsheet shows it, and its cells."""
+"""A row's number as a spreadsheet shows it, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Imported:
     left_out: list[str]
     """The columns that a lead has no place for."""
     nameless_rows: list[int]
-    """Those with nothing that a lead has, such as a contact with only a phone number."""
+    """The rows with nothing that a lead has, such as a contact with only a phone number."""
 
     @property
     def stopped(self) -> int:
@@ -49,7 +49,7 @@ class Imported:
 
 
 def csv_rows(data: bytes) -> Iterator[Row]:
-    """The separator is the one by which some early row comes apart into most known headings."""
+    """Yield the rows, split by the separator that gives an early row the most known headings."""
     text = decode(data)
     if "\0" in text:
         raise DraftdError("That is neither CSV nor SQLite", remedy="save it as CSV")
@@ -80,7 +80,7 @@ def csv_rows(data: bytes) -> Iterator[Row]:
 def leads_in(
     rows: Iterable[Row], *, day_first: bool | None, open_statuses: Collection[str] = ()
 ) -> Imported:
-    """`open_statuses` are those that the owner says may be followed up, in lower case."""
+    """Read the leads. `open_statuses` are the owner's own that may be followed up."""
     top = list(islice(rest := iter(rows), _TITLE_ROWS))
     at = max(range(len(top)), key=lambda n: len(_fields_in(top[n][1])), default=0)
     header = top[at][1] if top else []
@@ -109,7 +109,7 @@ def as_csv(leads: Iterable[Lead]) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Yield them one by one, so that a file past a limit is refused before it fills the memory."""
+    """Yield the lines lazily, so that a file past a limit is refused before it fills the memory."""
     for number, line in enumerate(_LINE.finditer(text), 1):
         if number > _MAX_ROWS:
             raise DraftdError(f"There are more than {_MAX_ROWS:,} lines", remedy="split the file")

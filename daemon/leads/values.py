@@ -44,7 +44,7 @@ def as_email(text: str) -> str | None:
 
 
 def as_day(text: str, today: date | None = None, *, day_first: bool | None = None) -> date | None:
-    """Only with `today` may it be "today" or "tomorrow": in a file, that was some other day."""
+    """Read a date. Only with `today` may it be "today" or "tomorrow", which in a file is not."""
     if _NOTHING.fullmatch(typed := _plain(text)):
         return None
     if today and typed.lower() in ("today", "tomorrow"):

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from draftd.daemon.drafts.submit import submit
-from draftd.daemon.intake.supplied import supplied
-from draftd.daemon.parts import Parts
-from draftd.daemon.request import Request, Supplied
+from draftd.daemon.apply.applier import Applier
+from draftd.daemon.core.request import Request, Supplied
+from draftd.daemon.service.supplied import supplied
 from draftd.errors import DraftdError
 from draftd.providers.evidence.source import version_of
-from draftd.state.calls import Once
+from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Action, Receipt
 
 
@@ -22,18 +21,23 @@ class Call:
     body: str
     attachments: Sequence[str]
     key: str | None
+    is_dry: bool
 
     @property
-    def once(self) -> Once | None:
+    def idempotency_key(self) -> IdempotencyKey | None:
+        if not self.key or self.is_dry:
+            return None
         arguments = json.dumps([self.target, self.body, list(self.attachments)])
-        return Once(f"key {version_of(self.key)}", version_of(arguments)) if self.key else None
+        return IdempotencyKey(f"key {version_of(self.key)}", version_of(arguments))
 
 
-def draft(call: Call, request_for: Callable[[Supplied], Request], parts: Parts) -> dict[str, Any]:
-    receipt = submit(
-        lambda: request_for(supplied(call.body, call.attachments, parts)), parts, call.once
-    )
-    is_dry = parts.store.is_scratch
+def draft(
+    call: Call, request_for: Callable[[Supplied], Request], applier: Applier
+) -> dict[str, Any]:
+    def build() -> Request:
+        return request_for(supplied(call.body, call.attachments, applier.context))
+
+    receipt, is_dry = applier.submit(build, call.idempotency_key), call.is_dry
     if receipt.action is not Action.DRAFTED:
         raise _refusal(receipt, is_dry=is_dry)
     return {

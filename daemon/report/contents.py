@@ -1,6 +1,5 @@
 """Sorts the receipts since the last report into what the owner reads."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,31 +7,34 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.schema import Config
-from draftd.daemon.connections import Servers
-from draftd.daemon.learning.stats import Stats, stats_of
-from draftd.daemon.parts import Parts
+from draftd.daemon.core.alerts import SECOND_DRAFTD
+from draftd.daemon.core.context import Context
 from draftd.daemon.report.sections import Filled, fill
-from draftd.daemon.report.troubles import troubles
+from draftd.daemon.report.stats import Stats, stats_of
 from draftd.errors import DraftdError, MessageFault
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.text import stems
+from draftd.state.corrections import OwnAnswer
 from draftd.state.drafts import OPEN
 from draftd.state.handled import Message
-from draftd.state.lessons import OwnAnswer
+from draftd.state.jobs import JobKind
 from draftd.state.receipts import (
-    STOP_KEY,
     Action,
     Asked,
     Citation,
     ModelCall,
     Origin,
+    Reason,
     Receipt,
     Struck,
 )
+from draftd.state.status import DailyTask
 
 _REMINDED_FOR = timedelta(days=7)
 _MAX_LINKS = 60  # each takes a request
+_LONGEST_SILENCE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Entry:
 
     @property
     def open_questions(self) -> list[Asked]:
-        """For what is no customer's or prospect's, the nearest passages would be far off."""
+        """The open questions of a customer or prospect. For others, no passage is near."""
         asked = self.receipt.questions if self.receipt.starred else ()
         return [question for question in asked if not question.answered and stems(question.text)]
 
@@ -70,8 +72,8 @@ class Entry:
 
     @property
     def earlier(self) -> str:
-        """The owner's latest mail that the decision rests on, without its Message-ID."""
-        return re.sub(r" <\S+>$", "", "".join(self.receipt.earlier[-1:]))
+        """The owner's latest mail that the decision rests on."""
+        return "".join(self.receipt.earlier[-1:])
 
 
 @dataclass(frozen=True)
@@ -100,17 +102,19 @@ class Report:
     calls: Sequence[ModelCall]
 
 
-def gather(parts: Parts, folder: Path) -> Report:
-    store, config, now = parts.store, parts.config, parts.now()
+def gather(context: Context, folder: Path) -> Report:
+    store, config, now = context.store, context.config, context.now()
     day = config.day_of(now)
-    before = store.reports.placed_before(day)
+    before = store.daily_runs.done_before(DailyTask.REPORT, day)
     since = before.tried_at if before else now - timedelta(days=1)
     last_reported = before.last_receipt if before else 0
     start = last_reported or store.receipts.last_id_before(since)
     receipts = store.receipts.after(min(start, store.receipts.last_id_before(now - _REMINDED_FOR)))
-    stops = [each for each in receipts if each.key == STOP_KEY and (each.id or 0) > start]
+    stops = [
+        r for r in receipts if r.reason_code is Reason.OPT_OUT_RECORDED and (r.id or 0) > start
+    ]
     last_receipt = max([start, *(each.id or 0 for each in receipts)])
-    receipts = [each for each in receipts if each.key != STOP_KEY]
+    receipts = [each for each in receipts if each.reason_code is not Reason.OPT_OUT_RECORDED]
     new = [each for each in receipts if (each.id or 0) > start]
     # A refused text says nothing of its mail, and needs the owner until a later one is saved.
     refused = list(filter(_is_refused, {each.key: each for each in new}.values()))
@@ -118,7 +122,7 @@ def gather(parts: Parts, folder: Path) -> Report:
     fresh = [each for each in latest.values() if (each.id or 0) > start]
     waiting = {message.key: message for message in store.handled.needing_owner()}
     ended = {d.receipt for d in store.drafts.made_since(since) if d.status not in OPEN}
-    entries = _Entries(parts)
+    entries = _Entries(context)
     needing = sorted((each for each in fresh if each.key in waiting), key=_precedence)
     others = [r for r in fresh if r.key not in waiting and r.origin is not Origin.OWNER]
     skips = [r for r in others if r.action is not Action.DRAFTED]
@@ -128,20 +132,21 @@ def gather(parts: Parts, folder: Path) -> Report:
         day,
         since,
         last_receipt=last_receipt,
-        troubles=list(troubles(parts, since, fresh)),
+        troubles=list(_troubles(context, since, fresh)),
         to_confirm=[
             Entry(each)
             for each in receipts
-            if each.awaits_confirmation and not store.calls.get(each.key)
+            if each.reason_code is Reason.NOTE_UNCONFIRMED
+            and not store.idempotency_keys.get(each.key)
         ],
-        note_token=store.upkeep.status().note_token,
+        note_token=store.status.get().note_token,
         stops=list(map(Entry, stops)),
         needs_you=[entries.linked(each, waiting[each.key]) for each in needing]
         + [entries.refused(each) for each in refused],
         from_you=[
             Entry(each)
             for each in new
-            if each.origin is Origin.OWNER and not each.awaits_confirmation
+            if each.origin is Origin.OWNER and each.reason_code is not Reason.NOTE_UNCONFIRMED
         ],
         drafted=[
             entries.linked(each, store.handled.get(each.key))
@@ -151,8 +156,8 @@ def gather(parts: Parts, folder: Path) -> Report:
             and each.id not in ended
         ],
         still_waiting=[entries.linked(each, waiting[each.key]) for each in older],
-        skipped=[Entry(each) for each in skips if not _was_screened(each)],
-        screened=Counter(each.reason for each in skips if _was_screened(each)).most_common(),
+        skipped=[Entry(each) for each in skips if each.reason_code is not Reason.SCREENED],
+        screened=Counter(r.reason for r in skips if r.reason_code is Reason.SCREENED).most_common(),
         open_questions=list(dict.fromkeys(questions)),
         worth_saving=store.own_answers.seen_since(since),
         stats=stats_of(store, now),
@@ -168,7 +173,7 @@ def _sections(config: Config, folder: Path, day: date) -> Iterator[Filled]:
 
 
 def _to_the_point(found: Citation, asked: str) -> Citation:
-    """Of fifteen lines of code, a phone has room for the one that was looked for."""
+    """Cut code down to the line that was looked for, which is all that a phone has room for."""
     if found.kind != PassageKind.CODE:
         return found
     line = max(found.text.splitlines(), key=lambda each: len(stems(each) & stems(asked)))
@@ -187,22 +192,12 @@ def _precedence(receipt: Receipt) -> tuple[bool, bool, bool]:
     return not receipt.bot_errors, not receipt.starred, receipt.category != "urgent"
 
 
-def _was_screened(receipt: Receipt) -> bool:
-    """Triage always gives its reason, so without one no model has seen it."""
-    return (
-        not receipt.category_reason
-        and receipt.origin in (Origin.MAIL, Origin.DESK)
-        and receipt.action is Action.SKIPPED
-        and "NeedsYou" not in receipt.labels
-    )
-
-
 class _Entries:
-    """A mailbox that is down costs the report its links, and nothing else."""
+    """Makes entries with their links. A mailbox that is down costs only the links."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._mailbox = parts.mailbox
-        self._leads = parts.store.leads
+    def __init__(self, context: Context) -> None:
+        self._mailbox = context.mailbox
+        self._leads = context.store.leads
         self._links: dict[str, str | None] = {}
         self._is_down = False
 
@@ -212,19 +207,42 @@ class _Entries:
         return Entry(replace(receipt, subject=subject))
 
     def linked(self, receipt: Receipt, message: Message | None) -> Entry:
-        if message is None:  # as for outreach
-            message = Message(key=receipt.key, ref="", arrived=receipt.at, person=receipt.person)
-        if message.key not in self._links and len(self._links) < _MAX_LINKS and not self._is_down:
+        if receipt.key not in self._links and len(self._links) < _MAX_LINKS and not self._is_down:
             try:
                 with suppress(MessageFault):
-                    self._links[message.key] = self._link(message, receipt)
+                    self._links[receipt.key] = self._link(receipt, message)
             except DraftdError:
                 self._is_down = True
-        return Entry(receipt, message.text, self._links.get(message.key))
+        return Entry(receipt, message.text if message else "", self._links.get(receipt.key))
 
-    def _link(self, message: Message, receipt: Receipt) -> str | None:
-        if message.ref and not message.is_chat:
+    def _link(self, receipt: Receipt, message: Message | None) -> str | None:
+        if message and message.ref and not message.is_chat:
             return self._mailbox.link_to(message.ref)
-        has_draft = receipt.action is Action.DRAFTED and message.person
-        drafts = self._mailbox.drafts_to(message.person or "") if has_draft else []
+        has_draft = receipt.action is Action.DRAFTED and receipt.person
+        drafts = self._mailbox.drafts_to(receipt.person or "") if has_draft else []
         return self._mailbox.link_to(drafts[-1].ref) if drafts else None
+
+
+def _troubles(context: Context, since: datetime, receipts: Sequence[Receipt]) -> Iterator[str]:
+    """Yield what kept draftd from its work. It stands first, since a quiet report could hide it."""
+    store, config, now = context.store, context.config, context.now()
+    if (status := store.status.get()).fault:
+        yield status.fault
+    if status.second_draftd_at and status.second_draftd_at >= since:
+        yield SECOND_DRAFTD
+    if context.desk and status.desk_fault:
+        yield f"Chats are waiting. {status.desk_fault}"
+    between_polls = timedelta(seconds=config.schedule.poll_seconds)
+    if (good_at := status.good_at) and now - good_at > _LONGEST_SILENCE + between_polls:
+        yield f"The last good pass was on {good_at.astimezone(config.owner.timezone):%a at %H:%M}."
+    for day in sorted({config.day_of(since), config.day_of(now)}):
+        if context.budget.is_spent_on(day):
+            budget = f"${config.model.daily_budget:g}"
+            yield f"The budget of {budget} ran out on {day:%A}, so mail had to wait for midnight."
+    queued = store.queue.due(now + timedelta(days=1))
+    if waiting := sum(
+        each.readable or each.attempts > 0 or each.kind is JobKind.CHAT for each in queued
+    ):
+        yield f"Mail and chats that are not handled yet: {waiting}."
+    for source in dict.fromkeys(each for receipt in receipts for each in receipt.not_consulted):
+        yield f"Not consulted: {source}."

@@ -12,10 +12,10 @@ from urllib.parse import quote, urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from draftd.daemon.config.schema import Config
+from draftd.daemon.reading.report_mail import REPORT_SENDER, report_message_id
 from draftd.daemon.reading.text import one_line, printable
 from draftd.daemon.report.contents import Report
-from draftd.daemon.report.envelope import SENDER, message_id
-from draftd.state.handled import CHAT_PREFIX
+from draftd.state.handled import is_chat_ref
 from draftd.state.receipts import ModelCall, Receipt, cost_of
 
 # Gmail clips a mail at about 100 kB.
@@ -49,10 +49,10 @@ def as_html(report: Report, config: Config) -> str:
 
 def as_mail(report: Report, config: Config, now: datetime) -> bytes:
     mail = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
-    mail["From"], mail["To"] = f"draftd <{SENDER}>", config.owner.addresses[0]
+    mail["From"], mail["To"] = f"draftd <{REPORT_SENDER}>", config.owner.addresses[0]
     mail["Subject"] = f"Morning report, {report.day.day} {report.day:%b}: {_headline(report)}"
     mail["Date"] = format_datetime(now.astimezone(config.owner.timezone))
-    mail["Message-ID"] = message_id(report.day, config.user)
+    mail["Message-ID"] = report_message_id(report.day, config.user)
     mail["Auto-Submitted"] = "auto-generated"  # so that no holiday notice answers it (RFC 3834)
     mail.set_content(as_text(report, config))
     mail.add_alternative(as_html(report, config), subtype="html")
@@ -106,7 +106,7 @@ def _cost(calls: Sequence[ModelCall]) -> str:
 
 
 def _short(text: str, characters: int = _CHARACTERS["line"], between_lines: str = " ") -> str:
-    """On one line, so that in plain text it cannot pose as a part of the report."""
+    """Shorten a text to one line, so that it cannot pose as a part of the report."""
     text = between_lines.join(filter(None, map(one_line, printable(text).split("\n"))))
     return text if len(text) <= characters else f"{text[:characters].rstrip()}…"
 
@@ -116,7 +116,7 @@ def _sentence(text: str) -> str:
 
 
 def _who(receipt: Receipt) -> str:
-    if (receipt.ref or "").startswith(CHAT_PREFIX):
+    if is_chat_ref(receipt.ref):
         return f"{receipt.person or 'A visitor'}, in the chat"
     if receipt.lead_id:
         return f"{receipt.person or 'No address'}, lead {receipt.lead_id}"
@@ -124,7 +124,7 @@ def _who(receipt: Receipt) -> str:
 
 
 def _host(url: str | None) -> str:
-    """A link from outside shows where it leads. Without a host, there is no link."""
+    """Return the host of a link from outside, to be shown with it. Without one there is no link."""
     try:
         parts = urlsplit(url or "")
         return (parts.hostname or "") if parts.scheme in ("http", "https") else ""

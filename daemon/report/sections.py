@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from pydantic import JsonValue
 
+from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.servers import Section
-from draftd.daemon.connections import Servers
 from draftd.errors import DraftdError
 from draftd.providers.mcp.records import Record, records
 from draftd.providers.mcp.tools import ToolFault

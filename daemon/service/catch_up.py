@@ -3,27 +3,54 @@
 It asks no model, so an untrue draft is marked even while the model is down.
 """
 
-from collections.abc import Sequence
+from datetime import timedelta
 
-from draftd.daemon.drafts.reconcile import take_in_sent
-from draftd.daemon.drafts.refresh import queue_what_the_docs_changed
-from draftd.daemon.learning.corrections import take_in_corrections
-from draftd.daemon.parts import Parts
-from draftd.daemon.privacy.expiry import expire
-from draftd.daemon.service.upkeep import docs_stamp, may_docs_have_changed
-from draftd.state.receipts import Origin, Receipt
+from draftd.daemon.apply.applier import Applier
+from draftd.daemon.core.company_mail import read_own_mail
+from draftd.daemon.leads.book import expire_their_words
+from draftd.daemon.owner.corrections import take_in_corrections
+from draftd.daemon.owner.notes import read_note, take_in_note
+from draftd.daemon.service.schedule import docs_stamp, may_docs_have_changed
+from draftd.daemon.upkeep.expiry import expire
+from draftd.daemon.upkeep.refresh import queue_what_the_docs_changed
+from draftd.daemon.upkeep.sent_mail import settle
+from draftd.daemon.upkeep.tracking import track_drafts
+from draftd.errors import unless_refused
+from draftd.state.jobs import JobKind
+
+_MAX_SENT = 500  # in a pass, which could not read many more under Gmail's quota
 
 
-def catch_up(sent_refs: Sequence[str], parts: Parts) -> list[Receipt]:
-    store = parts.store
-    last = max((each.id or 0 for each in store.receipts.latest(1)), default=0)
-    stamp = docs_stamp(parts.config)  # before the docs are read, so that no change is missed
-    expire(store, parts.config, parts.now())
-    take_in_sent(sent_refs, parts)
-    take_in_corrections(parts)
-    if may_docs_have_changed(stamp, parts) or stamp != docs_stamp(parts.config):
-        queue_what_the_docs_changed(parts)
-        store.upkeep.note_docs(parts.now(), stamp)
-    store.upkeep.note_done(parts.now())
-    made = store.receipts.after(last)
-    return [receipt for receipt in made if receipt.origin is Origin.OWNER]
+def catch_up(applier: Applier) -> None:
+    context, store = applier.context, applier.context.store
+    config, status = context.config, store.status.get()
+    stamp = docs_stamp(config)  # before the docs are read, so that no change is missed
+    before = context.now() - timedelta(days=config.state.keep_days)
+    expire(store, before)
+    if status.upkeep_at is None or config.day_of(status.upkeep_at) != context.today:
+        expire_their_words(store, config.day_of(before))
+    _take_in_sent(applier)
+    take_in_corrections(applier)
+    if may_docs_have_changed(stamp, status, context.now()) or stamp != docs_stamp(config):
+        queue_what_the_docs_changed(applier)
+        store.status.set(docs_checked_at=context.now(), docs_stamp=stamp)
+    store.status.set(upkeep_at=context.now())
+
+
+def _take_in_sent(applier: Applier) -> None:
+    """Act on the owner's notes and replies. It can safely be repeated."""
+    context, store = applier.context, applier.context.store
+    jobs = [job for job in store.queue.all() if job.kind is JobKind.SENT][:_MAX_SENT]
+    needing_owner, written_to = store.handled.needing_owner() if jobs else [], set[str]()
+    for job in jobs:
+        with unless_refused("follow up a sent mail"):
+            if stored := context.mailbox.fetch(job.target):
+                sent = read_own_mail(stored, context.config)
+                if note := read_note(stored, context):
+                    take_in_note(note, applier)
+                written_to |= sent.readers
+                settle(sent, [] if note else needing_owner, applier)
+    track_drafts(sorted(written_to), applier)
+    with store.transaction():
+        for job in jobs:
+            store.queue.remove(job)

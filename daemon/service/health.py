@@ -8,11 +8,11 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from draftd.daemon.alerts import Alerts
+from draftd.daemon.config.connections import webhook_of
 from draftd.daemon.config.schema import Config
-from draftd.daemon.connections import webhook_of
-from draftd.daemon.parts import Parts, utc_now
-from draftd.errors import DraftdError, Outage, worded
+from draftd.daemon.core.alerts import Alerts
+from draftd.daemon.core.context import Context, utc_now
+from draftd.errors import DraftdError, Outage, to_user_error
 from draftd.providers.alerts import Webhook
 from draftd.state.store import open_store
 
@@ -21,14 +21,13 @@ log = logging.getLogger(__name__)
 _DAEMON = "draftd"
 
 
-def note_good(parts: Parts) -> None:
-    health = parts.store.health
-    parts.alerts.for_recovery(_DAEMON, health.good_at())
-    health.note_good(parts.now())
-    parts.alerts.send()
-    if parts.heartbeat and not parts.store.is_scratch:
+def note_good(context: Context) -> None:
+    context.alerts.for_recovery(_DAEMON, context.store.status.get().good_at)
+    context.store.status.set(good_at=context.now(), fault=None)
+    context.alerts.send()
+    if context.heartbeat:
         try:
-            parts.heartbeat.ping()
+            context.heartbeat.ping()
         except Outage as outage:
             log.warning("%s", outage)
 
@@ -40,15 +39,15 @@ def noting_faults(
     try:
         yield
     except Exception as error:
-        fault = worded(error)
+        fault = to_user_error(error)
         webhook = None
         with suppress(DraftdError):  # its missing secret may be the fault
             webhook = webhook_of(config, folder)
         try:
             with open_store(config.state.dir) as store:
-                store.health.note_fault(str(fault))
+                store.status.set(fault=str(fault))
                 alerts = Alerts(webhook, store, now)
-                alerts.for_fault(_DAEMON, fault, store.health.good_at())
+                alerts.for_fault(_DAEMON, fault, store.status.get().good_at)
                 alerts.send()
         except (DraftdError, OSError):  # and so may the state folder
             line = f"{_DAEMON} cannot work. {fault}"
@@ -58,7 +57,7 @@ def noting_faults(
 
 @cache
 def _post_once(webhook: Webhook | None, line: str, stamp: Path) -> None:
-    """The stamp tells cron's next run. If not even that can be written, the cache tells us."""
+    """Post a line once. The stamp tells cron's next run, and the cache tells this process."""
     with suppress(Outage, OSError):
         if webhook and not os.access(stamp, os.F_OK):
             webhook.post(line)

@@ -2,31 +2,23 @@
 
 import logging
 from collections.abc import Iterator, Sequence, Set
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from itertools import chain
 
-from draftd.daemon.budget import OverBudget
-from draftd.daemon.drafts.apply import resume, unless_refused
-from draftd.daemon.drafts.submit import carry_out, until_one_holds
-from draftd.daemon.intake.collect import is_rationed, look, workable
-from draftd.daemon.intake.desk import DeskRound
-from draftd.daemon.intake.errands import concluded, message_of, take_up
-from draftd.daemon.intake.mail import take_in
-from draftd.daemon.intake.queued import QueueReader
-from draftd.daemon.leads.review import review_leads
-from draftd.daemon.parts import Parts
-from draftd.daemon.plan import Plan
-from draftd.daemon.request import Request
-from draftd.daemon.service.attempts import Attempts
+from draftd.daemon.apply.applier import Applier
+from draftd.daemon.core.effects import CreateLabels
+from draftd.daemon.core.terminal import progress
+from draftd.daemon.desk.round import DeskRound
+from draftd.daemon.inbox.collect import find_news, is_rationed, workable
+from draftd.daemon.inbox.order import MailJob, in_order
+from draftd.daemon.leads.rounds import review_leads
 from draftd.daemon.service.catch_up import catch_up
 from draftd.daemon.service.health import note_good
-from draftd.daemon.service.order import Turn, in_turn
-from draftd.daemon.terminal import progress
-from draftd.state.errands import Errand
-from draftd.state.handled import Message
-from draftd.state.queue import Queued
+from draftd.daemon.service.jobs import HANDLERS, Attempts
+from draftd.daemon.service.mail_jobs import MailReader
+from draftd.state.jobs import Job, JobKind
 from draftd.state.receipts import Action, Receipt
 from draftd.state.store import Store
 
@@ -39,9 +31,9 @@ _BETWEEN_LOOKS = timedelta(minutes=1)
 @dataclass(frozen=True)
 class Summary:
     actions: dict[int | None, Action]
-    """By receipt. The receipts themselves would fill the memory in a flood."""
+    """Each receipt's action, by id. The receipts themselves would fill the memory in a flood."""
     postponed: int
-    """What has to wait: for another attempt, for tomorrow's budget, or for the desk."""
+    """How many jobs have to wait: for another attempt, for tomorrow's budget, or for the desk."""
 
     @property
     def went_well(self) -> bool:
@@ -51,121 +43,97 @@ class Summary:
         return list(filter(None, map(store.receipts.get, self.actions)))
 
 
-def run_pass(parts: Parts, last: int | None = None) -> Summary:
-    """On a scratch store this is a dry run, which leaves the mailbox as it is too.
-
-    With `last`, only that many of the newest mails are taken.
-    """
-    with nullcontext() if parts.store.is_scratch else parts.store.lock("pass"):
-        return _Pass(parts).run(last)
+def run_pass(applier: Applier, last: int | None = None) -> Summary:
+    """Make one pass. With `last`, take only that many of the newest mails."""
+    with applier.context.store.lock("pass"):
+        return _Pass(applier).run(last)
 
 
 class _Pass:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
-        self._is_real = not parts.store.is_scratch
+    def __init__(self, applier: Applier) -> None:
+        self._applier = applier = replace(applier, on_receipt=self._note)
+        self._context = context = applier.context
+        self._store = context.store
         self._actions: dict[int | None, Action] = {}
-        self._attempts = Attempts(parts, give_up=self._carry_out)
-        self._desk = DeskRound(parts.desk, parts) if parts.desk else None
-        self._reader = QueueReader(parts, self._desk)
-        self._looked_at = parts.now()
+        self._attempts = Attempts(applier)
+        self._desk = DeskRound(context.desk, applier) if context.desk else None
+        self._reader = MailReader(applier, self._desk)
+        self._answered: set[Job] = set()
+        self._collected_at = context.now()
         self._webhook_answers = True
 
     def run(self, last: int | None) -> Summary:
-        if self._is_real:
-            self._prepare()
+        self._applier.resume()
+        if self._store.status.get().good_at is None:
+            self._applier.perform(CreateLabels())
         self._collect()
         if self._desk:
             self._desk.poll()
-        self._answer_mail(last)
-        if self._is_real:
-            self._run_errands()
+        if last:
+            self._answer_only(self._due()[-last:])
+        else:
+            self._answer_mail()
+            self._run_other_jobs()
         if self._desk:
             self._desk.finish()
-        review_leads(self._parts)
+        review_leads(self._applier)
         waiting = self._over_budget() + bool(self._desk and self._desk.has_failed)
-        note_good(self._parts)
+        note_good(self._context)
         return Summary(self._actions, self._attempts.postponed + waiting)
 
-    def _prepare(self) -> None:
-        for receipt in resume(self._parts):
-            self._note(receipt)
-        if self._store.health.good_at() is None:
-            with unless_refused("create the labels"):
-                self._parts.mailbox.create_labels()
-
     def _collect(self) -> None:
-        news, self._looked_at = look(self._parts), self._parts.now()
-        for receipt in catch_up(news.sent, self._parts) if self._is_real else ():
-            self._note(receipt)
-        self._store.queue.advance(news.position, news.mail, self._parts.now())
+        news, self._collected_at = find_news(self._context), self._context.now()
+        self._store.queue.advance(news.position, news.jobs, self._collected_at)
+        catch_up(self._applier)
 
-    def _answer_mail(self, last: int | None) -> None:
-        if len(self._due()) > _BATCH and not last:
+    def _answer_only(self, jobs: Sequence[Job]) -> None:
+        for mail in chain.from_iterable(self._batches(jobs)):
+            self._answer(mail)
+
+    def _answer_mail(self) -> None:
+        if len(self._due()) > _BATCH:
             self._answer_what_cannot_wait(besides=set())
-        for turns in self._batches(self._due()[-last if last else 0 :]):
-            for turn in progress(turns, "Answering"):
-                if turn.cannot_wait or turn.arrival.mail.screened or not is_rationed(self._parts):
-                    self._answer(turn)
+        for batch in self._batches(self._due()):
+            for mail in progress(batch, "Answering"):
+                if mail.cannot_wait or mail.parsed.mail.screened or not is_rationed(self._context):
+                    self._answer(mail)
                 else:
-                    self._store.queue.put_off(turn.entry.ref)
-                if self._is_real and self._parts.now() - self._looked_at > _BETWEEN_LOOKS:
+                    self._store.queue.update(replace(mail.job, readable=True, can_wait=True))
+                if self._context.now() - self._collected_at > _BETWEEN_LOOKS:
                     self._collect()
-                    self._answer_what_cannot_wait(besides={each.person for each in turns})
+                    self._answer_what_cannot_wait(besides={each.person for each in batch})
 
     def _answer_what_cannot_wait(self, besides: Set[str]) -> None:
-        """The rest is read again in its turn, so that a flood is never all in memory.
+        """Answer the pressing mail, except that of people whose earlier mail must come first.
 
-        So is the mail of those `besides`, which must not overtake their earlier mail.
+        The rest is read again in its turn, so that a flood is never all in memory.
         """
-        for turns in self._batches([each for each in self._due() if not each.readable]):
-            for turn in turns:
-                if turn.cannot_wait and turn.person not in besides:
-                    self._answer(turn)
+        for batch in self._batches([each for each in self._due() if not each.readable]):
+            for mail in batch:
+                if mail.cannot_wait and mail.person not in besides:
+                    self._answer(mail)
 
-    def _due(self) -> list[Queued]:
-        return [each for each in workable(self._parts) if not Errand.at(each.ref)]
+    def _due(self) -> list[Job]:
+        jobs = (job for job in workable(self._context) if job not in self._answered)
+        return [job for job in jobs if job.kind in (JobKind.MAIL, JobKind.CHAT)]
 
-    def _batches(self, due: Sequence[Queued]) -> Iterator[list[Turn]]:
-        """The newest comes first."""
+    def _batches(self, due: Sequence[Job]) -> Iterator[list[MailJob]]:
+        """Read the mail in batches, the newest batch first."""
         for end in range(len(due), 0, -_BATCH):
-            arrivals = []
-            for entry in progress(due[max(0, end - _BATCH) : end], "Reading mail"):
-                if arrival := self._attempts.read(entry, partial(self._reader.read, entry)):
-                    arrivals.append((entry, arrival))
-            yield in_turn(list(self._reader.one_redraft_each(arrivals)), self._store)
+            mails = []
+            for job in progress(due[max(0, end - _BATCH) : end], "Reading mail"):
+                if parsed := self._attempts.read(job, partial(self._reader.read, job)):
+                    mails.append((job, parsed))
+            yield in_order(list(self._reader.one_redraft_each(mails)), self._store)
 
-    def _answer(self, turn: Turn) -> None:
-        def takes() -> Iterator[Request | Plan]:
-            arrival = None if self._reader.is_handled(turn.arrival) else turn.arrival
-            while arrival:
-                yield take_in(arrival, turn.older, self._parts)
-                arrival = self._reader.read(turn.entry)
+    def _answer(self, mail: MailJob) -> None:
+        self._answered.add(mail.job)
+        self._attempts.handle(mail.job, partial(self._reader.answer, mail), mail.parsed.message)
 
-        self._attempt(turn.entry, turn.arrival.message, takes())
-
-    def _run_errands(self) -> None:
-        for entry in workable(self._parts):
-            if errand := Errand.at(entry.ref):
-                self._attempt(entry, message_of(errand, self._parts), self._takes_of(errand))
-
-    def _takes_of(self, errand: Errand) -> Iterator[Request | Plan]:
-        while taken := take_up(errand, self._parts):
-            yield taken
-        self._store.queue.remove(errand.ref)
-
-    def _attempt(self, entry: Queued, message: Message, takes: Iterator[Request | Plan]) -> None:
-        work = partial(until_one_holds, takes, partial(self._carry_out, entry=entry), self._parts)
-        with suppress(OverBudget):  # what is behind it may need no model
-            self._attempts.handle(entry, message, work)
-
-    def _carry_out(self, plan: Plan, entry: Queued) -> Receipt | None:
-        if errand := Errand.at(entry.ref):
-            plan = concluded(plan, errand, self._parts)
-        if receipt := carry_out(plan, self._parts, entry.calls):
-            self._note(receipt)
-        return receipt
+    def _run_other_jobs(self) -> None:
+        for job in workable(self._context):
+            if handler := HANDLERS.get(job.kind):
+                self._attempts.handle(job, partial(handler.run, job, self._applier))
 
     def _note(self, receipt: Receipt) -> None:
         self._actions[receipt.id] = receipt.action
@@ -173,13 +141,13 @@ class _Pass:
         person = receipt.person or "-"
         log.info("#%s %s %s [%s]: %s", receipt.id, receipt.action, person, labels, receipt.reason)
         # At once, since a pass can be long. A webhook that hangs is waited for only once.
-        self._webhook_answers = self._webhook_answers and self._parts.alerts.send()
+        self._webhook_answers = self._webhook_answers and self._context.alerts.send()
 
     def _over_budget(self) -> int:
         """Tell the owner of what waits for that reason, and return how much it is."""
-        budget, due = self._parts.budget, self._store.queue.due(self._parts.now())
-        waiting = len(due) if budget.is_spent else len(due) - len(workable(self._parts))
+        budget, due = self._context.budget, self._store.queue.due(self._context.now())
+        waiting = len(due) if budget.is_spent else len(due) - len(workable(self._context))
         if waiting:
             log.warning("%s", budget.fault)
-            self._parts.alerts.add(f"budget {budget.today}", str(budget.fault))
+            self._context.alerts.add(f"budget {budget.today}", str(budget.fault))
         return waiting

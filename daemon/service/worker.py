@@ -14,10 +14,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from draftd.daemon.config.schema import Config
-from draftd.daemon.exits import FAILED, run_to_exit
+from draftd.daemon.core.terminal import log_events
+from draftd.daemon.service.exits import FAILED, run_to_exit
 from draftd.daemon.service.health import noting_faults
-from draftd.daemon.terminal import log_events
-from draftd.daemon.wiring import assemble
+from draftd.daemon.wiring.context import open_applier
 from draftd.errors import DraftdError, Outage
 from draftd.providers.evidence.source import Query
 
@@ -34,21 +34,21 @@ def out_of_time() -> Outage:
     )
 
 
-class Task(StrEnum):
+class ChildTask(StrEnum):
     PASS = auto()
     FIRST_PASS = auto()
-    """It also fetches the model and indexes the docs, so that the first mail need not wait."""
+    """A pass that also fetches the model and indexes the docs, so that no mail waits for that."""
     REPORT = auto()
     FOLLOW_UPS = auto()
 
 
-class Job(BaseModel):
+class Assignment(BaseModel):
     config: Config
     folder: Path
-    task: Task
+    task: ChildTask
 
 
-def run_in_child(job: Job, time_limit: float) -> int:
+def run_in_child(assignment: Assignment, time_limit: float) -> int:
     """Return the child's exit status, or raise an `Outage` at the limit. The child always ends."""
     # -P keeps the working directory off the import path.
     command = [sys.executable, "-P", "-m", __name__]
@@ -56,7 +56,7 @@ def run_in_child(job: Job, time_limit: float) -> int:
         try:
             assert child.stdin
             with suppress(BrokenPipeError):
-                child.stdin.write(job.model_dump_json().encode() + b"\n")
+                child.stdin.write(assignment.model_dump_json().encode() + b"\n")
             child.wait(time_limit)
         except subprocess.TimeoutExpired:
             raise out_of_time() from None
@@ -89,45 +89,50 @@ def ending_at(time_limit: float) -> Iterator[None]:
 
 
 def _die_with_parent() -> None:
-    """The parent holds the other end of standard input, so that ends when the parent does."""
+    """Exit when standard input ends, whose other end the parent holds."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 
 
 # Each task imports what it needs: the resident process loads this module too, and must stay small.
-def _report(job: Job) -> bool:
-    from draftd.daemon.report.deliver import deliver
+def _report(assignment: Assignment) -> bool:
+    from draftd.daemon.service.daily import deliver_report
 
     try:
-        deliver(job.config, job.folder)
+        deliver_report(assignment.config, assignment.folder)
     except DraftdError as fault:  # not even one that only the owner can mend stops the drafts
         log.warning("The report was not placed. %s", fault)
     return True
 
 
-def _follow_ups(job: Job) -> bool:
-    from draftd.daemon.leads.rounds import draft_if_due
+def _follow_ups(assignment: Assignment) -> bool:
+    from draftd.daemon.service.daily import draft_if_due
 
-    with noting_faults(job.config, job.folder):
-        for lead, receipt in draft_if_due(job.config, job.folder).receipts:
+    with noting_faults(assignment.config, assignment.folder):
+        for lead, receipt in draft_if_due(assignment.config, assignment.folder).receipts:
             log.info("#%s %s lead %s: %s", receipt.id, receipt.action, lead.id, receipt.reason)
     return True
 
 
-def _pass(job: Job) -> bool:
+def _pass(assignment: Assignment) -> bool:
     from draftd.daemon.service.one_pass import run_pass
 
-    with noting_faults(job.config, job.folder), assemble(job.config, job.folder) as parts:
-        summary = run_pass(parts)
-        if job.task is Task.FIRST_PASS:
-            parts.engine.docs.search(Query(job.config.owner.business))
+    with (
+        noting_faults(assignment.config, assignment.folder),
+        open_applier(assignment.config, assignment.folder) as applier,
+    ):
+        summary = run_pass(applier)
+        if assignment.task is ChildTask.FIRST_PASS:
+            applier.context.engine.docs.search(Query(assignment.config.owner.business))
     return summary.went_well
 
 
 def _main() -> bool:
-    job = Job.model_validate_json(sys.stdin.buffer.readline())
+    assignment = Assignment.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    return {Task.REPORT: _report, Task.FOLLOW_UPS: _follow_ups}.get(job.task, _pass)(job)
+    return {ChildTask.REPORT: _report, ChildTask.FOLLOW_UPS: _follow_ups}.get(
+        assignment.task, _pass
+    )(assignment)
 
 
 if __name__ == "__main__":

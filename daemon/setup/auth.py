@@ -3,56 +3,56 @@
 import sys
 from contextlib import suppress
 
+from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, secret, store_secrets
-from draftd.daemon.connections import Servers
-from draftd.daemon.parts import utc_now
-from draftd.daemon.place import Place
-from draftd.daemon.setup.answers import ask_for_secret
-from draftd.daemon.setup.gmail_sign_in import own_aliases, sign_in_to_gmail
-from draftd.daemon.setup.imap_sign_in import try_password
-from draftd.daemon.setup.interview import Interview, say
+from draftd.daemon.core.context import utc_now
+from draftd.daemon.service.installation import Installation
+from draftd.daemon.setup.interview import Interview, ask_for_secret, say
+from draftd.daemon.setup.sign_in import own_aliases, sign_in_to_gmail, try_password
 from draftd.errors import SetupError
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.providers.mcp.endpoints import Web
 
 
-def sign_in_again(place: Place, interview: Interview) -> bool:
-    place.make_writable()
-    config = load_config(place.config)
+def sign_in_again(installation: Installation, interview: Interview) -> None:
+    installation.make_writable()
+    config = load_config(installation.config)
     if config.mailbox.kind == "files":
         say("A mailbox of files needs no sign-in.")
-        return True
+        return
     if config.mailbox.kind == "gmail":
         _renew_token(config, interview)
     else:
         question = f"Password of {config.user}"
         password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", question, None)
         try_password(config.mailbox, config.user, password)
-        store_secrets({IMAP_PASSWORD: password}, place.folder)
-        if secret(IMAP_PASSWORD, place.folder) != password:
+        store_secrets({IMAP_PASSWORD: password}, installation.folder)
+        if secret(IMAP_PASSWORD, installation.folder) != password:
             say(f"Another {IMAP_PASSWORD} is in your environment, and wins; unset it.")
     say(f"Signed in as {config.user}.")
-    is_started = place.start(only_if_enabled=True)
-    say("The service is running again." if is_started else f"Next: {place.how_to_start}")
-    return True
+    is_started = installation.start(only_if_enabled=True)
+    say("The service is running again." if is_started else f"Next: {installation.how_to_start}")
 
 
-def sign_in_to_server(place: Place, name: str) -> bool:
+def sign_in_to_server(installation: Installation, name: str) -> None:
     from draftd.providers.mcp.oauth import sign_in
 
-    config = load_config(place.config)
+    config = load_config(installation.config)
     settings = config.servers.get(name)
-    web = Servers(config, place.folder).endpoint(settings) if settings and settings.oauth else None
+    web = (
+        Servers(config, installation.folder).endpoint(settings)
+        if settings and settings.oauth
+        else None
+    )
     if not isinstance(web, Web):
         raise SetupError(
             f'No MCP server named "{name}" signs in by OAuth', remedy="give it oauth = true"
         )
     sign_in(web, _visit)
     say(f"Signed in to {name}.")
-    return True
 
 
 def _visit(link: str) -> str:

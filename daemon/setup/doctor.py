@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from draftd.daemon.budget import Budget
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import ENV_FILE, MODEL_KEY, optional_secret
-from draftd.daemon.engines import engine_maker, qualification
-from draftd.daemon.intake.collect import position_of
-from draftd.daemon.parts import Meter, Skill, utc_now
-from draftd.daemon.place import Place
-from draftd.daemon.setup.connections import checks
-from draftd.daemon.setup.gmail_sign_in import require_own
-from draftd.daemon.wiring import open_mailbox, unsaved_docs
+from draftd.daemon.core.budget import Budget
+from draftd.daemon.core.context import Meter, Skill, utc_now
+from draftd.daemon.inbox.collect import position_of
+from draftd.daemon.service.installation import Installation
+from draftd.daemon.setup.sign_in import require_own
+from draftd.daemon.setup.source_checks import checks
+from draftd.daemon.wiring.context import open_mailbox, unsaved_docs
+from draftd.daemon.wiring.engines import engine_maker, qualification
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
 from draftd.prompts.triage import Question
@@ -27,6 +27,7 @@ from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.state.status import DailyTask
 from draftd.state.store import open_store
 
 _SAMPLE = Conversation("Noor", (Turn("Prices", "Hello, what does your smallest plan cost?"),))
@@ -37,21 +38,21 @@ _LONGEST_PASS = timedelta(minutes=30)
 
 
 class Doctor:
-    def __init__(self, place: Place, now: datetime) -> None:
-        self._place = place
+    def __init__(self, installation: Installation, now: datetime) -> None:
+        self._installation = installation
         self._now = now
         self.faults: list[DraftdError] = []
 
     def findings(self) -> Iterator[Finding]:
         try:
-            config = load_config(self._place.config)
+            config = load_config(self._installation.config)
         except SetupError as fault:
             yield self._failed("config", fault)
             return
         yield from self._config(config)
         yield from self._checking("mailbox", self._mailbox(config))
         yield from self._checking("engine", self._engine(config))
-        for topic, check in checks(config, self._place.folder, config.day_of(self._now)):
+        for topic, check in checks(config, self._installation.folder, config.day_of(self._now)):
             yield from self._checking(topic, check)
         if not config.knowledge.docs:
             text = "There are none, so no question gets an answer; set knowledge.docs."
@@ -71,14 +72,14 @@ class Doctor:
     def _config(self, config: Config) -> Iterator[Finding]:
         until = f" until {config.drafts.start}" if config.drafts.enabled else ""
         mode = "" if config.is_drafting(self._now) else f"; triage only{until}"
-        yield Finding("config", f"{self._place.config}{mode}")
-        for file in (self._place.folder / ENV_FILE, config.state.dir / TOKEN_NAME):
+        yield Finding("config", f"{self._installation.config}{mode}")
+        for file in (self._installation.folder / ENV_FILE, config.state.dir / TOKEN_NAME):
             if os.access(file, os.F_OK) and file.stat().st_mode & 0o044:
                 text = f"Others on this machine can read {file}; run `chmod 600` on it."
                 yield Finding("secrets", text, Grade.WARNING)
 
     def _mailbox(self, config: Config) -> Iterator[Finding]:
-        with closing(open_mailbox(config, self._place.folder)) as mailbox:
+        with closing(open_mailbox(config, self._installation.folder)) as mailbox:
             yield from mailbox.examine()
             aliases = mailbox.aliases()
         require_own(aliases, {config.user.lower(), *config.owner.addresses})
@@ -94,11 +95,11 @@ class Doctor:
                 yield Finding("report", text, Grade.WARNING)
 
     def _engine(self, config: Config) -> Iterator[Finding]:
-        """Only a real call shows that the key, the credit and the model all work."""
+        """Make a real call, since only that shows that the key, the credit and the model work."""
         if config.model.engine == "openai":
             yield self._exam(config)
         with unsaved_docs([]) as no_docs:
-            engine = engine_maker(config, self._place.folder, Meter())(no_docs)
+            engine = engine_maker(config, self._installation.folder, Meter())(no_docs)
             engine.writer.triage(_SAMPLE)
             name = "local" if config.model.engine == "local" else config.model.asked_for
             yield Finding("engine", f"{name} sorted a sample mail")
@@ -108,7 +109,7 @@ class Doctor:
                 yield Finding("checker", "it judged a sample sentence")
 
     def _exam(self, config: Config) -> Finding:
-        key = optional_secret(MODEL_KEY, self._place.folder)
+        key = optional_secret(MODEL_KEY, self._installation.folder)
         result = qualification(config, key, utc_now).examine()
         if result.has_passed:
             return Finding("exam", f"the model checks its own drafts: {result.summary}")
@@ -119,23 +120,22 @@ class Doctor:
         return Finding("exam", text, Grade.WARNING)
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
-        folder, start = config.state.dir, f"start it with `{self._place.how_to_start}`"
+        folder, start = config.state.dir, f"start it with `{self._installation.how_to_start}`"
         require_room(folder, "state.dir")
         with open_store(folder, scratch=True) as store:
             position_of(config, store, self._now)
-            good_at, fault = store.health.good_at(), store.health.fault()
-            waiting = store.queue.refs()
+            status, waiting = store.status.get(), store.queue.all()
             budget = Budget(config, store.spending, lambda: self._now)
-            report = store.reports.on(budget.today)
-            faults = [fault, report and report.fault, budget.is_spent and str(budget.fault)]
+            report = store.daily_runs.on(DailyTask.REPORT, budget.today)
+            faults = [status.fault, report and report.fault, budget.is_spent and str(budget.fault)]
         yield from (Finding("last fault", each, Grade.WARNING) for each in faults if each)
-        if good_at is None:
+        if status.good_at is None:
             yield Finding("last pass", f"There has been none yet; {start}.", Grade.WARNING)
             return
-        if self._place.is_stopped():
+        if self._installation.is_stopped():
             yield Finding("service", f"It is not running; {start}.", Grade.WARNING)
             return
-        age = self._now - good_at
+        age = self._now - status.good_at
         if age > _LONGEST_PASS + 2 * timedelta(seconds=config.schedule.poll_seconds):
             raise DraftdError(
                 f"The last good pass was {_ago(age)}",

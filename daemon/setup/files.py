@@ -13,7 +13,7 @@ from draftd.daemon.config.describe import Values, commented
 from draftd.daemon.config.load import parse_config, read_text
 from draftd.daemon.config.save import save_text, worded_writes
 from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
-from draftd.daemon.place import Place
+from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.interview import Interview, say
 from draftd.errors import SetupError
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
@@ -23,21 +23,21 @@ _INSTRUCTIONS = "instructions.md"
 
 
 class Files:
-    def __init__(self, place: Place, interview: Interview) -> None:
-        self._place = place
+    def __init__(self, installation: Installation, interview: Interview) -> None:
+        self._installation = installation
         self._interview = interview
-        self._state = place.folder / place.state_dir
+        self._state = installation.folder / installation.state_dir
         self.kept: dict[str, dict[str, Any]] = {
             "owner": {
                 "timezone": tzlocal.get_localzone_name() or "UTC",
                 "instructions": _INSTRUCTIONS,
             },
-            "state": {"dir": place.state_dir},
+            "state": {"dir": installation.state_dir},
         }
         """The settings that no question is about: an earlier config's, or else these."""
         self.addresses: tuple[str, ...] = ()
-        if place.config.exists():
-            interview.require_leave(str(place.config))
+        if installation.config.exists():
+            interview.confirm_overwrite(str(installation.config))
             with suppress(SetupError):
                 self._keep_earlier_config()
 
@@ -49,19 +49,21 @@ class Files:
         with open_store(self._state, scratch=True) as store:
             position = store.queue.position()
         if position and position.mailbox != user.lower():
-            elsewhere = "with --instance NAME" if self._place.is_service else "in another folder"
+            elsewhere = (
+                "with --instance NAME" if self._installation.is_service else "in another folder"
+            )
             raise SetupError(
                 f"This set-up belongs to {position.mailbox}", remedy=f"set up {user} {elsewhere}"
             )
 
     def write(self, answers: Values, secrets: Mapping[str, str], token: Token | None) -> None:
-        path, folder = self._place.config, self._place.folder
+        path, folder = self._installation.config, self._installation.folder
         tables = {*self.kept, *answers}
         text = commented({t: {**self.kept.get(t, {}), **answers.get(t, {})} for t in tables})
         instructions = parse_config(text, path).owner.instructions
         for name, value in secrets.items():
             if stored_secret(name, folder) not in (None, "", value):
-                self._interview.require_leave(f"Another {name} in {folder / ENV_FILE}")
+                self._interview.confirm_overwrite(f"Another {name} in {folder / ENV_FILE}")
         with worded_writes(path):
             folder.mkdir(parents=True, exist_ok=True)
         store_secrets(secrets, folder)
@@ -77,7 +79,7 @@ class Files:
         say(f"\nYour settings are in {path}, and your secrets in {ENV_FILE} beside it.\n")
 
     def _keep_earlier_config(self) -> None:
-        text = read_text(self._place.config, remedy="check it")
-        config, earlier = parse_config(text, self._place.config), tomllib.loads(text)
+        text = read_text(self._installation.config, remedy="check it")
+        config, earlier = parse_config(text, self._installation.config), tomllib.loads(text)
         self._state, self.addresses = config.state.dir, config.owner.addresses
         self.kept = earlier | {"owner": self.kept["owner"] | earlier["owner"]}

@@ -11,15 +11,20 @@ from zoneinfo import ZoneInfo
 from draftd.daemon.config.schema import EngineName, MailboxSettings
 from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, MODEL_KEY
 from draftd.daemon.config.values import Address, ConfidentialUrl, Line
-from draftd.daemon.exits import BAD_SETUP
-from draftd.daemon.parts import utc_now
-from draftd.daemon.place import Place
-from draftd.daemon.setup import answers
+from draftd.daemon.core.context import utc_now
+from draftd.daemon.service.exits import BAD_SETUP
+from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.files import Files
-from draftd.daemon.setup.gmail_sign_in import own_aliases, sign_in_to_gmail
 from draftd.daemon.setup.hosts import PROVIDERS, recognise
-from draftd.daemon.setup.imap_sign_in import sign_in_to_imap
-from draftd.daemon.setup.interview import Interview, as_a, say
+from draftd.daemon.setup.interview import (
+    Interview,
+    address_list,
+    as_a,
+    ask_for_secret,
+    docs_place,
+    say,
+)
+from draftd.daemon.setup.sign_in import own_aliases, sign_in_to_gmail, sign_in_to_imap
 from draftd.errors import SetupError
 from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.mailbox import Alias
@@ -37,8 +42,8 @@ _ENGINES = {
 }
 _READERS: dict[str, Callable[[str], object]] = {
     "timezone": as_a(ZoneInfo),
-    "serve": answers.addresses,
-    "docs": answers.docs_place,
+    "serve": address_list,
+    "docs": docs_place,
     "engine": as_a(EngineName),
     "gmail_url": as_a(ConfidentialUrl),
     "model_url": as_a(ConfidentialUrl),
@@ -54,13 +59,13 @@ class _Account:
     new_token: Token | None = None
 
 
-def set_up(place: Place, interview: Interview) -> bool:
-    place.make_writable()
+def set_up(installation: Installation, interview: Interview) -> bool:
+    installation.make_writable()
     for flag, read in _READERS.items():  # now, so that a slip costs no sign-in
         interview.given(flag, read)
-    files = Files(place, interview)
+    files = Files(installation, interview)
     address = interview.ask("address", "Your email address", as_a(Address))
-    account = _sign_in(interview, address, place.folder, files.token_path)
+    account = _sign_in(interview, address, installation.folder, files.token_path)
     files.require_state_of(account.settings["user"])
     say(f"Signed in as {address}.\n")
 
@@ -72,13 +77,15 @@ def set_up(place: Place, interview: Interview) -> bool:
         "owner": owner,
         "mailbox": account.settings | {"only_to": only_to},
         "knowledge": _knowledge(interview),
-        "model": _model(interview, place.folder, account.secrets, files.kept.get("model", {})),
+        "model": _model(
+            interview, installation.folder, account.secrets, files.kept.get("model", {})
+        ),
         "history": _history(interview),
     }
     was_local = str(files.kept.get("model", {}).get("engine")).lower() == "local"
     values["drafts"] = _drafts(interview, zone, values["model"]["engine"], was_local=was_local)
     files.write(values, account.secrets, account.new_token)
-    return _try_out(place, interview, values["model"]["engine"])
+    return _try_out(installation, interview, values["model"]["engine"])
 
 
 def _sign_in(interview: Interview, address: str, folder: Path, token_path: Path) -> _Account:
@@ -105,7 +112,7 @@ def _gmail_account(interview: Interview, address: str, token_path: Path) -> _Acc
     if token_path.exists():
         with suppress(SetupError):
             return _Account(values, own_aliases(settings, Token.load(token_path), [address]))
-        interview.require_leave(str(token_path))
+        interview.confirm_overwrite(str(token_path))
     token = sign_in_to_gmail(interview, address)
     return _Account(values, own_aliases(settings, token, [address]), new_token=token)
 
@@ -124,7 +131,7 @@ def _addresses(interview: Interview, known: list[str]) -> tuple[list[str], list[
         "\nAdd any other address of this mailbox, such as support@, after a comma.\n"
         "If you take one out, its mail is left alone.\nAddresses to serve"
     )
-    served = interview.ask("serve", question, answers.addresses, ", ".join(known))
+    served = interview.ask("serve", question, address_list, ", ".join(known))
     everyone = list(dict.fromkeys(served + known))
     return everyone, None if set(served) == set(everyone) else served
 
@@ -134,7 +141,7 @@ def _knowledge(interview: Interview) -> dict[str, Any]:
         "\nAnswers come from your docs, and customers may be told anything in them.\n"
         "Folder or web address of your public docs"
     )
-    path = interview.ask("docs", question, answers.docs_place, default="")
+    path = interview.ask("docs", question, docs_place, default="")
     return {"docs": [str(path)]} if path else {}
 
 
@@ -144,7 +151,7 @@ def _model(
     engine = interview.choose("engine", "Engine", _ENGINES)
     if engine == "claude":
         question = "API key, from https://console.anthropic.com"
-        secrets[API_KEY] = answers.ask_for_secret(interview, API_KEY, "key_file", question, folder)
+        secrets[API_KEY] = ask_for_secret(interview, API_KEY, "key_file", question, folder)
     settings: dict[str, Any] = {"engine": engine}
     if "openai" in {engine} ^ {str(earlier.get("engine")).lower()}:
         settings |= {"name": None, "base_url": None}  # or a key would go to the other's server
@@ -152,7 +159,7 @@ def _model(
     if engine != "openai":
         return settings | _flagged(interview, "model_url", "base_url")
     if interview.flags["key_file"]:
-        secrets[MODEL_KEY] = answers.ask_for_secret(interview, MODEL_KEY, "key_file", "", None)
+        secrets[MODEL_KEY] = ask_for_secret(interview, MODEL_KEY, "key_file", "", None)
     kept = earlier | settings
     usual_url = kept.get("base_url") or _OLLAMA
     url = interview.ask("model_url", "The server's address", as_a(ConfidentialUrl), usual_url)
@@ -187,14 +194,15 @@ def _drafts(
 
 
 def _flagged(interview: Interview, flag: str, key: str) -> dict[str, str]:
-    """A setting that has a flag but no question."""
+    """Return a setting that has a flag but no question, if the flag was given."""
     value = interview.given(flag, _READERS[flag])
     return {key: str(value)} if value else {}
 
 
-def _try_out(place: Place, interview: Interview, engine: str) -> bool:
-    if (status := place.run("doctor")) == BAD_SETUP:
-        say(f"\nMend that and check with `{place.command} doctor`. Then: {place.how_to_start}")
+def _try_out(installation: Installation, interview: Interview, engine: str) -> bool:
+    if (status := installation.run("doctor")) == BAD_SETUP:
+        check, start = f"{installation.command} doctor", installation.how_to_start
+        say(f"\nMend that and check with `{check}`. Then: {start}")
         raise SystemExit(BAD_SETUP)
     # Neither happens unasked in a script: one may cost money, and the other starts drafting.
     cost = ", for a few cents each" if engine == "claude" else ""
@@ -202,12 +210,12 @@ def _try_out(place: Place, interview: Interview, engine: str) -> bool:
         f"\nA dry run saves and labels nothing.\nTry your latest {_DRY_RUN_MAILS} mails{cost}?"
     )
     if interview.confirm("dry_run", question, default=interview.is_attended):
-        status |= place.run("run", "--dry-run", f"--last={_DRY_RUN_MAILS}")
-    if place.is_service and interview.confirm(
+        status |= installation.run("run", "--dry-run", f"--last={_DRY_RUN_MAILS}")
+    if installation.is_service and interview.confirm(
         "start", "\nStart the service, now and at each boot?", default=interview.is_attended
     ):
-        place.start()
-        say(f"draftd is running. `{place.command} log` shows what it does with each mail.")
+        installation.start()
+        say(f"draftd is running. `{installation.command} log` shows what it does with each mail.")
     else:
-        say(f"\nTo start it: {place.how_to_start}")
+        say(f"\nTo start it: {installation.how_to_start}")
     return status == 0

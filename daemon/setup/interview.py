@@ -1,16 +1,22 @@
 """Asks questions. A flag answers one in advance, and without a terminal the default does."""
 
 import getpass
+import os
+import re
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from draftd.daemon.config.load import read_text, remedy_for
-from draftd.daemon.terminal import printable
+from draftd.daemon.config.secrets import ENV_FILE, stored_secret, usable_secret
+from draftd.daemon.config.values import Address, ConfidentialUrl
+from draftd.daemon.core.terminal import printable
 from draftd.errors import SetupError
+from draftd.providers.evidence.docs import DocsRoot
 
 T = TypeVar("T")
 
@@ -46,7 +52,7 @@ class Interview:
         *,
         hidden: bool = False,
     ) -> T:
-        """`read` raises a SetupError for a wrong answer, and a person is then asked again.
+        """Ask until `read` takes the answer without raising a `SetupError`.
 
         Only the question's last line is the prompt. The lines above it explain.
         """
@@ -76,7 +82,7 @@ class Interview:
         return self.ask(flag, f"{question} (y/n)", _yes_or_no, "y" if default else "n")
 
     def choose(self, flag: str, question: str, choices: Mapping[str, str]) -> str:
-        """The first choice is the default. A choice is picked by its name or its number."""
+        """Ask for a choice, by its name or its number. The first is the default."""
         names = {str(n): name for n, name in enumerate(choices, 1)}
 
         def read(text: str) -> str:
@@ -88,12 +94,12 @@ class Interview:
         return self.ask(flag, "\n".join(["", *listed, question]), read, names["1"])
 
     def ask_secret(self, flag: str, question: str, read: Callable[[str], T]) -> T:
-        """Its flag names a file, because anyone on the machine can see a command's arguments."""
+        """Ask for a secret. Its flag names a file, since anyone can see a command's arguments."""
         if file := self.flags.get(flag):
             return read(read_text(Path(file), remedy="check the path").strip("\r\n"))
         return self.ask(flag, f"{question} (not shown)", read, hidden=True)
 
-    def require_leave(self, what: str) -> None:
+    def confirm_overwrite(self, what: str) -> None:
         if not self.confirm("overwrite", f"{what} exists.\nReplace it?", default=False):
             raise SetupError(
                 f"{what} exists, and nothing was changed", remedy="give --overwrite to replace it"
@@ -114,3 +120,46 @@ def _yes_or_no(text: str) -> bool:
         return TypeAdapter(bool).validate_python(text)
     except ValidationError:
         raise SetupError(f'"{text}" is no answer', remedy="type y or n") from None
+
+
+def existing_path(text: str) -> Path:
+    """Read a path. One that is dragged into a terminal comes in quotes, or with escaped spaces."""
+    typed = os.path.expanduser(text.strip("'\"").replace("\\ ", " "))  # noqa: PTH111
+    if not typed or not os.path.exists(typed):  # noqa: PTH110 (Path's raises on a long name)
+        raise SetupError(f'There is nothing at "{text}"', remedy="give a path on this machine")
+    return Path(os.path.abspath(typed))  # noqa: PTH100 (Path's keeps "..")
+
+
+def docs_place(text: str) -> Path | str | None:
+    if not text:
+        return None
+    if "://" in text:
+        return str(as_a(ConfidentialUrl)(text))
+    root = DocsRoot(existing_path(text))
+    root.check()
+    if next(root.files(), None) is None:
+        raise SetupError(f"{root.path} holds no docs", remedy="name a folder of .md or .html files")
+    return root.path
+
+
+def address_list(text: str) -> list[str]:
+    return [as_a(Address)(each) for each in re.split(r"[\s,;]+", text.strip(" ,;"))]
+
+
+def ask_for_secret(
+    interview: Interview, name: str, flag: str, question: str, folder: Path | None
+) -> str:
+    """Ask for a secret. With a config's `folder`, offer first one that is already at hand."""
+    if folder and not interview.flags.get(flag):
+        if from_environment := os.environ.get(name):
+            return usable_secret(name, from_environment)
+        offer = f"{folder / ENV_FILE} has {name}.\nUse that?"
+        if (stored := stored_secret(name, folder)) and interview.confirm(None, offer, default=True):
+            return usable_secret(name, stored)
+    return interview.ask_secret(flag, question, partial(_typed_secret, name))
+
+
+def _typed_secret(name: str, text: str) -> str:
+    if not text.strip():
+        raise SetupError("That was empty", remedy="paste it, then press Enter")
+    return usable_secret(name, text)

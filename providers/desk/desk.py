@@ -13,7 +13,7 @@ class DeskFault(Outage):
 
 
 class DeskDown(DeskFault):
-    """No other call would work now either."""
+    """The desk cannot be reached, so no other call would work either."""
 
 
 class Speaker(Enum):
@@ -26,7 +26,7 @@ class Speaker(Enum):
 class Thread:
     id: str
     activity: str | None
-    """Changes with each new message, if the desk tells."""
+    """A mark that changes with each new message, if the desk gives one."""
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,23 @@ class ChatLine:
 @dataclass(frozen=True)
 class Visitor:
     address: str = ""
-    """As they typed it."""
+    """The address as they typed it."""
     name: str = ""
 
 
-class Desk(Protocol):
-    """Methods raise `DeskFault`."""
+class DeskReader(Protocol):
+    """A support desk that can only be read. Methods raise `DeskFault`."""
 
     def threads(self) -> list[Thread]:
-        """List the open ones."""
+        """List the open threads."""
 
     def read(self, thread: str) -> list[ChatLine]:
-        """Return its latest lines, oldest first."""
+        """Return a thread's latest lines, oldest first."""
 
     def visitor(self, thread: str) -> Visitor: ...
+
+
+class Desk(DeskReader, Protocol):
+    """A desk that can be changed too. In the daemon, only `apply` holds one."""
 
     def archive(self, thread: str) -> None: ...

@@ -41,7 +41,7 @@ def nested_labels_finding(missing: Sequence[str]) -> Finding:
 
 
 def gmail_link(account: str, thread_id: str) -> str:
-    """Google does not document it, and has none that opens a draft reliably."""
+    """Return the undocumented address of a thread. Google has none that opens a draft."""
     return f"https://mail.google.com/mail/?authuser={quote(account, safe='@')}#all/{thread_id}"
 
 
@@ -52,7 +52,7 @@ class Alias:
     address: str
     name: str = ""
     signature: str = ""
-    """HTML."""
+    """The signature, as HTML."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,14 @@ class Stored:
     """A message as the mailbox holds it."""
 
     ref: str
-    """Where it is. Opaque. It names this very content: an edited draft has another."""
+    """An opaque name for this very content, so an edited draft has another."""
     raw: bytes
-    """Its MIME. Of a very large one: the text, and the attachments' headers without content."""
+    """The MIME. A very large message has only its text and its attachments' headers."""
     arrived: datetime
     labels: frozenset[Label] = frozenset()
     answered: bool = False
     is_cut: bool = False
-    """Its text was too large, and `raw` lacks the end of it."""
+    """Whether `raw` lacks the end of a text that was too large."""
 
 
 @dataclass(frozen=True)
@@ -81,12 +81,12 @@ class Changes:
     """All mail that carries Redraft now, however old."""
 
 
-class Mailbox(Protocol):
-    """Connects when first used, and again after an outage. One thread at a time.
+class MailboxReader(Protocol):
+    """A mailbox that can only be read. It connects when first used, and again after an outage.
 
-    Methods raise `SetupError` for what the owner must mend, `Outage` for what may pass, and
-    `MessageFault` when one message alone is refused. Reading never marks mail as read, and mail
-    marked as deleted does not exist.
+    One thread at a time may use it. Methods raise `SetupError` for what the owner must mend,
+    `Outage` for what may pass, and `MessageFault` when one message alone is refused. Reading never
+    marks mail as read, and mail marked as deleted does not exist.
     """
 
     def changes(self, cursor: str | None, since: datetime) -> Changes:
@@ -132,6 +132,23 @@ class Mailbox(Protocol):
     def aliases(self) -> list[Alias]:
         """Return the senders that a draft may have, the default first. Empty if any will do."""
 
+    def has_report(self, message_id: str) -> bool: ...
+
+    def link_to(self, ref: str) -> str | None:
+        """Return the web address of the conversation that a mail or a draft is in, if any."""
+
+    def watch(self) -> Iterator[None]:
+        """Yield whenever there may be changes. Ends at once if the mailbox can only be polled."""
+
+    def examine(self) -> Iterator[Finding]:
+        """Check the sign-in, the folders and the labels, and change nothing."""
+
+    def close(self) -> None: ...
+
+
+class Mailbox(MailboxReader, Protocol):
+    """A mailbox that can be changed too. In the daemon, only `apply` holds one."""
+
     def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
         """Store a draft in the thread of the mail `under`, and return it as the mailbox holds it.
 
@@ -144,11 +161,6 @@ class Mailbox(Protocol):
     def place_report(self, raw: bytes) -> None:
         """Put a mail in the owner's own inbox, unread. It is not sent, and never repeated here."""
 
-    def has_report(self, message_id: str) -> bool: ...
-
-    def link_to(self, ref: str) -> str | None:
-        """Return the web address of the conversation that a mail or a draft is in, if any."""
-
     def create_labels(self) -> None:
         """Make the labels ahead of their use, so that the owner can pick Redraft from a list."""
 
@@ -157,11 +169,3 @@ class Mailbox(Protocol):
 
     def archive(self, ref: str) -> None:
         """Move a message out of the inbox. One that has gone is no fault."""
-
-    def watch(self) -> Iterator[None]:
-        """Yield whenever there may be changes. Ends at once if the mailbox can only be polled."""
-
-    def examine(self) -> Iterator[Finding]:
-        """Check the sign-in, the folders and the labels, and change nothing."""
-
-    def close(self) -> None: ...

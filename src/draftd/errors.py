@@ -1,6 +1,9 @@
 """The faults that draftd expects. Their class says whose fault it is, and so what happens next."""
 
+import logging
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -14,7 +17,7 @@ class DraftdError(Exception):
 
 
 class SetupError(DraftdError):
-    """Only the owner can mend it: a setting, a secret, a folder. draftd stops."""
+    """A fault that only the owner can mend: a setting, a secret, a folder. draftd stops."""
 
 
 class Outage(DraftdError):
@@ -33,15 +36,31 @@ class Unanswerable(MessageFault):
     """A fault that another attempt would only repeat, so the message goes to the owner now."""
 
 
-def worded(error: Exception) -> DraftdError:
+def to_user_error(error: Exception) -> DraftdError:
     """Return any error as one that the owner may be shown."""
-    return error if isinstance(error, DraftdError) else as_a_bug(error)
-
-
-def as_a_bug(error: Exception) -> DraftdError:
-    """Only the kind and the place are told: the error's own words may hold a mail."""
+    if isinstance(error, DraftdError):
+        return error
+    # Only its kind and place are told, since the error's own words may hold a mail.
     place = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{Path(place.filename).name}:{place.lineno}"
     return DraftdError(
         f"A fault in draftd ({type(error).__name__} at {where})", remedy="please report it"
     )
+
+
+def message_fault_text(error: Exception) -> str:
+    """Word an error that costs only one message. Raise one that concerns them all."""
+    if isinstance(error, DraftdError) and not isinstance(error, MessageFault):
+        raise error
+    return str(to_user_error(error))
+
+
+@contextmanager
+def unless_refused(doing: str) -> Iterator[list[MessageFault]]:
+    """Log a `MessageFault` and go on. The list that is yielded then holds the fault."""
+    refusals: list[MessageFault] = []
+    try:
+        yield refusals
+    except MessageFault as fault:
+        logging.getLogger(__name__).warning("Could not %s: %s", doing, fault)
+        refusals.append(fault)

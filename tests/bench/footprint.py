@@ -94,7 +94,7 @@ def growth(rig):
     )
     deliver(office := rig.office(), 1)
     office.run()
-    with office.parts() as parts:
+    with office.context() as parts:
         sizes = []
         for count in (500, 10_000):
             for _ in range(count):

@@ -13,8 +13,8 @@ import anthropic
 from anthropic.resources import Messages
 from imapclient import IMAPClient
 
-from draftd.daemon.intake.collect import has_work
 from draftd.daemon.service.health import note_good
+from draftd.daemon.service.schedule import has_work
 from tests.bench.rig import at_most, deliver, excess, ratio, seconds_of, side_by_side
 from tests.support.daemon import daemon
 from tests.support.mails import mail
@@ -70,7 +70,7 @@ def large_mailbox(rig):
 
 def _an_hours_mean_poll(office):
     """A poll a minute, by the clock that decides when a folder is selected anew."""
-    with office.parts() as parts, patch("draftd.providers.mail.imap.session.time") as clock:
+    with office.context() as parts, patch("draftd.providers.mail.imap.session.time") as clock:
         seconds = []
         for minute in range(62):
             clock.monotonic.return_value = minute * 60

@@ -13,9 +13,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from draftd.daemon.research.research import Research
-from draftd.daemon.research.sources import DocsSource
-from draftd.daemon.wiring import unsaved_docs
+from draftd.daemon.pipeline.research.research import Research
+from draftd.daemon.pipeline.research.sources import DocsSource
+from draftd.daemon.wiring.context import unsaved_docs
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Conversation
 from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch, KeywordSearch

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from draftd.daemon.config.load import load_config
-from draftd.daemon.intake.collect import has_work
-from draftd.daemon.parts import Parts
+from draftd.daemon.core.context import Context
+from draftd.daemon.service.schedule import has_work
 from draftd.errors import Outage
 from draftd.state.store import open_store
 from tests.support.faults import Killed, killed_at_step
@@ -119,10 +119,10 @@ def test_polls_move_the_cursor_on_so_that_each_stays_one_call(office, phone, gma
     phone.receive(mail(), labels=["Receipts"])
     config = load_config(office.config)
     with open_store(config.state.dir) as store:
-        parts = Parts(config, phone.mailbox(), store, load_engine=None)
-        assert not has_work(parts)
+        context = Context(config, phone.mailbox(), store, load_engine=None)
+        assert not has_work(context)
         gmail.calls.clear()
-        assert not has_work(parts)
+        assert not has_work(context)
     office.run()
     assert gmail.calls == ["history.list"] * 2
 

@@ -188,8 +188,8 @@ class Promises(RuleBasedStateMachine):
         return customer
 
     def handled(self):
-        with self.office.parts(dry=True) as parts:
-            return {each.message_id for each in parts.store.receipts.latest() if each.reason}
+        with self.office.context(dry=True) as context:
+            return {each.message_id for each in context.store.receipts.latest() if each.reason}
 
 
 def pick(items, n):

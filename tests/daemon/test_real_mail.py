@@ -2,7 +2,7 @@
 
 import pytest
 
-from draftd.daemon.parts import Skill
+from draftd.daemon.core.context import Skill
 from tests.support import owner
 from tests.support.faults import at
 from tests.support.mails import (
@@ -42,8 +42,8 @@ class TestWhatIsQuoted:
         draft = drafted(office, mail(f"{QUESTION}\nInterne Notiz:\nzahlt immer zu spät."))
         assert "> We are looking at Kettle" in plain_text(draft)
         assert "spät" not in plain_text(draft) + repr(office.engine.briefs)
-        with office.parts() as parts:
-            assert "spät" not in repr(parts.store.leads.all())
+        with office.context() as context:
+            assert "spät" not in repr(context.store.leads.all())
 
     def test_nothing_is_quoted_if_the_added_text_cannot_be_placed(self, office):
         office.engine.sorts_as = triage(not_theirs=["the gateway's banner"])
@@ -162,14 +162,14 @@ class TestWhoItIsFrom:
         )
         phone.relabel_received(0, add=["Redraft"])
         assert office.run()[0].action == "drafted"
-        with office.parts() as parts:
-            assert parts.store.leads.all() == []
+        with office.context() as context:
+            assert context.store.leads.all() == []
 
     def test_a_forged_request_to_stop_is_honoured(self, office, phone):
         phone.receive(mail("Stop emailing me.", Authentication_Results=FORGED))
         office.run()
-        with office.parts() as parts:
-            assert parts.store.leads.stopped(CUSTOMER)
+        with office.context() as context:
+            assert context.store.leads.stopped(CUSTOMER)
 
 
 class TestTeammates:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from draftd.daemon.intake.collect import has_work
+from draftd.daemon.service.schedule import has_work
 from draftd.errors import Outage
 from tests.support.mails import mail
 from tests.support.messages_api import fails, says
@@ -47,14 +47,14 @@ def test_a_thousand_mails_around_an_urgent_one(tmp_path, dovecot, api, opening):
         flood(client, range(300, 1000), opening)
     assert office.run()[0].action == "drafted"
 
-    with office.parts() as parts:
-        assert not has_work(parts)
+    with office.context() as context:
+        assert not has_work(context)
     phone.receive(mail(OUTAGE, From="ada@shop.example"))
     office.run()
     assert len(phone.drafts()) == 2
-    with office.parts() as parts:
-        assert 0.8 <= parts.store.spending.on(parts.budget.today) < 1
-        assert len(parts.store.queue) + len(list(parts.store.receipts.latest())) == 1002
+    with office.context() as context:
+        assert 0.8 <= context.store.spending.on(context.budget.today) < 1
+        assert len(context.store.queue.all()) + len(list(context.store.receipts.latest())) == 1002
 
 
 def test_an_urgent_mail_need_not_wait_for_the_end_of_a_long_pass(office, phone):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from draftd.daemon.cli.leads import resume
 from draftd.daemon.config.load import load_config
-from draftd.daemon.drafts.apply import resume
-from draftd.daemon.parts import Parts
+from draftd.daemon.core.context import Context
 from draftd.state.store import DATABASE_NAME, open_store
 from tests.support.mails import CUSTOMER
 from tests.support.scripted import PRICE
@@ -36,7 +36,7 @@ def test_every_row_survives_and_an_interrupted_plan_is_finished(office, phone, t
         assert rows(path) >= before
         assert store.health.fault() is store.desk.status().polled_at is None
         assert len(store.drafts.to(CUSTOMER)) == len(store.handled.written_by(CUSTOMER)) == 1
-        resume(Parts(load_config(office.config), mailbox, store, load_engine=None))
+        resume(Context(load_config(office.config), mailbox, store, load_engine=None))
         receipts = list(store.receipts.latest())
         assert [draft.receipt for draft in store.drafts.open()] == [each.id for each in receipts]
     assert [each.person for each in receipts] == [CUSTOMER, "ada@shop.example"]

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from draftd.daemon.leads.book import Changes, add_lead
+from draftd.daemon.leads.book import LeadChanges, add_lead
 from draftd.daemon.leads.rounds import draft_follow_ups
 from tests.support.mails import CUSTOMER
 from tests.support.scripted import PRICE, reply, sentence
@@ -13,20 +13,22 @@ QUESTION = "Is that still on your list?"
 
 
 def add(office, name="Noor Haddad", email=CUSTOMER, note=NOTE, follow_up="today", **more):
-    with office.parts() as parts:
-        changes = Changes(name, email, follow_up=follow_up, note=note, **more)
-        return add_lead(changes, parts.store, parts.now().astimezone(parts.config.owner.timezone))
+    with office.context() as context:
+        changes = LeadChanges(name, email, follow_up=follow_up, note=note, **more)
+        return add_lead(
+            changes, context.store, context.now().astimezone(context.config.owner.timezone)
+        )
 
 
 def lead(office, number=1):
-    with office.parts() as parts:
-        return parts.store.leads.get(number)
+    with office.context() as context:
+        return context.store.leads.get(number)
 
 
 def follow_up(office):
     """Make a round, and return its receipts."""
-    with office.parts() as parts:
-        return [receipt for _, receipt in draft_follow_ups(parts).receipts]
+    with office.applier() as applier:
+        return [receipt for _, receipt in draft_follow_ups(applier).receipts]
 
 
 def written(*texts):

@@ -13,13 +13,14 @@ from pathlib import Path
 
 import tomlkit
 
+from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.load import load_config
-from draftd.daemon.learning.stats import stats_of
-from draftd.daemon.parts import Engine, Meter, Skill, utc_now
+from draftd.daemon.core.context import Engine, Meter, Skill, utc_now
 from draftd.daemon.report.contents import gather
 from draftd.daemon.report.render import as_text
+from draftd.daemon.report.stats import stats_of
 from draftd.daemon.service.one_pass import run_pass
-from draftd.daemon.wiring import assemble, open_docs
+from draftd.daemon.wiring.context import open_applier, open_docs
 from draftd.providers.evidence.docs import KeywordSearch
 from tests.support.mails import OWNER, SUPPORT
 from tests.support.messages_api import KEY
@@ -64,15 +65,20 @@ class Office:
 
     def run(self, *, dry=False, through=lambda mailbox: mailbox):
         """Make one pass with the scripted engine, and return its receipts."""
-        with self.parts(dry=dry) as parts:
-            return run_pass(replace(parts, mailbox=through(parts.mailbox))).receipts_in(parts.store)
+        with self.applier(dry=dry, through=through) as applier:
+            return run_pass(applier).receipts_in(applier.context.store)
 
     @contextmanager
-    def parts(self, *, dry=False):
+    def context(self, *, dry=False):
+        with self.applier(dry=dry) as applier:
+            yield applier.context
+
+    @contextmanager
+    def applier(self, *, dry=False, through=lambda mailbox: mailbox):
         """With `engine` set to None, the config's own engine is used."""
         config = load_config(self.config)
         with (
-            assemble(config, self.folder, scratch=dry, now=self.now) as parts,
+            open_applier(config, self.folder, dry_run=dry, now=self.now) as applier,
             ExitStack() as stack,
         ):
 
@@ -83,15 +89,19 @@ class Office:
                     docs = KeywordSearch(stack.enter_context(open_docs(config, self.now)))
                 return Engine(self.engine, self.checker or self.engine, docs, self.skill)
 
-            yield replace(parts, load_engine=load, meter=self.meter) if self.engine else parts
+            context = replace(applier.context, mailbox=through(applier.context.mailbox))
+            if self.engine:
+                context = replace(context, load_engine=load, meter=self.meter)
+            outside = applier.outside and replace(applier.outside, mailbox=context.mailbox)
+            yield Applier(context, outside)
 
     def report(self):
-        with self.parts(dry=True) as parts:
-            return as_text(gather(parts, self.folder), parts.config)
+        with self.context(dry=True) as context:
+            return as_text(gather(context, self.folder), context.config)
 
     def stats(self):
-        with self.parts(dry=True) as parts:
-            return stats_of(parts.store, self.now())
+        with self.context(dry=True) as context:
+            return stats_of(context.store, self.now())
 
     def command(self, *arguments, **options):
         return draftd("--config", self.config, *arguments, **options)

@@ -111,8 +111,8 @@ def links_in(report):
 
 def by_link(office, words):
     """A note that was opened by a link in the report, and so has its token."""
-    with office.parts() as parts:
-        return note_to_self(f"{words}\n\n{parts.store.upkeep.status().note_token}")
+    with office.context() as context:
+        return note_to_self(f"{words}\n\n{context.store.status.get().note_token}")
 
 
 def obeying(*texts):

@@ -65,7 +65,7 @@ def end_state(office):
             "sent": [phone.our_labels("Sent", at) for at in range(len(phone.sent()))],
             "receipts": [(each.action, each.reason) for each in store.receipts.latest()],
             "records": [each.status for each in store.drafts.to(CUSTOMER)],
-            "unfinished": (store.queue.refs(), store.journal.unfinished()),
+            "unfinished": (set(store.queue.all()), store.journal.unfinished()),
         }
 
 

@@ -1,7 +1,6 @@
 """A lead's life on a real mailbox. The model is scripted, and the clock is passed in."""
 
 import threading
-from dataclasses import replace
 from datetime import timedelta
 from email.utils import format_datetime
 from functools import partial
@@ -9,18 +8,19 @@ from unittest.mock import Mock
 
 import pytest
 
+from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.load import load_config
-from draftd.daemon.drafts import submit as submitting
-from draftd.daemon.drafts.submit import submit
-from draftd.daemon.intake.leads import outreach_to
-from draftd.daemon.intake.supplied import reply_to
-from draftd.daemon.leads.book import Changes, update_lead
-from draftd.daemon.leads.rounds import draft_follow_ups, draft_if_due
-from draftd.daemon.leads.schedule import round_due
-from draftd.daemon.request import Supplied
+from draftd.daemon.core.effects import SaveDraft
+from draftd.daemon.core.request import Supplied
+from draftd.daemon.leads.book import LeadChanges, update_lead
+from draftd.daemon.leads.outreach import outreach_to
+from draftd.daemon.leads.rounds import draft_follow_ups
+from draftd.daemon.service.daily import draft_if_due
+from draftd.daemon.service.schedule import round_due
+from draftd.daemon.service.supplied import reply_to
 from draftd.errors import Unanswerable
-from draftd.state.leads import Round
 from draftd.state.receipts import Origin
+from draftd.state.status import DailyRun, DailyTask
 from tests.support import owner
 from tests.support.daemon import daemon
 from tests.support.faults import Killed, killed_at_step
@@ -52,8 +52,8 @@ def send_draft(office):
 
 
 def make_due(office):
-    with office.parts() as parts:
-        update_lead(1, Changes(follow_up="2020-01-01"), parts.store, office.now())
+    with office.context() as context:
+        update_lead(1, LeadChanges(follow_up="2020-01-01"), context.store, office.now())
 
 
 def test_a_prospect_becomes_a_lead_and_gets_two_follow_ups_in_the_thread_at_most(office, phone):
@@ -148,9 +148,10 @@ def test_a_bounce_or_a_request_to_stop_is_for_good(office, phone, text, headers,
     if not stops:
         phone.delete_drafts()
     assert phone.drafts() == []
-    with office.parts() as parts:
-        update_lead(1, Changes(status="new", follow_up="today"), parts.store, office.now())
-        receipt = submit(lambda: outreach_to(1, Origin.LEAD, parts), parts)
+    with office.applier() as applier:
+        context = applier.context
+        update_lead(1, LeadChanges(status="new", follow_up="today"), context.store, office.now())
+        receipt = applier.submit(lambda: outreach_to(1, Origin.LEAD, context))
     assert receipt.reason.startswith("no more outreach") == stops
     assert follow_up(office) == []
 
@@ -171,15 +172,16 @@ def test_a_stop_is_heard_whatever_becomes_of_the_mail(office, phone, fate):
     if fate == "failed":
         office.engine.triage = Mock(side_effect=Unanswerable("No", remedy="none"))
     if fate.startswith("answered"):
-        with office.parts() as parts:
-            (ref,) = parts.mailbox.changes(None, ago(days=1)).arrived
-            submit(lambda: reply_to(ref, Origin.ASSISTANT, Supplied(PRICE), parts), parts)
+        with office.applier() as applier:
+            context = applier.context
+            (ref,) = context.mailbox.changes(None, ago(days=1)).arrived
+            applier.submit(lambda: reply_to(ref, Origin.ASSISTANT, Supplied(PRICE), context))
         phone.delete_drafts()
     if fate != "unread":
         office.run()
     assert follow_up(office) == []
-    with office.parts() as parts:
-        update_lead(1, Changes(follow_up="today"), parts.store, office.now())
+    with office.context() as context:
+        update_lead(1, LeadChanges(follow_up="today"), context.store, office.now())
     follow_up(office)
     assert (phone.drafts(), lead(office).status) == ([], "stopped")
 
@@ -206,11 +208,12 @@ def test_mail_that_they_answered_before_they_became_a_lead_is_not_unanswered(off
 
 def test_a_status_can_be_a_stop_which_no_release_lifts_and_only_resume_undoes(office, phone):
     add(office, status="Do-not-contact")
-    with office.parts() as parts:
-        update_lead(1, Changes(status="new"), parts.store, office.now())
+    with office.applier() as applier:
+        context = applier.context
+        update_lead(1, LeadChanges(status="new"), context.store, office.now())
         for origin in (Origin.ASSISTANT, Origin.RELEASE):
-            request = partial(outreach_to, 1, origin, parts, "Hello", Supplied(PRICE))
-            assert submit(request, parts).reason.startswith("no more outreach")
+            request = partial(outreach_to, 1, origin, context, "Hello", Supplied(PRICE))
+            assert applier.submit(request).reason.startswith("no more outreach")
     assert phone.drafts() == []
     office.command("leads", "resume", "1")
     assert [each.action for each in follow_up(office)] == ["drafted"]
@@ -343,18 +346,19 @@ class TestGuards:
 
     def test_of_two_that_both_saw_the_last_slot_free_one_gets_it(self, office, phone, monkeypatch):
         office.set("outreach", per_day=1)
-        both_decided, real, receipts = threading.Barrier(2), submitting.apply, []
+        both_decided, real, receipts = threading.Barrier(2), Applier.apply, []
 
-        def apply_together(plan, parts):
-            if plan.draft:
+        def apply_together(applier, plan):
+            if plan.find(SaveDraft):
                 both_decided.wait(30)
-            return real(plan, parts)
+            return real(applier, plan)
 
         def draft(number):
-            with office.parts() as parts:
-                receipts.append(submit(lambda: outreach_to(number, Origin.LEAD, parts), parts))
+            with office.applier() as applier:
+                context = applier.context
+                receipts.append(applier.submit(lambda: outreach_to(number, Origin.LEAD, context)))
 
-        monkeypatch.setattr(submitting, "apply", apply_together)
+        monkeypatch.setattr(Applier, "apply", apply_together)
         ids = [add(office, email=f"{number}@shop.example").id for number in range(2)]
         threads = [threading.Thread(target=draft, args=[each]) for each in ids]
         for step in (threading.Thread.start, threading.Thread.join):
@@ -367,8 +371,8 @@ class TestGuards:
         office.set("outreach", per_day=1)
         for number in range(5):
             add(office, email=f"{number}@shop.example")
-        with office.parts() as parts:
-            assert (draft_follow_ups(parts).not_reached, len(office.engine.briefs)) == (2, 3)
+        with office.applier() as applier:
+            assert (draft_follow_ups(applier).not_reached, len(office.engine.briefs)) == (2, 3)
         office.set("outreach", per_day=2)
         assert follow_up(office)[0].person == "3@shop.example"  # those that were refused come last
 
@@ -378,8 +382,8 @@ def test_a_kill_at_any_step_gives_one_follow_up(office, phone):
     for step in range(50):
         add(office, email=f"{step}@shop.example")
         try:
-            with office.parts() as parts:
-                draft_follow_ups(replace(parts, mailbox=killed_at_step(step)(parts.mailbox)))
+            with office.applier(through=killed_at_step(step)) as applier:
+                draft_follow_ups(applier)
             break
         except Killed:
             follow_up(office)
@@ -404,21 +408,25 @@ def test_a_round_is_due_on_weekdays_and_made_up_once(office, last, now, due):
     office.set("schedule", follow_ups=None)
     office.set("outreach", hours=None)
     config = load_config(office.config)
-    with office.parts() as parts:
+    with office.context() as context:
         if last:
             set_clock(office, last)
-            parts.store.rounds.put(Round(office.now().date(), office.now(), is_done=True))
+            context.store.daily_runs.put(
+                DailyRun(DailyTask.FOLLOW_UPS, office.now().date(), office.now(), is_done=True)
+            )
         set_clock(office, now)
-        assert str(round_due(config, parts.store, office.now())) == str(due)
+        assert str(round_due(config, context.store, office.now())) == str(due)
         draft_if_due(config, office.folder, office.now)
-        assert round_due(config, parts.store, office.now() + timedelta(seconds=30)) is None
+        assert round_due(config, context.store, office.now() + timedelta(seconds=30)) is None
 
 
 def test_the_daemon_makes_up_a_round_with_the_local_engine_which_copies_no_note(office, phone):
     office.set("schedule", follow_ups="00:00")
     add(office, note="Asked how many staff the Team plan covers; her cousin runs the kitchen.")
-    with office.parts() as parts:
-        parts.store.rounds.put(Round(ago(days=7).date(), ago(days=7), is_done=True))
+    with office.context() as context:
+        context.store.daily_runs.put(
+            DailyRun(DailyTask.FOLLOW_UPS, ago(days=7).date(), ago(days=7), is_done=True)
+        )
     with daemon(office):
         (draft,) = wait_until(phone.drafts)
     assert parsed(draft)["Subject"] == "Kettle"
@@ -449,9 +457,10 @@ def test_a_follow_up_whose_passage_changed_is_withdrawn_and_due_again(office, ph
 def test_an_assistants_draft_is_marked_and_never_rewritten(office, phone):
     office.searches_its_docs = True
     phone.receive(mail())
-    with office.parts() as parts:
-        (ref,) = parts.mailbox.changes(None, ago(days=1)).arrived
-        submit(partial(reply_to, ref, Origin.ASSISTANT, Supplied(PRICE), parts), parts)
+    with office.applier() as applier:
+        context = applier.context
+        (ref,) = context.mailbox.changes(None, ago(days=1)).arrived
+        applier.submit(partial(reply_to, ref, Origin.ASSISTANT, Supplied(PRICE), context))
     drafts = phone.drafts()
     owner.set_price(office, 39)
     office.run()

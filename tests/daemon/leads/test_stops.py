@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from draftd.daemon.leads.book import Changes, resume_lead, update_lead
+from draftd.daemon.leads.book import LeadChanges, resume_lead, update_lead
 from draftd.prompts.lead import LeadReview
 from tests.support import owner
 from tests.support.leads import add, follow_up, lead, written
@@ -80,9 +80,9 @@ def test_one_of_several_recipients_stops_only_themselves(due):
 def test_an_old_stop_does_not_undo_a_resume(due):
     due.phone.receive(mail(STOP, when=ago(days=30)))
     follow_up(due)
-    with due.parts() as parts:
-        resume_lead(1, parts.store, due.now())
-        update_lead(1, Changes(follow_up="today"), parts.store, due.now())
+    with due.context() as context:
+        resume_lead(1, context.store, due.now())
+        update_lead(1, LeadChanges(follow_up="today"), context.store, due.now())
     assert [each.action for each in follow_up(due)] == ["drafted"]
 
 
@@ -111,13 +111,13 @@ def test_their_words_outlast_expiry_only_while_a_follow_up_is_to_come(office, ph
     phone.receive(mail())
     office.run()
     phone.delete_drafts()
-    with office.parts() as parts:
-        update_lead(1, Changes(follow_up="2099-01-01"), parts.store, office.now())
+    with office.context() as context:
+        update_lead(1, LeadChanges(follow_up="2099-01-01"), context.store, office.now())
     office.ahead = timedelta(days=100)
     office.run()
     assert len(lead(office).notes) == 1
-    with office.parts() as parts:
-        update_lead(1, Changes(status="lost"), parts.store, office.now())
+    with office.context() as context:
+        update_lead(1, LeadChanges(status="lost"), context.store, office.now())
     office.ahead += timedelta(days=1)
     office.run()
     assert lead(office).notes == ()

@@ -6,8 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from draftd.daemon.config.load import load_config
-from draftd.daemon.report.deliver import deliver
-from draftd.daemon.report.schedule import is_report_due
+from draftd.daemon.service.daily import deliver_report
+from draftd.daemon.service.schedule import is_report_due
 from draftd.errors import DraftdError
 from draftd.providers.mail.gmail.consent import NARROW_SCOPES
 from draftd.providers.mail.imap import ImapMailbox
@@ -20,7 +20,7 @@ from tests.support.servers import wait_until
 
 
 def place(office):
-    return deliver(load_config(office.config), office.folder, office.now)
+    return deliver_report(load_config(office.config), office.folder, office.now)
 
 
 def reports(phone):
@@ -93,13 +93,13 @@ def test_each_day_has_one_across_clock_changes(office, phone, hour, start, expec
     office.set("schedule", report=hour)
     moment = datetime.fromisoformat(start).replace(tzinfo=UTC)
     office.now = lambda: moment
-    with office.parts() as parts:
+    with office.context() as context:
         for _ in range(2 * 60):
-            if is_report_due(parts.config, parts.store, office.now()):
+            if is_report_due(context.config, context.store, office.now()):
                 place(office)
             moment += timedelta(minutes=30)
         moment -= timedelta(days=1)  # the clock is set back
-        assert not is_report_due(parts.config, parts.store, office.now())
+        assert not is_report_due(context.config, context.store, office.now())
     times = [parsedate_to_datetime(parsed(raw)["Date"]) for raw, _ in reports(phone)]
     assert [f"{each:%H:%M}" for each in times] == expected
 
@@ -109,8 +109,8 @@ def test_the_daemon_places_a_missed_one_after_its_first_pass_and_none_on_a_resta
     phone.receive(mail(**NEWSLETTER))
     with daemon(office):
         wait_until(lambda: "is in your inbox" in (office.folder / "log").read_text())
-    with office.parts() as parts:
-        assert not is_report_due(parts.config, parts.store, office.now())
+    with office.context() as context:
+        assert not is_report_due(context.config, context.store, office.now())
     assert "1 × a mailing list" in latest(phone)
 
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from draftd.daemon.service.notify import Watchdog, show_status
+from draftd.daemon.service.systemd import Watchdog, show_status
 from tests.support.daemon import daemon
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
 from tests.support.mails import mail

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from draftd.daemon.config.load import load_config
-from draftd.daemon.service.worker import Job, Task, run_in_child
+from draftd.daemon.service.worker import Assignment, ChildTask, run_in_child
 from draftd.errors import Outage
 from draftd.state.store import open_store
 from tests.support.daemon import daemon
@@ -104,11 +104,11 @@ def test_a_killed_pass_is_a_fault_that_doctor_can_show(office, stuck):
     with daemon(office) as process, open_store(office.folder / "var") as store:
         stuck()
         os.kill(*children(process), signal.SIGKILL)
-        assert "killed by signal 9" in wait_until(store.health.fault)
+        assert "killed by signal 9" in wait_until(lambda: store.status.get().fault)
 
 
 def test_the_time_limit_is_a_real_kill(office, stuck):
-    job = Job(config=load_config(office.config), folder=office.folder, task=Task.PASS)
+    job = Assignment(config=load_config(office.config), folder=office.folder, task=ChildTask.PASS)
     with pytest.raises(Outage, match="time limit"):
         run_in_child(job, time_limit=3)
 
@@ -130,7 +130,7 @@ def test_a_wrong_password_stops_the_daemon_with_one_sentence(office):
 
 
 def test_a_pass_past_its_limit_is_said_to_be_so(office):
-    job = Job(config=load_config(office.config), folder=office.folder, task=Task.PASS)
+    job = Assignment(config=load_config(office.config), folder=office.folder, task=ChildTask.PASS)
     with pytest.raises(Outage, match="time limit") as stopped:
         run_in_child(job, 0.01)
     assert "memory" not in str(stopped.value)
@@ -146,8 +146,8 @@ def test_a_pass_in_this_process_ends_at_its_limit_too():
 
 
 def test_run_once_says_that_another_pass_holds_the_lock(office):
-    with office.parts() as parts, ExitStack() as holding:
-        holding.enter_context(parts.store.lock("pass"))
+    with office.context() as context, ExitStack() as holding:
+        holding.enter_context(context.store.lock("pass"))
         command = [DRAFTD, "--config", office.config, "run", "--once"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert "Another pass is running" in process.stderr.readline()

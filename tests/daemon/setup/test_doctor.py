@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from draftd.daemon.place import Place
+from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.doctor import Doctor
 from draftd.errors import Outage
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
@@ -16,7 +16,7 @@ from tests.support.scripted import triage
 
 
 def examine(office, **later):
-    findings = Doctor(Place(office.config), ago(minutes=0) + timedelta(**later)).findings()
+    findings = Doctor(Installation(office.config), ago(minutes=0) + timedelta(**later)).findings()
     return "\n".join(f"{each.grade} {each.topic}: {each.text}" for each in findings)
 
 

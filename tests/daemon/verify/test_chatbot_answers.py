@@ -5,10 +5,10 @@ from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 
-from draftd.daemon.engines import local_checker
 from draftd.daemon.verify.contradictions import ChatAnswer, contradictions
 from draftd.daemon.verify.rulings import Verifier
-from draftd.daemon.wiring import unsaved_docs
+from draftd.daemon.wiring.context import unsaved_docs
+from draftd.daemon.wiring.engines import local_checker
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch
 

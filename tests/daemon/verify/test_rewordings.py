@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from draftd.daemon.engines import local_checker
 from draftd.daemon.evaluation.cases import BUILT_IN, load_set
 from draftd.daemon.verify.claims import PutClaim
 from draftd.daemon.verify.rulings import Verifier
+from draftd.daemon.wiring.engines import local_checker
 
 
 def test_most_plain_rewordings_pass():

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from draftd.daemon.parts import utc_now
+from draftd.daemon.core.context import utc_now
 from draftd.providers.evidence.docs import Docs, KeywordSearch
 from draftd.providers.evidence.source import Query
 from draftd.providers.evidence.web import site as crawler

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from draftd.daemon.drafts.fingerprint import fingerprint
+from draftd.daemon.core.company_mail import fingerprint
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
 from draftd.findings import Grade

@@ -2,9 +2,9 @@
 
 import pytest
 
-from draftd.daemon.engines import local_checker
 from draftd.daemon.verify.quoting import claim_of
 from draftd.daemon.verify.rulings import Verifier
+from draftd.daemon.wiring.engines import local_checker
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Review
 from draftd.providers.engines.wording.instruction import spelled_out

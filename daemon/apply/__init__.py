@@ -1,0 +1,1 @@
+"""Carries out plans. Nothing else changes the mailbox, the desk or the saved answers."""

@@ -1,0 +1,66 @@
+"""Stops the calls to a paid model once a day's budget is spent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from draftd.daemon.config.schema import Config
+from draftd.errors import Outage
+from draftd.providers.engines.engine import Usage
+from draftd.providers.engines.prompted import Answer, ChatModel, Task
+from draftd.state.status import Spending
+
+# USD for a million tokens, in and out: above any listed price, so that no name escapes the budget.
+_UNKNOWN_PRICE = (5, 25)
+_LOW = 0.8
+
+
+class OverBudget(Outage):
+    """The day's budget is spent. Mail that needs a model waits, and all else goes on."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    config: Config
+    spending: Spending
+    now: Callable[[], datetime]
+
+    @property
+    def today(self) -> date:
+        return self.config.day_of(self.now())
+
+    def is_spent_on(self, day: date, share: float = 1) -> bool:
+        model = self.config.model
+        return model.engine == "claude" and self.spending.on(day) >= model.daily_budget * share
+
+    @property
+    def is_spent(self) -> bool:
+        return self.is_spent_on(self.today)
+
+    @property
+    def is_low(self) -> bool:
+        return self.is_spent_on(self.today, _LOW)
+
+    @property
+    def fault(self) -> OverBudget:
+        rest = "" if self.is_spent else ", except what is kept for pressing mail"
+        return OverBudget(
+            f"Today's budget of ${self.config.model.daily_budget:g} is spent{rest}",
+            remedy="the mail waits until midnight, unless you raise model.daily_budget and restart",
+        )
+
+    def charge(self, usage: Usage) -> None:
+        read = usage.input_tokens + usage.cache_write_tokens + usage.cache_read_tokens
+        guess = (read * _UNKNOWN_PRICE[0] + usage.output_tokens * _UNKNOWN_PRICE[1]) / 1e6
+        self.spending.add(self.today, guess if usage.cost_usd is None else usage.cost_usd)
+
+
+@dataclass(frozen=True)
+class Budgeted:
+    model: ChatModel
+    budget: Budget
+
+    def ask(self, task: Task, answer: type[Answer]) -> Answer:
+        if self.budget.is_spent:
+            raise self.budget.fault
+        return self.model.ask(task, answer)

@@ -1,0 +1,116 @@
+"""All that the daemon works with. It is passed in, and none of it can change the mailbox."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, date, datetime
+from enum import Enum, auto
+from functools import cached_property
+
+from draftd.daemon.config.schema import Config, Owner
+from draftd.daemon.core.alerts import Alerts
+from draftd.daemon.core.budget import Budget
+from draftd.daemon.reading.types import Identity
+from draftd.daemon.verify.rulings import Verifier
+from draftd.providers.alerts import Heartbeat, Webhook
+from draftd.providers.desk.desk import DeskReader
+from draftd.providers.engines.engine import Checker, Grader, Usage, Writer
+from draftd.providers.evidence.code import Checkout
+from draftd.providers.evidence.source import Library
+from draftd.providers.mail.mailbox import Alias, MailboxReader
+from draftd.providers.mcp.tools import ToolServer
+from draftd.state.receipts import ModelCall
+from draftd.state.store import Store
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Meter:
+    """Collects the model calls, so that each receipt gets those that were made for it."""
+
+    all_calls: tuple[ModelCall, ...] = ()
+    _reset_at = 0
+
+    @property
+    def calls(self) -> tuple[ModelCall, ...]:
+        """The calls since the last reset."""
+        return self.all_calls[self._reset_at :]
+
+    def add(self, usage: Usage) -> None:
+        self.all_calls += (ModelCall(**asdict(usage)),)
+
+    def reset(self) -> None:
+        self._reset_at = len(self.all_calls)
+
+
+class Skill(Enum):
+    """What an engine's writer can be trusted with."""
+
+    QUOTES = auto()
+    """Offering passages, and composing nothing."""
+    SMALL = auto()
+    """Writing from a few short passages, held to their words by the local checker."""
+    CAPABLE = auto()
+    """Reading whole sections and drawing conclusions, checked by a model like itself."""
+
+
+@dataclass(frozen=True)
+class Engine:
+    writer: Writer
+    checker: Checker
+    docs: Library
+    skill: Skill = Skill.CAPABLE
+    grader: Grader | None = None
+
+    @property
+    def breadth(self) -> int:
+        """How many hits a question gets. Each is one more for a small model to quote by mistake."""
+        return 3 if self.skill is Skill.SMALL else 6
+
+    def verifier(self, owner: Owner) -> Verifier:
+        return Verifier(self.checker, self.docs, f"{owner.name} {owner.business}")
+
+
+@dataclass(frozen=True)
+class Context:
+    config: Config
+    mailbox: MailboxReader
+    store: Store
+    load_engine: Callable[[], Engine]
+    meter: Meter = field(default_factory=Meter)
+    now: Callable[[], datetime] = utc_now
+    checkouts: Sequence[Checkout] = ()
+    trackers: Sequence[ToolServer] = ()
+    desk: DeskReader | None = None
+    webhook: Webhook | None = None
+    heartbeat: Heartbeat | None = None
+
+    @cached_property
+    def engine(self) -> Engine:
+        """The engine, loaded on first use, since a pass with only machine mail needs no model."""
+        return self.load_engine()
+
+    @cached_property
+    def aliases(self) -> list[Alias]:
+        return self.mailbox.aliases()
+
+    @property
+    def identity(self) -> Identity:
+        return replace(self.config.identity, aliases=tuple(each.address for each in self.aliases))
+
+    @property
+    def today(self) -> date:
+        return self.config.day_of(self.now())
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.config, self.store.spending, self.now)
+
+    @property
+    def alerts(self) -> Alerts:
+        return Alerts(self.webhook, self.store, self.now)
+
+    @property
+    def is_drafting(self) -> bool:
+        return self.config.is_drafting(self.now())

@@ -1,0 +1,49 @@
+"""Builds the receipts and plans that concern a draft which already waits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from draftd.daemon.core.company_mail import fingerprint
+from draftd.daemon.core.context import Context
+from draftd.daemon.core.effects import RemoveDrafts
+from draftd.daemon.core.plan import Outcome, Plan, side_plan
+from draftd.state.drafts import OPEN, DraftRecord
+from draftd.state.handled import Message
+from draftd.state.receipts import Origin, Reason
+from draftd.state.store import Store
+
+
+def answered_by(draft: DraftRecord, store: Store) -> Message | None:
+    """Return the newest message that a draft answers. Outreach answers none."""
+    return store.handled.get(draft.answers[-1]) if draft.answers else None
+
+
+def plan_about(draft: DraftRecord, origin: Origin, outcome: Outcome, context: Context) -> Plan:
+    """Return a plan with only a receipt, for a decision about a waiting draft."""
+    store, key, now = context.store, f"draft {draft.message_id}", context.now()
+    if message := answered_by(draft, store):
+        return side_plan(message, key, outcome, now).with_receipt(origin=origin)
+    first = store.receipts.get(draft.receipt)
+    receipt = outcome.receipt(now, key, draft.person, first.subject if first else "")
+    return Plan(replace(receipt, origin=origin))
+
+
+def withdrawal(ref: str, draft: DraftRecord, cause: str, context: Context) -> Plan:
+    outcome = Outcome(Reason.WITHDRAWN, f"{cause}, so the waiting draft was withdrawn")
+    return plan_about(draft, Origin.OWNER, outcome, context).adding(RemoveDrafts({ref: draft}))
+
+
+def withdrawals_for(messages: Sequence[Message], cause: str, context: Context) -> Iterator[Plan]:
+    """Yield a withdrawal for each unedited draft that answers nothing but these messages."""
+    keys = {message.key for message in messages}
+    for person in {message.person for message in messages if message.person}:
+        for ref, draft in unedited_drafts(person, context).items():
+            if draft.answers and keys.issuperset(draft.answers):
+                yield withdrawal(ref, draft, cause, context)
+
+
+def unedited_drafts(person: str, context: Context) -> dict[str, DraftRecord]:
+    """Return, by ref, the drafts to a person that wait just as draftd saved them."""
+    ours = {d.fingerprint: d for d in context.store.drafts.to(person) if d.status in OPEN}
+    waiting = context.mailbox.drafts_to(person) if ours else []
+    return {each.ref: draft for each in waiting if (draft := ours.get(fingerprint(each.raw)))}

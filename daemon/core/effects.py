@@ -1,0 +1,197 @@
+"""The changes that a plan can ask for, and the conditions under which it holds.
+
+The journal stores an effect under the name of its class, so renaming one needs a migration.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from draftd.daemon.reading.types import Party
+from draftd.providers.mail.mailbox import Label
+from draftd.state.corrections import Correction
+from draftd.state.drafts import DraftRecord
+from draftd.state.handled import Message
+from draftd.state.jobs import Job
+from draftd.state.journal import IdempotencyKey
+from draftd.state.leads import Lead
+
+
+@dataclass(frozen=True)
+class CorrespondenceUnchanged:
+    """The owner's sent mail and drafts to a person are still those that the plan saw."""
+
+    person: str
+    since: datetime
+    refs: frozenset[str]
+
+
+@dataclass(frozen=True)
+class MailUnchanged:
+    """A mail has not been answered or removed, nor its Redraft served by another draftd."""
+
+    ref: str
+    is_answered: bool
+    has_redraft: bool
+    may_be_gone: bool
+
+
+@dataclass(frozen=True)
+class LeadUnchanged:
+    """A lead is as the plan saw it, and has not opted out."""
+
+    lead: Lead
+
+
+@dataclass(frozen=True)
+class OutreachAllowed:
+    """The hour and the day's limit still allow outreach."""
+
+
+Precondition = CorrespondenceUnchanged | MailUnchanged | LeadUnchanged | OutreachAllowed
+
+
+@dataclass(frozen=True)
+class SaveDraft:
+    record: DraftRecord
+    subject: str
+    seen: CorrespondenceUnchanged
+    """What was in the mailbox before, by which the draft is found again after a crash."""
+    parent_ref: str | None
+    parent_id: str | None
+    raw: Annotated[bytes, Field(exclude=True)] = b""
+    """The MIME. The journal leaves it out, since a draft that was not saved is written afresh."""
+
+
+@dataclass(frozen=True)
+class RemoveDrafts:
+    """Remove those of one person's drafts, given by ref, that are still unedited."""
+
+    drafts: dict[str, DraftRecord]
+
+
+@dataclass(frozen=True)
+class ChangeLabels:
+    ref: str
+    add: frozenset[Label] = frozenset()
+    remove: frozenset[Label] = frozenset()
+    star: bool = False
+
+
+@dataclass(frozen=True)
+class ArchiveMail:
+    ref: str
+
+
+@dataclass(frozen=True)
+class CreateLabels:
+    """Make the labels ahead of their use, so that the owner can pick Redraft from a list."""
+
+
+@dataclass(frozen=True)
+class PlaceMail:
+    """Put a mail into the owner's own inbox."""
+
+    raw: bytes
+
+
+@dataclass(frozen=True)
+class ArchiveThread:
+    thread: str
+
+
+@dataclass(frozen=True)
+class SaveAnswer:
+    text: str
+
+
+@dataclass(frozen=True)
+class RemoveAnswers:
+    sections: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MarkHandled:
+    message: Message
+
+
+@dataclass(frozen=True)
+class MarkRechecked:
+    """Let a waiting draft rest from now on on what the plan's receipt cites."""
+
+    message_id: str
+
+
+@dataclass(frozen=True)
+class FinishJob:
+    job: Job
+
+
+@dataclass(frozen=True)
+class UseKey:
+    key: IdempotencyKey
+
+
+@dataclass(frozen=True)
+class UpdateLeadFromMail:
+    """Cancel a lead's follow-up. A prospect also becomes a lead, with their words as a note."""
+
+    author: Party
+    arrived: datetime
+    words: str
+    is_prospect: bool
+
+
+@dataclass(frozen=True)
+class OptOut:
+    address: str
+
+
+@dataclass(frozen=True)
+class CompleteFollowUp:
+    address: str
+
+
+@dataclass(frozen=True)
+class ReopenFollowUp:
+    address: str
+
+
+@dataclass(frozen=True)
+class SaveCorrection:
+    """Remember the class that the owner gave a mail, and act on it."""
+
+    correction: Correction
+    reopens: bool
+    """Whether the mail is to be handled again, as a customer's."""
+
+
+ExternalEffect = (
+    SaveDraft
+    | RemoveDrafts
+    | ChangeLabels
+    | ArchiveMail
+    | CreateLabels
+    | PlaceMail
+    | ArchiveThread
+    | SaveAnswer
+    | RemoveAnswers
+)
+"""A change to the mailbox, the desk or the saved answers."""
+
+StateEffect = (
+    MarkHandled
+    | MarkRechecked
+    | FinishJob
+    | UseKey
+    | UpdateLeadFromMail
+    | OptOut
+    | CompleteFollowUp
+    | ReopenFollowUp
+    | SaveCorrection
+)
+"""A change to the database, which is made in one transaction with the plan's receipt."""
+
+Effect = ExternalEffect | StateEffect

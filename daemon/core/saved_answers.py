@@ -1,0 +1,51 @@
+"""Reads the answers that the owner has saved, in a Markdown file that counts as docs."""
+
+import re
+from pathlib import Path
+
+from draftd.daemon.config.load import read_text
+from draftd.daemon.config.schema import Config
+
+MAX_NOTE_CHARS = 1_000
+"""The length of a note to draftd, and so of an answer that one can save."""
+# The same for each. It may be shown to any customer, so it has no words of the one who asked.
+_HEADING = "# Good to know"
+_MARKUP = re.compile(r"[\\`*_<>\[\]{}#|&~]|^[-+:!]|(?<=\d)[.)](?= )")
+
+
+def answers_file(config: Config) -> Path:
+    """Return the file's path. The state folder is the only one that the service can write to."""
+    return config.state.dir / "answers.md"
+
+
+def with_answer(sections: list[str], words: str) -> list[str]:
+    """Return the sections with one for these words, unless they have it already."""
+    if _words_in(words) in map(_words_in, sections):
+        return sections
+    first, *_ = words.split()
+    text = words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
+    text += "" if text.endswith((".", "!", "?")) else "."
+    return [*sections, f"{_HEADING}\n\n" + _MARKUP.sub(r"\\\g<0>", text)]
+
+
+def answers_beginning(words: str, config: Config) -> list[str]:
+    wanted, sections = _words_in(words), saved_answers(config)
+    exact = [each for each in sections if _words_in(each) == wanted]
+    return exact or [
+        each for each in sections if wanted and _words_in(each)[: len(wanted)] == wanted
+    ]
+
+
+def answers_matching(pattern: re.Pattern[str], config: Config) -> list[str]:
+    return [each for each in saved_answers(config) if pattern.search(each.replace("\\", ""))]
+
+
+def _words_in(section: str) -> list[str]:
+    """Return the words of a section, without its heading, letter case and punctuation."""
+    return re.findall(r"[^\W_]+|[%$€£]", re.sub(r"\A#+ .*\n", "", section).lower())
+
+
+def saved_answers(config: Config) -> list[str]:
+    path = answers_file(config)
+    text = read_text(path, remedy="move some of it to your docs") if path.exists() else ""
+    return [each.strip() for each in re.split(r"(?m)^(?=#+ )", text) if each.strip()]

@@ -1,0 +1,1 @@
+"""Takes a support desk's chats through the same path as mail."""

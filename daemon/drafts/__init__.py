@@ -1,1 +1,0 @@
-"""Renders drafts and carries out plans."""

@@ -1,0 +1,154 @@
+"""Takes past mail through the path as of the moment it came, and shows that on one HTML page."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import cast
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from draftd.daemon.config.schema import Config, DraftSettings
+from draftd.daemon.core.company_mail import CLOCK_SKEW, CompanyMail, read_own_mail, sent_to
+from draftd.daemon.core.context import Context
+from draftd.daemon.core.plan import failed
+from draftd.daemon.core.terminal import progress
+from draftd.daemon.inbox.mail import ParsedMail, parse_mail, plan_mail
+from draftd.daemon.reading.report_mail import is_a_report
+from draftd.daemon.reading.text import printable
+from draftd.errors import MessageFault, message_fault_text
+from draftd.providers.mail.mailbox import Alias, MailboxReader, Stored
+from draftd.state.handled import Message
+from draftd.state.receipts import Receipt, cost_of
+from draftd.state.store import Store, blank_store
+
+_CHARACTERS = 5_000
+
+
+@dataclass(frozen=True)
+class Replayed:
+    message: Message
+    receipt: Receipt
+    reply: CompanyMail | None
+    """What the owner really sent."""
+
+
+@dataclass(frozen=True)
+class _AsItWas:
+    """The mailbox as it was before a mail came, with only the methods that the path calls."""
+
+    context: Context
+    message: Message
+
+    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+        return self._earlier(self.context.mailbox.sent_to(address, since))
+
+    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+        return self._earlier(self.context.mailbox.copied_to(address, since))
+
+    def find_sent(self, message_id: str) -> Stored | None:
+        return self.context.mailbox.find_sent(message_id)
+
+    def _earlier(self, found: list[Stored]) -> list[Stored]:
+        return [
+            each
+            for each in found
+            if each.arrived < self.message.arrived
+            # With clocks that disagree, an answer can seem older than its question.
+            and self.message.message_id not in read_own_mail(each, self.context.config).references
+        ]
+
+    def drafts_to(self, address: str) -> list[Stored]:
+        return []
+
+    def aliases(self) -> list[Alias]:
+        return self.context.aliases
+
+
+def past_mail(since: datetime, limit: int, context: Context) -> list[ParsedMail]:
+    """Return mail that a model would see, oldest first, as if nothing had been done with it."""
+    found: dict[str, ParsedMail] = {}
+    for stored in context.mailbox.received_since(since):
+        with suppress(MessageFault):
+            parsed = parse_mail(replace(stored, labels=frozenset(), answered=False), context)
+            message = parsed.message
+            is_forgotten = context.store.forgotten.covers(message.person, message.arrived)
+            if not (parsed.mail.screened or is_a_report(stored.raw) or is_forgotten):
+                found.setdefault(message.key, parsed)
+        if len(found) >= limit:
+            break
+    return sorted(found.values(), key=lambda parsed: parsed.message.arrived)
+
+
+def rerun(mails: Sequence[ParsedMail], context: Context) -> Iterator[Replayed]:
+    with blank_store() as store:
+        replayed = {parsed.message.key for parsed in mails}
+        corrections = context.store.corrections.latest()[::-1]
+        for correction in (each for each in corrections if each.key not in replayed):
+            store.corrections.put(correction)
+        for parsed in progress(mails, "Replaying"):
+            receipt = _receipt(parsed, _as_of(parsed.message, store, context))
+            receipt = replace(receipt, calls=context.meter.calls)
+            context.meter.reset()
+            if own := context.store.corrections.get(parsed.message.key):
+                store.corrections.put(own)
+            store.handled.put(parsed.message, needs_owner=False)
+            yield Replayed(parsed.message, receipt, _reply_to(parsed.message, context))
+
+
+def _as_of(message: Message, store: Store, context: Context) -> Context:
+    return replace(
+        context,
+        # A new user may well have drafts off until this has convinced them.
+        config=context.config.model_copy(update={"drafts": DraftSettings()}),
+        mailbox=cast(MailboxReader, _AsItWas(context, message)),
+        store=store,
+        load_engine=lambda: context.engine,
+        now=lambda: message.arrived,
+    )
+
+
+def _receipt(parsed: ParsedMail, context: Context) -> Receipt:
+    try:
+        return plan_mail(parsed, (), context).receipt
+    except Exception as error:
+        return failed(message_fault_text(error)).receipt_about(parsed.message, context.now())
+
+
+def _reply_to(message: Message, context: Context) -> CompanyMail | None:
+    sent = sent_to(message.person, message.arrived - CLOCK_SKEW, context) if message.person else []
+    direct = (mail for mail in sent if message.message_id in mail.references[-1:])
+    in_thread = (mail for mail in sent if message.message_id in mail.references)
+    fresh = (mail for mail in sent if not mail.references and mail.at >= message.arrived)
+    return next(direct, None) or next(in_thread, None) or next(fresh, None)
+
+
+def as_page(replayed: Sequence[Replayed], days: int, caveats: Sequence[str], config: Config) -> str:
+    """Return the replay as a page that loads nothing and runs nothing."""
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["text"] = _text
+    # Newest first, but what can be compared before what cannot.
+    ordered = sorted(replayed, key=lambda it: (bool(it.reply), it.message.arrived), reverse=True)
+    drafted = [each for each in ordered if each.receipt.action == "drafted"]
+    rest = [each for each in ordered if each.receipt.action != "drafted"]
+    return environment.get_template("replay.html").render(
+        days=days,
+        caveats=caveats,
+        engine=config.model.engine,
+        zone=config.owner.timezone,
+        drafted=drafted,
+        left=[each for each in rest if each.receipt.category != "noise"],
+        noise=[each for each in rest if each.receipt.category == "noise"],
+        cost=cost_of([call for each in replayed for call in each.receipt.calls]),
+    )
+
+
+def _text(text: str, characters: int = _CHARACTERS) -> str:
+    text = printable(text).strip()
+    return text if len(text) <= characters else f"{text[:characters].rstrip()}…"

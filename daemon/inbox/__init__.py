@@ -1,0 +1,1 @@
+"""Collects mail, and turns it into Requests."""

@@ -1,1 +1,0 @@
-"""Turns what arrives into requests."""

@@ -1,1 +1,0 @@
-"""What draftd learns from what the owner does, and how well its drafts fare."""

@@ -1,0 +1,1 @@
+"""What the owner tells draftd from the mail app: notes, corrected classes, and their voice."""

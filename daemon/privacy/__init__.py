@@ -1,1 +1,0 @@
-"""What is stored of people, and how it goes again."""

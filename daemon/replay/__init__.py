@@ -1,1 +1,0 @@
-"""Past mail through today's config, beside what the owner really sent."""

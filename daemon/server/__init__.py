@@ -1,1 +1,0 @@
-"""draftd as the installer leaves it: instances of one systemd template."""

@@ -1,0 +1,58 @@
+"""Runs the two daily tasks, and records each run so that a day has only one."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from draftd.daemon.config.connections import webhook_of
+from draftd.daemon.config.schema import Config
+from draftd.daemon.core.alerts import Alerts
+from draftd.daemon.core.context import utc_now
+from draftd.daemon.leads.rounds import RoundSummary, draft_follow_ups
+from draftd.daemon.report.deliver import place_report
+from draftd.daemon.service.schedule import round_due
+from draftd.daemon.wiring.context import open_applier
+from draftd.errors import to_user_error
+from draftd.state.status import DailyRun, DailyTask
+from draftd.state.store import open_store
+
+log = logging.getLogger(__name__)
+
+
+def deliver_report(config: Config, folder: Path, now: Callable[[], datetime] = utc_now) -> bool:
+    """Place today's report, and tell whether that was done now and not earlier."""
+    with open_store(config.state.dir) as store, store.lock("report"):
+        runs, day = store.daily_runs, config.day_of(now())
+        run = runs.on(DailyTask.REPORT, day) or DailyRun(DailyTask.REPORT, day, now())
+        if run.is_done:
+            return False
+        runs.put(run := replace(run, tried_at=now(), fault=None))
+        try:
+            with open_applier(config, folder, now=now) as applier:
+                is_new = place_report(run, applier, folder)
+        except Exception as error:
+            fault = to_user_error(error)
+            runs.put(replace(runs.on(DailyTask.REPORT, day) or run, fault=str(fault)))
+            alerts = Alerts(webhook_of(config, folder), store, now)
+            alerts.add(f"report {day}", f"The morning report was not placed. {fault}")
+            alerts.send()
+            raise
+    if is_new:
+        log.info("The report for %s is in your inbox.", day)
+    return is_new
+
+
+def draft_if_due(
+    config: Config, folder: Path, now: Callable[[], datetime] = utc_now
+) -> RoundSummary:
+    summary = RoundSummary()
+    with open_store(config.state.dir) as store:
+        if day := round_due(config, store, now()):
+            store.daily_runs.put(run := DailyRun(DailyTask.FOLLOW_UPS, day, now()))
+            if not store.leads.is_empty():
+                with open_applier(config, folder, now=now) as applier:
+                    summary = draft_follow_ups(applier)
+            store.daily_runs.put(replace(run, is_done=True))
+    return summary

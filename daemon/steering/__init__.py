@@ -1,1 +1,0 @@
-"""What the owner tells draftd from the mail app."""

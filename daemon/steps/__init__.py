@@ -1,1 +1,0 @@
-"""The steps of the path. They decide, and change nothing."""

@@ -1,0 +1,73 @@
+"""Removes all that is stored of one person."""
+
+import mmap
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from draftd.daemon.apply.outside import remove_answers
+from draftd.daemon.config.schema import Config
+from draftd.daemon.core.plan import Outcome
+from draftd.daemon.core.saved_answers import answers_matching
+from draftd.daemon.upkeep.expiry import remove_text
+from draftd.state.forgotten import mentions_of
+from draftd.state.handled import Message
+from draftd.state.receipts import Origin, Reason
+from draftd.state.store import DATABASE_NAME, INDEX_NAME, Store
+
+
+def holdings_of(address: str, store: Store, config: Config) -> dict[str, int]:
+    """Count each kind of record that is stored of a person, if there is any."""
+    counts = {
+        "mails": len(store.handled.written_by(address)),
+        "receipts": store.receipts.count_for(address),
+        "drafts": len(store.drafts.to(address)),
+        "leads": int(store.leads.at(address) is not None),
+        "saved answers": len(answers_matching(mentions_of(address), config)),
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def forget(address: str, store: Store, config: Config, now: datetime) -> list[Path]:
+    """Remove a person, and return the files of the owner's in the state folder that name them."""
+    with store.lock("pass"), store.lock("round"), store.lock("apply"):
+        if answers := answers_matching(mentions_of(address), config):
+            remove_answers(answers, config)
+            (config.state.dir / INDEX_NAME).unlink(missing_ok=True)
+        with store.transaction():
+            for message in _probably_theirs(address, store):
+                for receipt in store.receipts.for_key(message.key):
+                    remove_text(replace(receipt, subject=""), store)
+                store.handled.rewrite(
+                    replace(store.handled.get(message.key) or message, subject="", name="")
+                )
+            store.forgotten.add(address, now, store.leads.stopped(address))
+            outcome = Outcome(Reason.FORGOTTEN, "all that was stored of one person was removed")
+            store.receipts.add(
+                replace(outcome.receipt(now, "forget", None, ""), origin=Origin.OWNER)
+            )
+        store.compact()
+        if _holds(index := config.state.dir / INDEX_NAME, address):
+            index.unlink()  # it is built again, from the docs as they are now
+    return [
+        file
+        for file in sorted(config.state.dir.rglob("*"))
+        if file.name != DATABASE_NAME and _holds(file, address)
+    ]
+
+
+def _probably_theirs(address: str, store: Store) -> Iterator[Message]:
+    """Yield their chats from before they gave an address, and unclear forms that name them."""
+    refs = {message.ref for message in store.handled.written_by(address)}
+    for message in store.handled.written_by(None):
+        if message.ref in refs or mentions_of(address).search(f"{message.subject} {message.text}"):
+            yield message
+
+
+def _holds(file: Path, address: str) -> bool:
+    if not file.is_file() or not file.stat().st_size:
+        return False
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as content:
+        return re.search(mentions_of(address).pattern.encode(), content, re.IGNORECASE) is not None
