@@ -45,7 +45,7 @@ class Literals:
     links: frozenset[str]
     addresses: frozenset[str]
     dotted_names: frozenset[str]
-    """Hosts without a scheme, with any path, and names of files."""
+    """The file names, and the hosts that have no scheme, each with any path."""
     codes: frozenset[str]
     markup: frozenset[str]
     rest: str

@@ -1,4 +1,4 @@
-"""Sentences and words, as English has them."""
+"""Splits English text into sentences and words, and detects a text's language."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _DATE_OR_NUMBER = re.compile(
     r"|\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)$"
 )
 MAX_SENTENCE_CHARACTERS = 2_400
-"""A longer sentence is not checked. No passage of the docs is longer."""
+"""The length of the longest sentence that is checked. No passage of the docs is longer."""
 LIST_MARKER = re.compile(r"^(?:-|\d+\.) ")
 
 _YES = re.compile(r"\b(?:yes|yep|sure|ok(?:ay)?|agree|accept|approve|confirm|of course)\b", re.I)
@@ -26,7 +26,7 @@ _NO = re.compile(
 )
 _ENGLISH_SHARE = 0.1
 _TELLING_WORDS = 8
-"""Fewer plain words than these do not show their language."""
+"""The fewest words from which a language can be detected."""
 # Left out are those that other languages share, such as "in", "is", "we" and "was".
 _ONLY_ENGLISH = frozenset(
     """about and any are at be been but by can could does from get has have how if it it's i'm i've
@@ -65,7 +65,7 @@ def statements_of(text: str) -> list[str]:
 
 
 def encodable(text: str) -> str:
-    """Broken text can hold lone surrogates, which neither a tokenizer nor a mail takes."""
+    """Replace lone surrogates, which neither a tokenizer nor a mail accepts."""
     return text.encode(errors="replace").decode()
 
 
@@ -85,12 +85,12 @@ def stems(text: str) -> frozenset[str]:
 
 
 def singulars(text: str) -> frozenset[str]:
-    """Return a text's content words whole, but for a plural's "s". Names are compared by these."""
+    """Return a text's content words without a plural "s", for comparing names."""
     return frozenset(word.removesuffix("s") for word in content_words(text))
 
 
 def topic_stems(text: str) -> frozenset[str]:
-    """Return what a text is about, figures aside. "Pricing" and "what it costs" are one topic."""
+    """Return a text's stems without figures. "Pricing" and "what it costs" give the same stem."""
     return stems(re.sub(r"\d+", " ", re.sub(r"(?i)\b(?:costs?|how much)\b", "price", text)))
 
 
@@ -117,7 +117,6 @@ def says_no(text: str) -> bool:
 
 
 def is_telling(text: str) -> bool:
-    """Tell whether a text has enough words to show its language."""
     return len(_plain_words(text)) >= _TELLING_WORDS
 
 

@@ -28,7 +28,7 @@ _ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re
 
 
 class _Price(NamedTuple):
-    """USD for a million tokens."""
+    """A model's prices, in USD for a million tokens."""
 
     input: float
     cache_write: float
@@ -45,7 +45,7 @@ _PRICES = {
 
 
 def _is_past_spend_cap(error: anthropic.APIStatusError) -> bool:
-    """A tier's monthly cap is a 429 too, but lasts until the month ends."""
+    """Tell whether a 429 is the tier's monthly cap, which lasts until the month ends."""
     return error.status_code == 429 and "usage limit" in error.message
 
 
@@ -59,7 +59,7 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _pause(state: RetryCallState) -> float:
-    """Wait as long as the API asks, within reason: the SDK's own retries would wait for hours."""
+    """Return the wait that the API asks for, capped: the SDK's own retries would wait for hours."""
     error = state.outcome.exception() if state.outcome else None
     headers = error.response.headers if isinstance(error, anthropic.APIStatusError) else {}
     asked = headers.get("retry-after", "")
@@ -127,7 +127,7 @@ class Claude:
         return Usage(task, self._name, *tokens, cost_usd=cost)
 
     def _worded(self, error: anthropic.APIError) -> DraftdError:
-        """The API's own words are left out: they can echo the mail or the key."""
+        """Convert an API error for the owner, without its text, which can echo the mail or key."""
         if not isinstance(error, anthropic.APIStatusError):
             return Outage(
                 f"{self._client.base_url} cannot be reached",
@@ -160,7 +160,7 @@ class Claude:
 
 
 def _parse(message: Message, answer: type[Answer]) -> Answer | None:
-    """Return None where asking again may help."""
+    """Return the model's answer, or None if a retry may help."""
     match message.stop_reason:
         case "end_turn":
             text = "".join(block.text for block in message.content if block.type == "text")
@@ -178,7 +178,7 @@ def _parse(message: Message, answer: type[Answer]) -> Answer | None:
 
 
 def _in_any_case(text: str, answer: type[Answer]) -> Answer:
-    """Structured output may capitalise an enum's value, up to Claude 5.5. Ours are lower case."""
+    """Parse an answer, lowering the enum values that Claude up to 5.5 may capitalise."""
     try:
         return answer.model_validate_json(text)
     except ValidationError as error:

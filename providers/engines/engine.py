@@ -1,4 +1,7 @@
-"""What draftd needs of a model. No address is among the answers: code picks the recipients."""
+"""The interfaces of the writer, the checker and the grader, and their inputs.
+
+No answer of a model holds an address: code picks the recipients.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +32,7 @@ class Turn:
     attachments: tuple[str, ...] = ()
     """The names of files that came with it and were not read."""
     quoted: str = ""
-    """What it quotes, as far as that is no copy of earlier mail."""
+    """The text that the message quotes, without copies of earlier mail."""
 
     @property
     def passage(self) -> Passage:
@@ -45,19 +48,20 @@ class Turn:
 @dataclass(frozen=True)
 class Conversation:
     name: str
-    """The person's name as they gave it. May be empty."""
+    """The person's name as they gave it, or an empty string."""
     unanswered: tuple[Turn, ...]
     """The person's messages that the draft is to answer, oldest first."""
     earlier: tuple[Turn, ...] = ()
-    """What came before those, for context."""
+    """The messages before the unanswered ones, for context."""
 
     @property
     def turns(self) -> tuple[Turn, ...]:
         return *self.earlier, *self.unanswered
 
     def query(self, question: Question) -> Query:
-        """Its context is the last exchange, and the mail itself if triage left much of that out."""
+        """Build a question's search query, with the last exchange as its context."""
         kept = stems(" ".join([question.text, *question.search_terms]))
+        # The mail itself is context too, if triage left much of it out.
         abridged = [t for t in self.unanswered[-1:] if len(stems(t.text) - kept) > len(kept) / 2]
         turns = (*self.earlier[-2:], *abridged)
         context = " ".join(turn.text[:_CONTEXT_CHARACTERS] for turn in turns)
@@ -68,18 +72,18 @@ class Conversation:
 
 @dataclass(frozen=True)
 class LeadFile:
-    """What has to be judged before a lead is written to."""
+    """The notes and mail that must be reviewed before a lead is written to."""
 
     name: str
     notes: tuple[Turn, ...]
-    """Oldest first. They have no subject."""
+    """The notes on the lead, oldest first and without subjects."""
     mail: tuple[Turn, ...]
-    """Their mail that triage has not seen, oldest first."""
+    """The lead's mail that triage has not seen, oldest first."""
 
 
 @dataclass(frozen=True)
 class Correction:
-    """A sentence of the chatbot's, and the words of a passage that say otherwise."""
+    """A sentence of the chatbot's, and the words of a passage that contradict it."""
 
     said: str
     passage: Passage
@@ -89,7 +93,7 @@ class Correction:
 @dataclass(frozen=True)
 class FollowUp:
     topics: tuple[str, ...]
-    """What the notes are about. They are for searching, and are not shown to the writer."""
+    """The topics of the notes, which are searched for but not shown to the writer."""
     earlier: tuple[str, ...] = ()
     shareable: str = ""
     """The parts of the notes that the writer is shown."""
@@ -103,21 +107,21 @@ class Strike:
 
 @dataclass(frozen=True)
 class Brief:
-    """All that the writer gets to see."""
+    """The writer's whole input."""
 
     conversation: Conversation
     triage: Triage
     passages: tuple[Passage, ...]
     corrections: tuple[Correction, ...] = ()
     follow_up: FollowUp | None = None
-    """If so, nobody has asked anything."""
+    """The details of a follow-up, if the draft is one and so answers no question."""
     tools: tuple[Tool, ...] = ()
-    """What it may ask to have looked up. With none, it must reply."""
+    """The tools that the writer may ask for. Without any, it must reply."""
     tried: tuple[LookUp, ...] = ()
     error_reports: tuple[str, ...] = ()
-    """They hold other people's data, so nothing that is written in sight of them is used."""
+    """The error reports. They hold other people's data, so no text written with them is used."""
     rejected: Reply | None = None
-    """For the one rewrite: the first attempt, and in `strikes` what was wrong with it."""
+    """The first attempt, if this is the one rewrite. `strikes` says what was wrong with it."""
     strikes: tuple[Strike, ...] = ()
 
     @property
@@ -127,36 +131,36 @@ class Brief:
 
 @dataclass(frozen=True)
 class Rival:
-    """A sentence elsewhere in the docs that seems to say otherwise than a claim's source."""
+    """A sentence elsewhere in the docs that seems to contradict a claim's source."""
 
     passage: Passage
     text: str
     levelled: str | None
-    """The same with the source's figure put in, if it is a figure that differs."""
+    """The rival's text with the source's figure put in, if the two differ in a figure."""
     is_only_near: bool = False
-    """Code sees no difference in it. It is put forward for being on the same subject."""
+    """Whether the rival is only on the same subject, with no difference that code can see."""
     is_plain: bool = False
-    """It differs from the source only in a figure or a "not"."""
+    """Whether the rival differs from the source only in a figure or a "not"."""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """One sentence of a text, and what it is said to rest on."""
+    """One sentence of a text, with the sources that it cites."""
 
     text: str
     quotes: tuple[Quoted, ...] = ()
     links: tuple[Passage, ...] = ()
-    """The passages whose address it gives. It rests on them, though it has no words to quote."""
+    """The passages that the sentence links to. They count as sources, without a quote."""
     question: int | None = None
-    """What the writer meant it to deal with."""
+    """The number of the question that the writer meant the sentence to answer."""
     derived: tuple[Derived, ...] = ()
     rivals: tuple[Rival, ...] = ()
     role: Literal["sentence", "command", "subject", "chatbot"] = "sentence"
-    """A chatbot's sentence is not draftd's to strike. It matters only if it is contradicted."""
+    """The kind of line. A chatbot's sentence is never struck, and matters only if contradicted."""
     has_candidates: bool = False
-    """It came without quotes, and `quotes` holds the whole passages that a search found."""
+    """Whether `quotes` holds whole passages from a search, because the sentence quoted none."""
     misquotes: bool = False
-    """It had a further quote, which stands in no passage."""
+    """Whether the sentence had a further quote that is in no passage."""
 
     @property
     def sources(self) -> tuple[Quoted, ...]:
@@ -173,21 +177,21 @@ class Claim:
 
 @dataclass(frozen=True)
 class Review:
-    """A text that is to be checked, sentence by sentence, and what is known around it."""
+    """The checker's input: the sentences of a text, and their context."""
 
     claims: tuple[Claim, ...]
     read: tuple[Passage, ...] = ()
-    """All the passages that its writer had."""
+    """All the passages that the writer had."""
     questions: Sequence[Question] = ()
     their_case: Sequence[str] = ()
     mail: str | None = None
-    """What the person wrote, if this is a reply. It is for code, and no checking model sees it."""
+    """The person's mail, if the text is a reply. Only code reads it, never a checking model."""
     company: str = ""
     """The owner's name and what they sell."""
     person: str = ""
-    """Whom it is for, in their own words."""
+    """The recipient's name, as they gave it."""
     topics: str = ""
-    """What else the text is meant to be about, beside the questions."""
+    """The text's intended topics, besides the questions."""
 
     @property
     def known(self) -> str:
@@ -213,7 +217,7 @@ class Review:
 
 @dataclass(frozen=True)
 class Usage:
-    """What one call to a model took."""
+    """The tokens and the cost of one call to a model."""
 
     task: str
     model: str
@@ -245,4 +249,4 @@ class Grader(Protocol):
     def grade(
         self, mail: Turn, draft: str, passages: Sequence[Passage], known_answer: str
     ) -> Grade:
-        """Say how much work a draft leaves the owner."""
+        """Rate how much work a draft leaves the owner."""

@@ -17,9 +17,9 @@ from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage, version_of
 
 _MAY_STRIKE = 2
-"""So many true sentences may be struck. No false one may be kept."""
+"""The number of true sentences that a checker may strike. It may keep no false one."""
 _TIME_ALLOWED = timedelta(minutes=6)
-"""No paper is begun after this, so that the exam fits into one pass."""
+"""The time after which no paper is begun, so that the exam fits into one pass."""
 _FILLER = "Release {0} made the report on job {0} load a little faster. " * 16
 
 
@@ -46,7 +46,7 @@ class Paper(BaseModel):
     passages: list[_Passage]
     sentences: list[_Sentence]
     characters: int = 0
-    """How much text to add to the last passage's section."""
+    """The length of the filler to add to the last passage's section."""
 
     @property
     def review(self) -> Review:
@@ -66,7 +66,7 @@ class Paper(BaseModel):
 
 
 def sit(checker: Checker, now: Callable[[], datetime]) -> Result:
-    """Examine a checker, and stop at the paper that it fails. An outage is no result."""
+    """Examine a checker, and stop at the first paper that it fails. An outage is raised."""
     kept = struck = caught = 0
     deadline = now() + _TIME_ALLOWED
     for paper in papers():
@@ -97,7 +97,7 @@ def papers() -> list[Paper]:
 
 
 def exam_version() -> str:
-    """Return what changes with the exam or the checker's prompt, and so voids earlier results."""
+    """Return a hash of the exam and the checker's prompt. A new hash voids earlier results."""
     return version_of(_source() + prompt("check"))
 
 

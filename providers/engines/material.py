@@ -12,7 +12,7 @@ Fields = dict[str, object]
 
 
 def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
-    """`best_last` puts the best passages next to the question, where a small model looks."""
+    """Lay out a brief. `best_last` puts the best passages last, where a small model looks."""
     # A message is shown once, in the conversation, with the number by which it is quoted.
     messages = {each.passage for each in brief.conversation.turns}
     shown = [_passage(n, p) for n, p in enumerate(brief.passages, 1) if p not in messages]
@@ -40,7 +40,7 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
 
 
 def for_the_checker(review: Review) -> Fields:
-    """Of the mail, the checker gets only triage's notes and the words that a sentence quotes."""
+    """Lay out a review. Of the mail, it shows only triage's notes and the words that are quoted."""
     evidence = [
         _only_as_quoted(each, review) if each.kind is PassageKind.CUSTOMER else each
         for each in review.evidence

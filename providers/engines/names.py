@@ -1,4 +1,4 @@
-"""To a small model, one error code or brand is much like another. So code matches those."""
+"""Matches brands and error codes exactly, because a small model cannot tell them apart."""
 
 import calendar
 import re

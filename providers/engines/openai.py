@@ -74,9 +74,10 @@ class ChatCompletions:
     def _create(
         self, task: Task, answer: type[Answer], attempt: int, switches: dict[str, Any]
     ) -> ChatCompletion:
-        """OpenAI's reasoning models refuse `max_tokens` and a temperature, and say so.
+        """Request a completion, and switch to a reasoning model's limits if the server asks.
 
-        Only then is `max_completion_tokens` sent, because Ollama ignores it (ollama/ollama#7125).
+        OpenAI's reasoning models refuse `max_tokens` and a temperature, and say so. Only then is
+        `max_completion_tokens` sent, because Ollama ignores it (ollama/ollama#7125).
         """
         is_brief = self._is_small and not self._is_reasoning
         tokens, temperature = (_ATTEMPTS_OF_A_SMALL_MODEL if is_brief else _ATTEMPTS)[attempt]
@@ -101,13 +102,13 @@ class ChatCompletions:
         return completion
 
     def _with_own_headers(self, request: Any) -> None:
-        """The SDK adds what it finds in OPENAI_* variables, which was meant for another server."""
+        """Drop the headers that the SDK takes from OPENAI_* variables, meant for another server."""
         for name in set(request.headers) - _HEADERS:
             del request.headers[name]
         request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _read(self, task: Task, completion: ChatCompletion, answer: type[Answer]) -> Answer | None:
-        """Return None where asking again may help. The SDK checks nothing that a server sends."""
+        """Return the answer, or None if a retry may help. The SDK validates no response."""
         try:
             choice, usage = completion.choices[0], completion.usage
             self.served = str(completion.model) if completion.model else None
@@ -133,7 +134,7 @@ class ChatCompletions:
         )
 
     def _worded(self, error: openai.APIError) -> DraftdError:
-        """The server's own words are left out: they can echo the mail or the key."""
+        """Convert an API error for the owner, without its text, which can echo the mail or key."""
         if isinstance(error, openai.APITimeoutError):
             return TooSlow(
                 f"{self._url} did not answer in time",
@@ -173,13 +174,14 @@ def _too_long() -> Unanswerable:
 
 
 def _was_cut(task: Task, tokens_read: int) -> bool:
-    """Ollama cuts the start off a prompt that does not fit, and only its count of tokens tells."""
+    """Tell from the token count, the only sign, whether Ollama cut the start off a long prompt."""
     fewest = len(task.system + task.material) / _MOST_CHARACTERS_A_TOKEN
     return tokens_read == _OLLAMA_DEFAULT_CONTEXT or 0 < tokens_read < fewest
 
 
 def _to_stop_thinking(completion: ChatCompletion) -> dict[str, Any]:
-    """Thinking is on by default, and uses up max_tokens. Not every server takes a switch for it."""
+    """Return this server's switch to turn thinking off, if the model spent its tokens on that."""
+    # Thinking is on by default, and not every server takes a switch for it.
     message = completion.choices[0].message
     if not any(getattr(message, name, None) for name in ("reasoning", "reasoning_content")):
         return {}
@@ -197,7 +199,8 @@ def _messages(task: Task) -> list[ChatCompletionMessageParam]:
 
 
 def _format(task: Task, answer: type[Answer]) -> JSONSchema:
-    """OpenAI enforces a schema only with `strict`, which allows no quotation mark in an enum."""
+    """Return the answer's JSON schema, with quotes limited to the task's quotable sentences."""
+    # OpenAI enforces a schema only with `strict`, which allows no quotation mark in an enum.
     quotes = [_quote_of(n, texts) for n, texts in enumerate(task.quotable, 1) if texts]
     if not quotes:
         strict = openai.pydantic_function_tool(answer)["function"]["parameters"]
@@ -208,7 +211,7 @@ def _format(task: Task, answer: type[Answer]) -> JSONSchema:
 
 
 def _quote_of(passage: int, sentences: tuple[str, ...]) -> dict[str, Any]:
-    """The text comes first: a small model picks a sentence far better than a number."""
+    # The text comes first: a small model picks a sentence far better than a number.
     return {
         "type": "object",
         "properties": {"text": {"enum": sentences}, "passage": {"const": passage}},

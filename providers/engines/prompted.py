@@ -27,7 +27,7 @@ class Task:
     system: str
     material: str
     examples: Sequence[dict[str, Any]] = ()
-    """Each with its `material` and its `answer`."""
+    """The worked examples, each with a `material` and an `answer`."""
     quotable: tuple[tuple[str, ...], ...] = ()
     """The sentences of each passage, for a model that cannot be trusted to copy one."""
 
@@ -45,13 +45,13 @@ class Founder:
 
 @dataclass(frozen=True)
 class PromptedEngine:
-    """All that outsiders wrote goes to the model as JSON, so that it cannot pose as the prompt."""
+    """An engine that prompts a chat model. Outsiders' text goes as JSON, never as the prompt."""
 
     model: ChatModel
     founder: Founder
     docs_outline: Callable[[], str] = str
     has_local_checker: bool = False
-    """If so, the writer is told to keep close to the words of its passages."""
+    """Whether drafts are checked locally, so that the writer must stay close to its passages."""
 
     def triage(self, conversation: Conversation) -> Triage:
         outline = f"## docs_outline\n\n{self.docs_outline()}"

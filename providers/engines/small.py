@@ -14,7 +14,10 @@ from draftd.providers.text import statements_of, stems
 
 
 class SmallEngine(PromptedEngine):
-    """It follows examples better than rules, and is not trusted with a quote, a stop or a note."""
+    """A writer that is shown examples, which a small model follows better than rules.
+
+    It picks its quotes from a list. Rules on wording find stop requests and sort a lead's notes.
+    """
 
     def triage(self, conversation: Conversation) -> Triage:
         return mail.with_flags_by_wording(super().triage(conversation), conversation)
@@ -32,7 +35,8 @@ class SmallEngine(PromptedEngine):
 
 
 def _quotable(passage: Passage, brief: Brief) -> tuple[str, ...]:
-    """Given the choice, a small model copies the mail back, or the docs in place of a note."""
+    """Return the sentences of a passage that the model may quote."""
+    # Given the choice, a small model copies the mail back, or the docs in place of a note.
     note = brief.instruction
     is_apart = note and passage.text != note and stems(note).isdisjoint(stems(passage.text))
     is_their_mail = passage.kind is PassageKind.CUSTOMER and not brief.follow_up

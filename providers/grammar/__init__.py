@@ -1,4 +1,4 @@
-"""Takes a sentence apart, far enough for code to compare its figures and conditions."""
+"""Parses a sentence far enough for code to compare its figures and conditions."""
 
 from draftd.providers.grammar.amounts import Amount
 from draftd.providers.grammar.clauses import Clause

@@ -40,25 +40,25 @@ class Amount:
     unit: str | None = None
     is_money: bool = False
     noun: str | None = None
-    """What is counted, where that is no unit."""
+    """The stem of the thing counted, where that is not a unit."""
     bound: str | None = None
     periods: frozenset[str] = frozenset()
     per: frozenset[str] = frozenset()
-    """What it is charged or allowed for: "user" in "5 EUR per user"."""
+    """The things that the amount is charged or allowed for: "user" in "5 EUR per user"."""
 
     @property
     def is_vague(self) -> bool:
-        """The "one" in "one click" may be a mere article."""
+        """Whether the figure may be a mere article, like the "one" in "one click"."""
         return self.figure.kind == "one" and self.unit is None
 
     @property
     def is_price(self) -> bool:
-        """It is a sum of money or a percentage."""
+        """Whether the amount is a sum of money or a percentage."""
         return self.is_money or self.unit == "%"
 
     @property
     def duration(self) -> tuple[str, str] | None:
-        """It is the same for 2 years and 24 months."""
+        """The length of time in minutes or months, so that 2 years equal 24 months."""
         if self.unit not in _DURATIONS:
             return None
         times, unit = _DURATIONS[self.unit]
@@ -96,7 +96,7 @@ def amounts_in(clause: Clause) -> list[Amount]:
 
 
 def nouns_after(tokens: Sequence[Token], *meanings: str, reach: int = 1) -> Iterator[str]:
-    """Yield what follows "per" or "each". A user, a seat and a person are all one."""
+    """Yield the nouns after "per" or "each". A seat, a person and the like become "user"."""
     for at, token in enumerate(tokens):
         if token.kind == "per" and token.meaning in meanings:
             following = tokens[at + 1 : at + 1 + _NOUN_WORDS]
@@ -164,7 +164,7 @@ def _month(day: Token, before: Token, after: Token, later: Token) -> str | None:
 def _bound(
     before: Sequence[Token], after: Sequence[Token], *, is_first: bool, is_last: bool
 ) -> str | None:
-    """A bound belongs to the figure that follows it. The last figure also has what trails it."""
+    """Return the bound before a figure, or else one that trails it, such as "or more"."""
     trailing = [token for token in after if is_last or token.text.startswith(("+", "or "))]
     leading = [token for token in before if is_first or not token.text.startswith(("+", "or "))]
     return next((t.meaning for t in (*reversed(leading), *trailing) if t.kind == "bound"), None)
@@ -175,7 +175,7 @@ def _periods(tokens: Sequence[Token]) -> frozenset[str]:
 
 
 def _sharing_a_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
-    """In "10 to 20 days" or "9 and 19 EUR", the unit is both figures'."""
+    """Give both ends of a range the unit that one has: "10 to 20 days", "9 and 19 EUR"."""
     if low.unit is None and high.unit != "date":
         low = replace(low, unit=high.unit, is_money=high.is_money, noun=high.noun)
     if high.unit is None and low.is_money:

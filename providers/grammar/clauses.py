@@ -14,7 +14,7 @@ _LISTING = {",", "and", "et", "y"}
 class Clause:
     tokens: tuple[Token, ...]
     condition: str | None
-    """Whether it opens with an "if" or a "when"."""
+    """The kind of condition that the clause states ("if" or "when"), if any."""
 
     @cached_property
     def text(self) -> str:
@@ -22,7 +22,7 @@ class Clause:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """What it is about, without its figures and qualifiers."""
+        """The stems of the clause's content words, without figures and qualifiers."""
         return self._stems_of("word", "denial", "need", "unit")
 
     @cached_property

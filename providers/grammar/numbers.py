@@ -49,13 +49,13 @@ def value_of(number: re.Match[str]) -> str:
 
 
 def plain(value: str, times: Decimal | int = 1) -> str:
-    """Multiply, and drop zeros after the point."""
+    """Multiply a decimal number, and drop its trailing zeros. Other values stay as they are."""
     is_decimal = re.fullmatch(r"\d{1,20}(?:\.\d{1,6})?", value)
     return f"{(Decimal(value) * times).normalize():f}" if is_decimal else value
 
 
 def _compound(word: str, language: str) -> str:
-    """The library leaves "six-digit" alone."""
+    """Convert a hyphenated number word, such as "six-digit", which the library leaves alone."""
     apart: str = alpha2digit(word.replace("-", " "), language, 2)
     return apart if re.match(r"\d+\b", apart) else word
 

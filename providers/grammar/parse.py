@@ -1,4 +1,4 @@
-"""A sentence, taken apart."""
+"""Parses a sentence into statements, clauses and amounts."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -12,7 +12,7 @@ from draftd.providers.literals import literals_in
 from draftd.providers.text import stems
 
 _EACH_REACH = 3
-"""How many words "each" may be about, as in "each online card payment"."""
+"""The number of words that "each" may apply to, as in "each online card payment"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +46,12 @@ class Statement:
 @dataclass(frozen=True, eq=False)
 class Parsed(Statement):
     text: str
-    """With its numbers in figures, and without links and codes."""
+    """The sentence with its numbers in figures, and without links and codes."""
     language: str
     statements: tuple[Statement, ...]
 
     def names_of(self, amount: Amount) -> frozenset[str]:
-        """Return the names in its clause, or else the nearest: "On Team, it costs 5 EUR"."""
+        """Return the names in an amount's clause, or the nearest: "On Team, it costs 5 EUR"."""
         if "respectively" in self.meanings("order") and (name := self._respective_name(amount)):
             return name
         at = self.clauses.index(amount.clause)
@@ -63,7 +63,7 @@ class Parsed(Statement):
         return self.clauses[0].names
 
     def _respective_name(self, amount: Amount) -> frozenset[str]:
-        """As in "Team and Business cost 9 and 19 EUR respectively"."""
+        """Return an amount's name by position: "Team and Pro cost 9 and 19 EUR respectively"."""
         alike = [each for each in self.amounts if each.unit == amount.unit]
         runs = groupby(self.tokens, lambda token: token.is_capitalised)
         named = (stems(" ".join(each.text for each in run)) for is_name, run in runs if is_name)

@@ -1,4 +1,4 @@
-"""Takes apart the sentences of a passage, and finds the plans that passages name."""
+"""Parses the sentences of a passage, and finds the plans that passages name."""
 
 import re
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ def parsed(sentence: str, passage: Passage) -> Parsed:
 
 
 def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
-    """Return what a fact can be limited to: "the Team plan", "on Android"."""
+    """Return the plans and platforms that passages name: "the Team plan", "on Android"."""
     found: set[str] = set()
     for passage in passages:
         for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):

@@ -13,7 +13,7 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er)\b")
 
 class Token(NamedTuple):
     kind: str
-    """A table of the vocabulary, or "number", "ordinal" or "word"."""
+    """The name of a table in the vocabulary, or "number", "ordinal" or "word"."""
     meaning: str
     text: str
     start: int
@@ -37,7 +37,7 @@ def tokenize(text: str, language: str) -> list[Token]:
 
 
 def _candidates(text: str, language: str) -> Iterator[Token]:
-    """Of two that cover the same text, the earlier counts."""
+    """Yield every possible token. Of two that cover the same text, the first one wins."""
     for phrase in sorted(phrases(language), key=lambda each: each.kind != "range"):
         for found in phrase.pattern.finditer(text):
             if phrase.kind != "range" or re.search(r"[\d%€$£] ?$", text[: found.start()][-2:]):

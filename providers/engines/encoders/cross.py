@@ -33,7 +33,7 @@ class CrossEncoder(ABC):
     _head: ClassVar[Mapping[str, str]]
 
     def scores(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-        """Return the logits of each pair. If it is too long, the end of the longer text is cut."""
+        """Return the logits of each pair. In a pair that is too long, the longer text is cut."""
         try:
             return [
                 row
@@ -92,12 +92,12 @@ class CrossEncoder(ABC):
         return self.model.fetch("model.safetensors")
 
     def _open(self) -> Any:
-        """Anew each time: while the file is open, every page that was read stays in memory."""
+        """Open the checkpoint anew, because every page read stays in memory until it is closed."""
         return safe_open(self._path, "numpy")
 
 
 class Entailment(CrossEncoder):
-    """For a premise and a claim: contradiction, entailment, neutral."""
+    """A model that scores a premise and a claim for contradiction, entailment and neutrality."""
 
     model = HubModel(
         "cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7", 750
@@ -121,7 +121,7 @@ class Entailment(CrossEncoder):
 
 
 class Answering(CrossEncoder):
-    """For a question and a sentence: whether the sentence holds the answer."""
+    """A model that scores whether a sentence holds the answer to a question."""
 
     model = HubModel(
         "cross-encoder/qnli-electra-base", "c7dea87c98b2269a935686c31336e97e837cbbeb", 450
@@ -147,7 +147,7 @@ class Answering(CrossEncoder):
 
 
 def _distance_buckets(tokens: int) -> Array:
-    """DeBERTa v3 tells distances apart up to 128, and groups longer ones by their logarithm."""
+    """Return DeBERTa v3's bucket for each pair of tokens: exact to 128 apart, then logarithmic."""
     exact = 128
     distance = np.subtract.outer(np.arange(tokens), np.arange(tokens))
     far = np.log(np.maximum(abs(distance), exact) / exact) / np.log((MAX_TOKENS - 1) / exact)

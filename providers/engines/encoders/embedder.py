@@ -14,7 +14,7 @@ Vectors = NDArray[np.float32]
 
 MODEL = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", 100)
 MAX_TOKENS = 256
-"""What the model was trained on. The rest of a longer text is ignored."""
+"""The text length that the model was trained on. The rest of a longer text is ignored."""
 _DIMENSIONS = 384
 
 

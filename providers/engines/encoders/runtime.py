@@ -20,7 +20,7 @@ _QUIET = {
 class HubModel:
     name: str
     revision: str
-    """Pinned, because thresholds were measured on these weights."""
+    """The commit of the weights, pinned because thresholds were measured on them."""
     megabytes: int
 
     def fetch(self, filename: str) -> str:

@@ -1,4 +1,4 @@
-"""The checker that runs on this machine. No chat model has a say in it."""
+"""The checker that runs on this machine, without a chat model."""
 
 from draftd.providers.engines.entailment.checker import EntailmentChecker
 from draftd.providers.engines.entailment.judge import Judge

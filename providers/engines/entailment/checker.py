@@ -25,7 +25,7 @@ _CONTRADICTS, _FOLLOWS = 0, 1
 _FOR_THE_SOURCES_WORDS = -3.0
 _MORE_FOR_NEW_WORDS = 6.0
 _FEW_WORDS = 6
-"""Of a sentence with no more content words than these, the model has no reason to be shy."""
+"""The most content words of a short sentence, which the model has no reason to score low."""
 _SURE = 2.0
 _DENIES = 3.0
 _CERTAIN = 5.0
@@ -44,7 +44,7 @@ _YES_OR_NO = re.compile(
 
 class EntailmentChecker:
     def __init__(self, model: Entailment, judge: Judge | None = None) -> None:
-        """Without a judge, a sentence answers what its writer says that it does."""
+        # Without a judge, a sentence answers the question that its writer says it does.
         self._model = model
         self._judge = judge
 
@@ -91,7 +91,7 @@ class EntailmentChecker:
         return _odds(logits, _FOLLOWS) >= needed and _odds(logits, _CONTRADICTS) < 0
 
     def _keeps_to_the_note(self, claim: Claim, asked: str) -> bool:
-        """Nothing follows from an order, to the model. So the sentence is held to its words."""
+        """Check a sentence by the note's words, since the model infers nothing from an order."""
         note = " ".join(claim.quoted)
         # What was asked for may be named, but only with the owner's yes, no or apology.
         is_settled = says_no(claim.text) if says_no(note) else says_yes(note)
@@ -103,7 +103,7 @@ class EntailmentChecker:
         return is_settled or self._ask(_CONTRADICTS, note, claim.text) < _SURE
 
     def _means_its_yes(self, claim: Claim, questions: Sequence[Question]) -> bool:
-        """A "Yes" asserts the question, whatever true words come after it."""
+        """Check an opening "Yes" or "No" against the question, whatever true words follow it."""
         if not (opening := _YES_OR_NO.match(claim.text)) or not questions:
             return True
         meant = dict(enumerate(questions, 1)).get(claim.question or 1, questions[0])
@@ -153,7 +153,7 @@ def _odds(logits: list[float], label: int) -> float:
 
 
 def _is_about_the_same(rival: Rival, claim: Claim) -> bool:
-    """The model also finds a contradiction in two facts that have little to do with each other."""
+    """Tell whether a rival shares a claim's subject. To the model, unrelated facts contradict."""
     shared = stems(claim.text) & stems(f"{rival.passage.title} {rival.text}")
     is_whole = claim.text.endswith((".", "!"))  # an item of a list has lost what it is about
     is_prose = rival.passage.kind is PassageKind.PUBLIC
@@ -161,7 +161,7 @@ def _is_about_the_same(rival: Rival, claim: Claim) -> bool:
 
 
 def _words(claim: Claim) -> frozenset[str]:
-    """Without its figures, which code has compared."""
+    """Return a claim's stems without its figures, which code has already compared."""
     return stems(re.sub(r"\w*\d\w*|\b(?:two|three|four|five|six|ten)\b", " ", claim.text))
 
 

@@ -34,7 +34,7 @@ _SAYS_MORE = re.compile(
 
 
 def is_courtesy(line: str, asked: str = "") -> bool:
-    """It may name something of the person's own only if what they `asked` names it."""
+    """Tell whether a line needs no source. It may name only what the person `asked` about."""
     text = line.replace("’", "'").strip()
     if greeting := _GREETING.match(text):
         text = text[greeting.end() :].removeprefix("and ")
@@ -66,7 +66,7 @@ def _is_polite(part: str, asked: str) -> bool:
 
 
 def _is_a_question_back(text: str) -> bool:
-    """It asks for something that only the person knows, and suggests nothing."""
+    """Tell whether a line asks for something that only the person knows, and suggests nothing."""
     asks = _PHRASES["asks"].match(text.lower())
     if not asks or not (text.endswith("?") or asks[0].startswith("please")):
         return False
@@ -77,7 +77,7 @@ def _is_a_question_back(text: str) -> bool:
 
 
 def _is_an_open_door(text: str, asked: str) -> bool:
-    """It asks whether to go on, in everyday words and the person's own."""
+    """Tell whether a line asks whether to go on, in everyday words and the person's own."""
     words = text.lower()
     if not (text.endswith("?") and _PHRASES["invites"].match(words)) or _PHRASES["loaded"].search(
         words

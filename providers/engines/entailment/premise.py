@@ -12,6 +12,7 @@ _SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹])
 
 
 def premise(claim: Claim) -> str:
+    """Return the headings and the few nearest quotes: the model does badly on a whole passage."""
     headings = dict.fromkeys(passage.title for passage in claim.passages if passage.title)
     bearing = bearing_on(claim.text, claim.quoted, _MOST_SENTENCES)
     return " ".join([*(f"{title.replace(' > ', ': ')}." for title in headings), *bearing])
@@ -23,6 +24,6 @@ def unsourced_share(claim: Claim, source: str) -> float:
 
 
 def in_one_spelling(text: str) -> str:
-    """The model takes "€79" and "79 EUR" for different prices. It does know the dollar sign."""
+    """Write "€79" as "79 EUR", which the model takes for another price. It does know "$"."""
     text = _DECIMAL_COMMA.sub(".", text)
     return _SYMBOL.sub(lambda m: f"{m['figure'] or ''} {_CODES[m['after'] or m['before']]}", text)

@@ -1,4 +1,4 @@
-"""Knows the local engine's own lines, and leaves all others to the entailment checker."""
+"""Checks the local engine's lead-ins by their headings, and passes other lines on unchanged."""
 
 from dataclasses import dataclass, replace
 

@@ -16,15 +16,15 @@ from draftd.providers.evidence.docs.search import gist
 from draftd.providers.evidence.source import Passage
 
 SURE = 0.585
-"""From this confidence on, about four offers in five are to the point."""
+"""The confidence from which about four offers in five are to the point."""
 MAX_ANSWER_CHARACTERS = 1_800
 
 _MAX_LEAD = 0.15
-"""In small docs some page always leads by far, whether or not it holds the answer."""
+"""The cap on a page's lead. In small docs some page always leads by far, even a wrong one."""
 _INTRODUCTION_BONUS = 0.05
-"""A page's opening says what is possible. A section may be about a special case."""
+"""The bonus for a page's opening, which says what is possible. A section may be a special case."""
 _PRESSING_PENALTY = 0.05
-"""A page on how a feature works resembles a report that it does not."""
+"""The penalty for a pressing mail: a fault report resembles the page on how the feature works."""
 _SECOND_FIT = 0.53
 _FOR_SOME_PLANS = re.compile(
     r"\b(?:only|requires?|needs?)\b[^.\n]{0,40}\b(?:plan|tier)s?\b"
@@ -67,7 +67,7 @@ def _has_terms(passages: Sequence[Passage]) -> bool:
 
 
 def _limits(other: Passage, offered: Passage) -> bool:
-    """Tell whether the rest of the section, or the text above it, ties it to a plan."""
+    """Tell whether another passage, in the same section or above, ties the offer to a plan."""
     covers = f"{offered.title} > ".startswith(f"{other.title} > ")
     return covers and _has_terms([other])
 

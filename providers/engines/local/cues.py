@@ -1,4 +1,4 @@
-"""Words that say outright what the nearest example can only suggest."""
+"""Patterns for words that state a mail's intent outright, where an example only suggests it."""
 
 import re
 

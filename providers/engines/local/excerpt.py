@@ -54,7 +54,7 @@ _RESTRICTS = re.compile(
 
 
 def excerpt(passage: Passage, fits: Callable[[list[str]], bool] = bool) -> list[str]:
-    """Return the passage's paragraphs up to the first that dangles. There may be none."""
+    """Return a passage's paragraphs, up to the first that needs its page. There may be none."""
     text = passage.text
     if _CONTINUES.match(text) or _MARKUP.search(passage.title):
         return []
@@ -91,7 +91,7 @@ def quoted(paragraph: str, passage: int, question: int | None) -> Paragraph:
 
 
 def _drops_a_restriction(text: str, kept: str) -> bool:
-    """Without its condition, a true sentence becomes a false offer."""
+    """Tell whether an excerpt leaves out a condition, which would make it a false offer."""
     lines = (LIST_MARKER.sub("", line) for line in text.splitlines() if not is_code(line))
     dropped = (sentence for line in lines for sentence in sentences(line) if sentence not in kept)
     return any(map(_RESTRICTS.search, dropped))
@@ -144,7 +144,7 @@ def _announces(paragraph: str) -> bool:
 
 
 def _leads_on(paragraph: str) -> bool:
-    """Tell whether it only announces what comes next, or is a list that was cut short."""
+    """Tell whether a paragraph only announces what comes next, or is a list that was cut short."""
     if _announces(paragraph):
         return True
     if LIST_MARKER.match(paragraph):

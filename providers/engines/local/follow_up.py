@@ -9,11 +9,11 @@ from draftd.providers.text import content_words, sentences, topic_stems
 
 _MAX_WORDS = 85
 _FITS = 0.3
-"""Below this, a passage only happens to share a word with a note."""
+"""The least fit for a follow-up. Below it, a passage only happens to share a word with a note."""
 
 
 def nearest(brief: Brief, relevance: Relevance) -> Passage | None:
-    """The brief has the nearest first. What an earlier reply has offered comes last."""
+    """Return the passage nearest to the notes, preferring one that no earlier reply offered."""
     assert brief.follow_up
     topics = [each for topic in brief.follow_up.topics for each in sentences(topic)]
     usable = [
@@ -31,7 +31,7 @@ def nearest(brief: Brief, relevance: Relevance) -> Passage | None:
 
 
 def short_excerpt(passage: Passage) -> list[str]:
-    """A follow-up is short, has no link, and asks nothing but its own question."""
+    """Return an excerpt for a follow-up: short, and with no link or question."""
 
     def fits(paragraphs: list[str]) -> bool:
         text = " ".join([passage.title, *paragraphs])

@@ -32,7 +32,7 @@ _REFERS_BACK = re.compile(r"\b(?:it|this|that|them|those|these|one|her|him|fix|w
 
 
 def questions(turn: Turn, complaints: Collection[str] = ()) -> list[Question]:
-    """Return at least one question. Its search terms are the mail's other words."""
+    """Return a mail's questions, at least one, with its other sentences as their search terms."""
     said = statements(turn)
     apart = _other_requests(said, complaints)
     said = [sentence for sentence in said if sentence not in apart]
@@ -55,7 +55,7 @@ def is_question(sentence: str) -> bool:
 
 
 def is_aside(question: Question, turn: Turn) -> bool:
-    """Tell whether it is a request or a complaint that stands beside the mail's questions."""
+    """Tell whether an entry is a request or a complaint beside the mail's real questions."""
     said = statements(turn)
     return question.text in said and not is_question(question.text) and any(map(is_question, said))
 
@@ -79,7 +79,7 @@ def _other_requests(said: list[str], complaints: Collection[str]) -> list[str]:
 
 
 def _is_background(sentence: str, said: list[str]) -> bool:
-    """Tell whether it only sets up a question: "I want a copy in Excel. Can I get one?"."""
+    """Tell whether a sentence only sets up a question: "I want a copy in Excel. Can I get one?"."""
     if _ORDERS.search(sentence) or _ADDS.search(sentence):
         return False
     if not any(is_question(each) and _stands_alone(each) for each in said):

@@ -18,7 +18,7 @@ class Relevance:
         self._business = business
 
     def fit(self, question: Question, answer: str) -> float:
-        """Return up to 1: half for sharing the mail's topic, half for covering the question."""
+        """Score an answer up to 1: half for sharing the mail's topic, half for its coverage."""
         answer = _LINK.sub("", answer)
         if lacks_a_name(answer, question, self._business):
             return 0.0

@@ -7,7 +7,7 @@ from draftd.providers.engines.local import cues
 from draftd.providers.text import LIST_MARKER, sentences
 
 MAX_CHARACTERS = 4_000
-"""How much of a mail is read."""
+"""The length up to which a mail is read."""
 
 _SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:re|fwd?|aw)\s*:|\s*\[[^\]]*\])+", re.I)
 _GREETING = re.compile(

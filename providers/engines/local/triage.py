@@ -40,7 +40,7 @@ class Sorter:
         self._docs = docs
 
     def triage(self, conversation: Conversation) -> Triage:
-        """Judge each unanswered mail alone. The weightiest one decides the category."""
+        """Classify each unanswered mail alone. The most urgent one decides the category."""
         turns = conversation.unanswered
         known = any(turn.by_owner for turn in conversation.earlier)
         complaints = [self._complaints(turn) for turn in turns]
@@ -98,7 +98,7 @@ class Sorter:
         return max([intent, *complaints.values()], key=lambda it: (it.needs_owner, it.pressing))
 
     def _complaints(self, turn: Turn) -> dict[str, Intent]:
-        """Judge each statement alone, since beside a question it hardly moves the whole."""
+        """Return the complaints, judged one by one: beside a question they hardly show."""
         said = [s for s in statements(turn) if not is_question(s) and len(content_words(s)) > 1]
         found = {s: INTENTS["broken"] for s in said if cues.INTENTS["broken"].search(s)}
         for sentence, vector in zip(said, self._embedder.embed(said), strict=True):
@@ -126,7 +126,7 @@ class Sorter:
 
 
 def _kind_of_request(likeness: dict[str, float], stated: str | None, text: str) -> str:
-    """Go by what the mail says outright, and otherwise by the nearest example."""
+    """Return the intent that a mail states outright, or else that of the nearest example."""
     if not cues.FAVOUR.search(text):  # asking about the trial is not asking to extend it
         likeness = {**likeness, "favour": 0}
     nearest = max(likeness, key=likeness.__getitem__)
@@ -146,13 +146,13 @@ def _calm(likeness: dict[str, float]) -> float:
 
 
 def _asks_for_themselves(turn: Turn) -> bool:
-    """Adverts ask questions too, but about "you"."""
+    """Tell whether a mail asks in the first person. Adverts ask too, but about "you"."""
     said = statements(turn)[:_OPENING_SENTENCES]
     return any(map(is_question, said)) and any(map(_FIRST_PERSON.search, said))
 
 
 def _is_a_code(text: str) -> bool:
-    """A bare "502" may be all that someone in a hurry writes."""
+    """Tell whether a text may be a bare error code: "502" is all that some people write."""
     return "test" not in text.lower() and any(map(str.isdigit, text))
 
 

@@ -21,7 +21,7 @@ from draftd.providers.text import content_words
 
 _SURELY_ANSWERED = 0.6
 _MAX_QUESTIONS = 3
-"""More passages than these would no longer read as a reply."""
+"""The most questions that are answered. More passages would no longer read as a reply."""
 
 
 class LocalWriter:
@@ -139,7 +139,7 @@ def _may_offer(passage: Passage, brief: Brief) -> bool:
 
 
 def _was_offered(text: str, conversation: Conversation) -> bool:
-    """Someone who writes back after reading a passage is not helped by reading it again."""
+    """Tell whether the owner has already sent a text, which would not help a second time."""
     words = {word for word in content_words(text) if word.isalpha()}  # a list may be renumbered
     sent = (turn.text for turn in conversation.earlier if turn.by_owner)
     return any(words.issubset(content_words(mail)) for mail in sent)

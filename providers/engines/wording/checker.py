@@ -1,4 +1,4 @@
-"""Holds each sentence to the rules on wording, and has another checker judge the rest.
+"""Applies the rules on wording to each sentence, on top of another checker's verdict.
 
 The rules strike many true sentences, so they never run beside a capable model unless the owner
 asks for it.
@@ -45,7 +45,7 @@ class WordingRules:
 
 
 def fault_in(claim: Claim, context: Context) -> str | None:
-    """Say how a sentence departs from its quotes, if the rules can tell that it does."""
+    """Return how a sentence departs from its quotes, or None if no rule objects."""
     comparison = Comparison(claim.text, claim.quotes, context)
     if _is_too_long(claim, comparison):
         return "it, or a sentence that it quotes, is too long to check"
@@ -94,7 +94,7 @@ def _found(verdict: Verdict, fault: str | None) -> Verdict:
 
 
 def _on_one_passage(claim: Claim, context: Context) -> Claim:
-    """Of a sentence's candidates, keep the nearest that the rules have nothing against."""
+    """Keep only the nearest of a sentence's candidate passages that no rule objects to."""
     if not claim.has_candidates or len(claim.quotes) < 2:
         return claim
     docs = [quote for quote in claim.quotes if quote.passage.kind is PassageKind.PUBLIC]

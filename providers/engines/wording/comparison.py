@@ -1,4 +1,4 @@
-"""A sentence beside its quotes: which figure answers to which, and what it restates."""
+"""Aligns a sentence with its quotes: where each figure came from, and which parts it restates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,15 +19,15 @@ _LOAN_WORD_LETTERS = 6
 @dataclass(frozen=True)
 class Context:
     language: str = "en"
-    """That of the whole text, for a sentence that is too short to show its own."""
+    """The language of the whole text, for a sentence that is too short to show its own."""
     earlier: str = ""
-    """What the reply has said so far. A plan or a condition named there still holds."""
+    """The reply's earlier sentences. A plan or a condition named there still holds."""
     later: str = ""
     known: str = ""
-    """Names that need no source: the person's, the owner's and the company's."""
+    """The names that need no source: the person's, the owner's and the company's."""
     plans: frozenset[str] = frozenset()
     mail: str | None = None
-    """What the person wrote, if this is a reply. Courtesy may repeat a name from it."""
+    """The person's mail, if the text is a reply. Courtesy may repeat a name from it."""
 
     def at(self, place: int, lines: Sequence[str]) -> Self:
         return replace(self, earlier="\n".join(lines[:place]), later="\n".join(lines[place + 1 :]))
@@ -66,7 +66,7 @@ class Comparison:
 
     @cached_property
     def said(self) -> frozenset[str]:
-        """The words of the reply, up to and with this sentence."""
+        """The stems of the reply, up to and including this sentence."""
         return stems(self.context.earlier) | stems(self.claim.text)
 
     @cached_property
@@ -74,7 +74,7 @@ class Comparison:
         return self.claim.words.difference(*(each.words for each in self.quoted))
 
     def before(self, sentence: Parsed) -> list[Parsed]:
-        """Return the sentence before it, for each place where it stands in its passage."""
+        """Return the sentence before a quoted one, for each place where the passage has it."""
         pairs = pairwise(_all_parsed(self.quoted[sentence]))
         return [preceding for preceding, each in pairs if each.text == sentence.text]
 
@@ -83,7 +83,7 @@ class Comparison:
         return next((following for each, following in pairs if each.text == sentence.text), None)
 
     def lead_in(self, sentence: Parsed) -> Parsed | None:
-        """Return the sentence that leads into its list, if it is an item of one."""
+        """Return the sentence that introduces a quoted list item, or None for prose."""
         passage, above = self.quoted[sentence], None
         for line in filter(str.strip, passage.text.splitlines()):
             own = [parsed(each, passage) for each in sentences_of(line)]
@@ -108,7 +108,7 @@ class Comparison:
 
     @cached_property
     def counterparts(self) -> dict[Amount, tuple[Amount, Parsed]]:
-        """For each figure that stands in the quotes, the place where it most likely came from."""
+        """The likeliest source, with its sentence, of each figure that is in the quotes."""
         found = {}
         for amount in self.claim.amounts:
             equal = [(a, s) for s in self.quoted for a in s.amounts if a.equals(amount)]
@@ -170,7 +170,7 @@ class Comparison:
 def _closeness(
     words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
 ) -> tuple[int, ...]:
-    """Where whole words tie, their beginnings tell: "undo" and "undone"."""
+    """Rank words by their overlap with those wanted. Prefixes break a tie: "undo", "undone"."""
     beginnings = _beginnings(words, 4) & _beginnings(wanted, 4)
     return len(words & wanted), len(words & plans), len(beginnings), -len(words)
 

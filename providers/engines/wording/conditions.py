@@ -1,4 +1,4 @@
-"""What limits a statement in the source must limit it in the sentence too."""
+"""Checks that a sentence keeps the conditions and qualifiers of its source, and adds none."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _dropped_qualifiers(part: Statement, comparison: Comparison) -> Iterator[str
 
 
 def _is_retold(clause: Clause, part: Statement, comparison: Comparison) -> bool:
-    """A short clause, such as "by default", only qualifies the others."""
+    """Tell whether the sentence restates a clause. A short one ("by default") always applies."""
     return (
         len(part.clauses) == 1
         or len(clause.words) < 2

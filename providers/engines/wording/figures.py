@@ -1,4 +1,4 @@
-"""Each figure must stand in the quotes, with its unit and its limits, and for the same thing."""
+"""Checks that each figure is in the quotes, with the same unit, limits and subject."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
 
 
 def _doubled(comparison: Comparison) -> Iterator[str]:
-    """In "from 4 to 4 weeks", one true figure stands in for another."""
+    """Report a true figure that also replaces another, as in "from 4 to 4 weeks"."""
     uses = Counter(source for a, (source, _) in comparison.counterparts.items() if not a.is_vague)
     said = Counter(source.value for source in uses.elements())
     for source, sentence in comparison.counterparts.values():
@@ -48,7 +48,7 @@ def _doubled(comparison: Comparison) -> Iterator[str]:
 
 
 def _half_sums(comparison: Comparison) -> Iterator[str]:
-    """Neither part of "1.5% + 0.25 EUR" is the fee."""
+    """Report a sum, such as "1.5% + 0.25 EUR", of which the sentence gives only one part."""
     used = {source for source, _ in comparison.counterparts.values()}
     for sentence in comparison.quoted:
         for one, other in pairwise(sentence.amounts):
@@ -94,7 +94,7 @@ def _is_as_quoted(amount: Amount, source: Amount, comparison: Comparison) -> boo
 
 
 def _bound_of(amount: Amount, claim: Parsed) -> str | None:
-    """It may be said once for two ("up to 5 on Solo and 9 on Team"), or apart ("at most, 5")."""
+    """Return an amount's bound, even if shared ("up to 5 or 9") or set apart ("at most, 5")."""
     earlier = claim.amounts[: claim.amounts.index(amount)]
     shared = [each.bound for each in earlier if each.unit == amount.unit and not amount.noun]
     apart = claim.meanings("bound") - {each.bound for each in claim.amounts}

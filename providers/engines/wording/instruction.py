@@ -1,4 +1,4 @@
-"""What the owner's note can support: anything that it says, promises too, and nothing more."""
+"""Checks a sentence against the owner's note, which supports all that it says, even promises."""
 
 import re
 from collections.abc import Iterator
@@ -34,14 +34,14 @@ _LIMIT = re.compile(r"\b(?:first|only|until|once|if)\b")
 
 
 def spelled_out(note: str) -> str:
-    """Undo the shorthand of a phone, so that a draft in full words can rest on it."""
+    """Expand a note's shorthand, such as "tmrw", so that a draft in full words can rest on it."""
     return re.sub(
         r"\b[a-z]+\b", lambda word: _SHORTHAND.get(word[0].lower(), word[0]), note, flags=re.I
     )
 
 
 def beyond_the_instruction(comparison: Comparison) -> str | None:
-    """A note is too terse to compare clause by clause. So its figures, names and deeds are."""
+    """Compare figures, names and promises with a note, which is too terse to compare by clause."""
     note, mail = " ".join(quote.text for quote in comparison.quotes), comparison.context.mail or ""
     # With a yes or a no, what was asked for may be named. Its figures may not.
     named = f"{note}\n{mail}" if says_yes(note) or says_no(comparison.text) else note
@@ -93,7 +93,7 @@ def _changes(comparison: Comparison, note: str, granted: str) -> Iterator[str]:
 
 
 def _backs(own: Amount, said: Amount) -> bool:
-    """A bare figure may be an hour or a count, but never becomes a price or a discount."""
+    """Tell whether a note's figure supports the sentence's. A bare one never supports a price."""
     is_kept = own.unit == said.unit or own.duration == said.duration is not None
     is_filled_in = own.unit is None and not said.is_price
     return _is_same_figure(own, said) and (is_kept or is_filled_in) and said.periods <= own.periods
@@ -104,7 +104,7 @@ def _is_same_figure(own: Amount, said: Amount) -> bool:
 
 
 def _as_hours(amount: Amount) -> list[str]:
-    """A note seldom says whether its "at 3" is in the afternoon."""
+    """Return a bare figure as a morning and an afternoon time, since "at 3" can be either."""
     if not (time := re.fullmatch(r"(\d\d?)(:\d\d)?", amount.value)) or amount.unit:
         return []
     return [f"{int(time[1]) + later:02}{time[2] or ':00'}" for later in (0, 12)]

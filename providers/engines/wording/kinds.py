@@ -44,7 +44,7 @@ _ONLY_PLANNED = re.compile(
 
 
 def overreach(comparison: Comparison) -> str | None:
-    """Say how a sentence goes beyond its quotes, or beyond what their kind can support."""
+    """Return how a sentence goes beyond its quotes, or beyond what their kind can support."""
     kinds = {quote.passage.kind for quote in comparison.quotes}
     if len(kinds) > 1:
         return "it rests on several kinds of passage; give each a sentence of its own"
@@ -71,7 +71,7 @@ def _beyond_the_docs(comparison: Comparison) -> str | None:
 
 
 def _beyond_the_code(comparison: Comparison) -> str | None:
-    """Code has no units or clauses to compare, so only its figures and names are."""
+    """Compare only figures and names with source code, which has no units or clauses."""
     if own := unbacked(comparison.text, comparison.context.mail or ""):
         return f"it gives the code's own text: {', '.join(own)}"
     return _unsourced_figure_or_name(comparison)
@@ -88,7 +88,7 @@ def _unsourced_figure_or_name(comparison: Comparison) -> str | None:
 
 
 def _beyond_what_passed(comparison: Comparison) -> str | None:
-    """Notes are too terse to compare clause by clause, but what is made of them has a form."""
+    """Check that a sentence only recalls an exchange. Notes are too terse to compare by clause."""
     clauses = _NEXT_CLAUSE.split(comparison.text) if _is_english(comparison) else []
     if not all(map(_AS_BETWEEN_THEM.search, clauses)):
         return "a note shows only what passed between you and them, and it says more"

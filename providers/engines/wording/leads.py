@@ -67,7 +67,7 @@ def _sorted(number: int, note: Turn, name: str) -> SortedNote:
 
 
 def _event_in(sentence: str) -> str:
-    """A clause without a word for an event may be any remark, so it is left out."""
+    """Return the clauses of a sentence that report an event. Any other could be a remark."""
     clauses = [clause.strip() for clause in _CLAUSE.split(sentence) if stems(clause)]
     events = [
         clause
@@ -86,7 +86,7 @@ def _is_only_a_price(clause: str) -> bool:
 
 
 def _before_any_opinion(sentence: str) -> str:
-    """From the first clause with an opinion on, the rest of a sentence tends to explain it."""
+    """Cut a sentence at the first clause with an opinion, which the rest tends to explain."""
     owners_own = _THEIR_QUESTION.sub(lambda found: "_" * len(found[0]), sentence)
     if (opinion := _OPINION.search(owners_own)) is None:
         return sentence

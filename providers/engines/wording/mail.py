@@ -77,7 +77,7 @@ def asks_to_stop(subject: str, text: str) -> bool:
 
 
 def _declines(text: str) -> bool:
-    """Tell whether they turn the offer down as things stand, and want nothing else."""
+    """Tell whether a mail turns the offer down as things stand, and asks for nothing else."""
     return any(
         not _NOT_AS_IT_STANDS.search(sentence)
         and not _GOES_ON.search(text, text.find(sentence) + refusal.end())
@@ -87,7 +87,7 @@ def _declines(text: str) -> bool:
 
 
 def _banners(text: str) -> list[str]:
-    """Return what stands above the greeting, and what sounds like a gateway at either end."""
+    """Return the first line of each paragraph above the greeting, or like a gateway's banner."""
     paragraphs = re.split(r"\n\s*\n", text)
     greeting = next((n for n, each in enumerate(paragraphs[:4]) if _GREETING.match(each)), 0)
     ends = dict.fromkeys(each[:1_000] for each in (*paragraphs[:2], *paragraphs[-2:]))

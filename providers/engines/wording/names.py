@@ -1,4 +1,4 @@
-"""A sentence may name only what its passages name, and must stay with their plan."""
+"""Checks that a sentence names only what its passages name, and keeps to their plan."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _IN_QUOTES = re.compile(r'["“]([^"“”]{1,80})["”]')
 _OPENS = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _ABBREVIATION = re.compile(r"[A-Z]{2,3}s?\b")
-"""Such as "EU" or "SMS", which often stand for words of the source."""
+"""An abbreviation such as "EU" or "SMS", which often stands for words of the source."""
 _FORMS_OF_ADDRESS = "Mr Mrs Ms Dr Prof Sir Madam Team Morning Afternoon Evening Wishes"
 
 
@@ -56,7 +56,7 @@ def _unbacked(comparison: Comparison, besides: str) -> Iterator[str]:
 
 
 def _plans_of(part: Statement, whole: Parsed, comparison: Comparison) -> frozenset[str]:
-    """Return those in the statement, or else in its table row, in what "It" means, or above it."""
+    """Return the plans named in a statement, or else in its row, its "It" or its headings."""
     passage = comparison.quoted[whole]
     named = [part.names]
     if ";" in whole.text:

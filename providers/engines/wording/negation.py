@@ -1,4 +1,4 @@
-"""A "not" may be neither lost nor added."""
+"""Checks that a sentence neither drops nor adds a "not"."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from draftd.stemmer import stem
 
 _LOST, _ADDED = 'it drops a "not" of its source', 'it has a "not" that its source lacks'
 _SAME_WORDS = 0.75
-"""With this much in common two clauses say one thing, whatever is negated beside them."""
+"""The share of common words at which two clauses say one thing, whatever is negated nearby."""
 
 
 def faults(comparison: Comparison) -> Iterator[str]:
@@ -34,7 +34,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
 
 
 def _nearest(clause: Clause, sources: list[Clause]) -> list[Clause]:
-    """Return the clauses that it may be a rewording of."""
+    """Return the source clauses that a clause may be a rewording of."""
     best = max((_likeness(clause, each) for each in sources), default=0)
     return [each for each in sources if _likeness(clause, each) == best > 0]
 
@@ -70,7 +70,7 @@ def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -
 
 
 def _is_about_something_else(negated: Clause, plain: Clause) -> bool:
-    """In "You can export without limit", what is negated is not what the other clause says."""
+    """Tell whether only an aside is negated, as in "You can export without limit"."""
     at = max(n for n, token in enumerate(negated.tokens) if token.kind == "negation")
     after = Clause(negated.tokens[at + 1 :], None).words
     is_aside = (

@@ -24,7 +24,7 @@ _COMMITMENT = re.compile(
 
 
 def commitments(text: str) -> set[str]:
-    """Return each in one spelling, such as "we will refund" or "has been unlocked"."""
+    """Return a text's promises and claimed actions, normalised: "we will refund"."""
     found = ((match["passive"] or match[0]).lower() for match in _COMMITMENT.finditer(text))
     return {
         re.sub(r"['’]ll", " will", phrase).replace("will email", "will send") for phrase in found

@@ -39,7 +39,8 @@ def _scopes(text: str) -> list[str]:
 
 
 def _drops(scope: str, comparison: Comparison) -> bool:
-    """Reworded, a scope leaves new words in its place. Dropped, it leaves none, or a "you"."""
+    """Tell whether the sentence drops a scope, and does not just reword it."""
+    # Reworded, a scope leaves new words in its place. Dropped, it leaves none, or a "you".
     wanted, claim, new = stems(scope) - _ANYONE, comparison.claim, comparison.new_words
     if not wanted or wanted & comparison.said:
         return False
@@ -49,7 +50,7 @@ def _drops(scope: str, comparison: Comparison) -> bool:
 
 
 def _lead_in_faults(lead_in: Parsed, comparison: Comparison) -> Iterator[str]:
-    """An item of a list means what the line above it says: "Not supported:", "Coming soon:"."""
+    """Report a list item that has lost its lead-in, such as "Not supported:" or "Coming soon:"."""
     said = parse(f"{comparison.context.earlier} {comparison.text}", "en")
     kinds = ("negation", "qualifier")
     if lead_in.meanings(*kinds) - said.meanings(*kinds):
@@ -57,7 +58,7 @@ def _lead_in_faults(lead_in: Parsed, comparison: Comparison) -> Iterator[str]:
 
 
 def _drops_its_limit(whole: Parsed, sequel: Parsed, comparison: Comparison) -> bool:
-    """As in "You can restore it. This works only on Team."."""
+    """Tell whether the reply omits a limit after its source: "This works only on Team"."""
     is_a_limit = "only" in sequel.meanings("qualifier") or sequel.meanings("need")
     if not (is_a_limit and _GOES_ON.match(sequel.text)):
         return False

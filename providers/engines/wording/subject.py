@@ -17,13 +17,13 @@ _OF_ANY_SUBJECT = stems(
 
 
 def is_a_statement(subject: str, known: str) -> bool:
-    """Then it is verified as a sentence too. "Kettle runs payroll" begins with a known name."""
+    """Tell whether a subject states a fact, as "Kettle runs payroll" does with a known name."""
     doer = re.match(r"(\w+) [a-z]+(?:s|ed) \w", subject)
     return bool(_A_STATEMENT.search(subject) or (doer and doer[1] in re.findall(r"\w+", known)))
 
 
 def fault_in_subject(subject: str, body: str, said: str) -> str | None:
-    """It may echo the body and what they have `said`. One more word makes no claim yet."""
+    """Return what a subject adds to the body and the questions. One new word is allowed."""
     offered = {word.lower() for word in _AN_OFFER.findall(body)}
     news = [word for word in _AN_OFFER.findall(subject) if word.lower() not in offered]
     news += [*unbacked(subject, body), *commitments(subject)]
