@@ -14,16 +14,8 @@ LINK = re.compile(
 )
 
 _RESERVED_ENDINGS = ("example", "invalid", "test")  # RFC 2606
-_FILE_ENDINGS = (
-    "md",
-    "mov",
-    "pl",
-    "py",
-    "rs",
-    "sh",
-    "tf",
-    "zip",
-)  # which are top-level domains too
+# These are top-level domains too.
+_FILE_ENDINGS = ("md", "mov", "pl", "py", "rs", "sh", "tf", "zip")
 _LETTERS = "a-zA-ZÀ-ÖØ-öø-ɏЀ-ӿ"
 _LABEL = rf"[{_LETTERS}0-9_-]++"
 # Each starts only where its first word does, which keeps the search linear.
@@ -34,9 +26,8 @@ _HOST = re.compile(
     rf"(?:(?:{_LABEL}\.)+[{_LETTERS}]{{2,}}+(?![0-9])(?:{_PATH})?"
     rf"|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}}/(?![0-9]){_PATH[1:]})"
 )
-_CODE = re.compile(
-    r"(?a)\b(?!(?:EUR|USD|GBP|CHF)\d)(?:[A-Za-z]+|[A-Z]{2,}-)\d\w*(?:\.\d+)*"
-)  # E417
+# Such as "E417".
+_CODE = re.compile(r"(?a)\b(?!(?:EUR|USD|GBP|CHF)\d)(?:[A-Za-z]+|[A-Z]{2,}-)\d\w*(?:\.\d+)*")
 _MARKUP = re.compile(r"\*\*|__|`|\]\(|^#+ |</?[a-zA-Z][^<>]*>|&#?\w+;|\[[^\[\]]*\]|\{[^{}]*\}")
 
 

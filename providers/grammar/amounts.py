@@ -80,10 +80,11 @@ def amounts_in(clause: Clause) -> list[Amount]:
     for n, at in enumerate(places):
         before = tokens[places[n - 1] + 1 if n else 0 : at]
         after = tokens[at + 1 : places[n + 1] if n + 1 < len(places) else None]
+        periods = frozenset(token.meaning for token in after if token.kind == "period")
         amount = replace(
             found[at],
             bound=_bound(before, after, is_first=n == 0, is_last=at == places[-1]),
-            periods=_periods(after) or clause.meanings("period"),
+            periods=periods or clause.meanings("period"),
             per=frozenset(nouns_after(after, "per")),
         )
         if amounts and (link := next((t for t in before if t.kind == "range"), None)):
@@ -168,10 +169,6 @@ def _bound(
     trailing = [token for token in after if is_last or token.text.startswith(("+", "or "))]
     leading = [token for token in before if is_first or not token.text.startswith(("+", "or "))]
     return next((t.meaning for t in (*reversed(leading), *trailing) if t.kind == "bound"), None)
-
-
-def _periods(tokens: Sequence[Token]) -> frozenset[str]:
-    return frozenset(token.meaning for token in tokens if token.kind == "period")
 
 
 def _sharing_a_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from draftd.providers.grammar.tokens import Token
 from draftd.providers.text import stems
 
+_CONTENT_KINDS = ("word", "denial", "need", "unit")
 _LISTING = {",", "and", "et", "y"}
 
 
@@ -23,7 +24,7 @@ class Clause:
     @cached_property
     def words(self) -> frozenset[str]:
         """The stems of the clause's content words, without figures and qualifiers."""
-        return self._stems_of("word", "denial", "need", "unit")
+        return stems(" ".join(token.text for token in self.tokens if token.kind in _CONTENT_KINDS))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -31,9 +32,6 @@ class Clause:
 
     def meanings(self, *kinds: str) -> frozenset[str]:
         return frozenset(token.meaning for token in self.tokens if token.kind in kinds)
-
-    def _stems_of(self, *kinds: str) -> frozenset[str]:
-        return stems(" ".join(token.text for token in self.tokens if token.kind in kinds))
 
 
 def split(tokens: Sequence[Token]) -> list[list[Clause]]:

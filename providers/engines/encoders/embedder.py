@@ -23,7 +23,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a row of length 1 for each text, so that a dot product is a cosine."""
-        ids = [self._encode(text).ids for text in texts]
+        ids = [self._tokenizer.encode(encodable(text)).ids for text in texts]
         vectors = np.empty((len(texts), _DIMENSIONS), np.float32)
         # Only texts of one length share a batch: on a CPU, padding costs more than it saves.
         for length in set(map(len, ids)):
@@ -33,32 +33,31 @@ class Embedder:
 
     def embed_words(self, text: str) -> tuple[list[str], Vectors]:
         """Return the words of a text, and a row for what each means in that text."""
-        encoding = self._encode(text)
+        encoding = self._tokenizer.encode(encodable(text))
         [tokens] = self._run([encoding.ids])
         numbers = sorted(set(encoding.word_ids) - {None})
         words = [text[slice(*encoding.word_to_chars(number))] for number in numbers]
         rows = [tokens[slice(*encoding.word_to_tokens(number))].mean(axis=0) for number in numbers]
         return words, _normalised(np.array(rows, np.float32).reshape(-1, _DIMENSIONS))
 
-    def _encode(self, text: str) -> Any:
-        tokenizer, _ = self._model
-        return tokenizer.encode(encodable(text))
-
     def _run(self, batch: list[list[int]]) -> Vectors:
         """Return a vector for each token of each text."""
-        _, session = self._model
         ids = np.array(batch, np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        vectors: Vectors = session.run(None, inputs)[0]
+        vectors: Vectors = self._session.run(None, inputs)[0]
         return vectors
 
     @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        return MODEL.tokenizer(MAX_TOKENS), start(MODEL.fetch("onnx/model.onnx"))
+    def _tokenizer(self) -> Any:
+        return MODEL.tokenizer(MAX_TOKENS)
+
+    @cached_property
+    def _session(self) -> Any:
+        return start(MODEL.fetch("onnx/model.onnx"))
 
 
 def _normalised(vectors: Vectors) -> Vectors:

@@ -9,13 +9,9 @@ from draftd.prompts.check import Finding, Verdict, Verdicts
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Entailment
 from draftd.providers.engines.engine import Claim, Review, Rival
-from draftd.providers.engines.entailment.courtesy import is_courtesy, is_plain_wording
+from draftd.providers.engines.entailment.courtesy import is_courtesy
 from draftd.providers.engines.entailment.judge import Judge, without_asides
-from draftd.providers.engines.entailment.premise import (
-    in_one_spelling,
-    premise,
-    unsourced_share,
-)
+from draftd.providers.engines.entailment.premise import in_one_spelling, premise
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.text import says_no, says_yes, statements_of, stems
 
@@ -32,6 +28,11 @@ _CERTAIN = 5.0
 _LEANS_BACK = re.compile(
     r"(?:That|This|These|Those|It(?!(?: is|['’]s) \w+ (?:to|that))|They|Then|Next|But|However"
     r"|Otherwise|Instead|After that|If so|If not)\b"
+)
+# These only dress an offer, a yes or a no.
+_POLITE_WORDS = stems(
+    "afraid available call certainly course fine glad good great happy meet offer ok okay pm "
+    "problem sorry speak suit talk time unable unfortunately welcome work"
 )
 _APOLOGY = re.compile(r"\b(?:sorry|apolog\w+)\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(
@@ -85,8 +86,10 @@ class EntailmentChecker:
     def _follows(self, claim: Claim) -> bool:
         source = premise(claim)
         logits = self._logits(source, claim.text)
-        needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * unsourced_share(claim, source)
-        if len(stems(claim.text)) <= _FEW_WORDS:
+        words = stems(claim.text)
+        new_share = len(words - stems(source)) / len(words) if words else 1
+        needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * new_share
+        if len(words) <= _FEW_WORDS:
             needed = max(needed, _SURE)
         return _odds(logits, _FOLLOWS) >= needed and _odds(logits, _CONTRADICTS) < 0
 
@@ -97,8 +100,7 @@ class EntailmentChecker:
         is_settled = says_no(claim.text) if says_no(note) else says_yes(note)
         is_settled |= bool(_APOLOGY.search(note) and _APOLOGY.search(claim.text))
         known = stems(f"{note} {asked if is_settled else ''}")
-        is_worded_so = all(word in known or is_plain_wording(word) for word in _words(claim))
-        if not is_worded_so:
+        if _words(claim) - known - _POLITE_WORDS:
             return self._follows(claim)
         return is_settled or self._ask(_CONTRADICTS, note, claim.text) < _SURE
 

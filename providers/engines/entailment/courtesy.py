@@ -15,10 +15,6 @@ _PHRASES = {
         (files(__package__) / "courtesy.toml").read_text("utf-8")
     ).items()
 }
-_WORDING = stems(
-    "afraid available call certainly course fine glad good great happy meet offer ok okay pm "
-    "problem sorry speak suit talk time unable unfortunately welcome work"
-)
 _LINK = re.compile(r"https?://\S+")
 _NAME = r"(?:(?:Dr|Mrs?|Ms|Prof)\.? )?[^\W\d_a-z][^\W\d_]*(?:['-][^\W\d_]+)*"
 _GREETING = re.compile(
@@ -48,11 +44,6 @@ def is_courtesy(line: str, asked: str = "") -> bool:
     return all(_is_polite(part, asked) for part in parts if part)
 
 
-def is_plain_wording(stem: str) -> bool:
-    """Tell whether a word only dresses an offer, a yes or a no."""
-    return stem in _WORDING
-
-
 def _is_polite(part: str, asked: str) -> bool:
     if _PHRASES["abroad"].fullmatch(part) or _PHRASES["set_phrase"].fullmatch(part):
         return True
@@ -79,13 +70,11 @@ def _is_a_question_back(text: str) -> bool:
 def _is_an_open_door(text: str, asked: str) -> bool:
     """Tell whether a line asks whether to go on, in everyday words and the person's own."""
     words = text.lower()
-    if not (text.endswith("?") and _PHRASES["invites"].match(words)) or _PHRASES["loaded"].search(
-        words
-    ):
+    invites = text.endswith("?") and _PHRASES["invites"].match(words)
+    if not invites or _PHRASES["loaded"].search(words):
         return False
-    return _has_only(
-        "going_on", " ".join(w for w in re.findall(r"[\w']+", words) if stems(w) - stems(asked))
-    )
+    new_words = (word for word in re.findall(r"[\w']+", words) if stems(word) - stems(asked))
+    return _has_only("going_on", " ".join(new_words))
 
 
 def _has_only(phrases: str, text: str) -> bool:

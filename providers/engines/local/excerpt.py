@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from draftd.prompts.write import Paragraph, Quote, Sentence, Style
 from draftd.providers.evidence.source import Passage
-from draftd.providers.text import LIST_MARKER, is_code, sentences
+from draftd.providers.text import LIST_MARKER, is_code, sentences, statements_of
 
 MAX_CHARACTERS = 1_400
 
@@ -92,8 +92,8 @@ def quoted(paragraph: str, passage: int, question: int | None) -> Paragraph:
 
 def _drops_a_restriction(text: str, kept: str) -> bool:
     """Tell whether an excerpt leaves out a condition, which would make it a false offer."""
-    lines = (LIST_MARKER.sub("", line) for line in text.splitlines() if not is_code(line))
-    dropped = (sentence for line in lines for sentence in sentences(line) if sentence not in kept)
+    prose = "\n".join(line for line in text.splitlines() if not is_code(line))
+    dropped = (sentence for sentence in statements_of(prose) if sentence not in kept)
     return any(map(_RESTRICTS.search, dropped))
 
 
@@ -126,9 +126,8 @@ def _is_whole_list(items: list[str]) -> bool:
 
 
 def _dangles(sentence: str) -> bool:
-    return _is_for_the_page(sentence) or any(
-        p.search(sentence) for p in (_POINTS_ELSEWHERE, _MARKUP)
-    )
+    is_broken = _POINTS_ELSEWHERE.search(sentence) or _MARKUP.search(sentence)
+    return bool(is_broken) or _is_for_the_page(sentence)
 
 
 def _is_for_the_page(sentence: str) -> bool:

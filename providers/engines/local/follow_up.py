@@ -1,7 +1,7 @@
 """Picks the passage for a follow-up: the nearest to the notes. No note is copied."""
 
 from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Brief
+from draftd.providers.engines.engine import Brief, Conversation
 from draftd.providers.engines.local.excerpt import excerpt
 from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.evidence.source import Passage, PassageKind
@@ -23,11 +23,10 @@ def nearest(brief: Brief, relevance: Relevance) -> Passage | None:
         and (text := " ".join(short_excerpt(passage)))
         and any(_is_about(topic, f"{passage.title}. {text}", relevance) for topic in topics)
         and not any(strike.sentence and strike.sentence in text for strike in brief.strikes)
-        and not any(_holds(mail, text) for mail in brief.follow_up.earlier)
+        and not any(_contains(mail, text) for mail in brief.follow_up.earlier)
     ]
-    sent = [turn.text for turn in brief.conversation.earlier if turn.by_owner]
-    near = usable[:2]
-    return min(near, key=lambda p: any(_holds(m, excerpt(p)[0]) for m in sent), default=None)
+    near = usable[:2]  # the brief has the nearest first
+    return min(near, key=lambda p: was_offered(excerpt(p)[0], brief.conversation), default=None)
 
 
 def short_excerpt(passage: Passage) -> list[str]:
@@ -50,5 +49,11 @@ def _is_about(topic: str, text: str, relevance: Relevance) -> bool:
     return relevance.fit(Question(text=topic, search_terms=[]), text) >= _FITS
 
 
-def _holds(mail: str, text: str) -> bool:
-    return {word for word in content_words(text) if word.isalpha()} <= set(content_words(mail))
+def was_offered(text: str, conversation: Conversation) -> bool:
+    """Tell whether the owner has already sent a text, which would not help a second time."""
+    return any(_contains(turn.text, text) for turn in conversation.earlier if turn.by_owner)
+
+
+def _contains(mail: str, text: str) -> bool:
+    words = {word for word in content_words(text) if word.isalpha()}  # a list may be renumbered
+    return words.issubset(content_words(mail))

@@ -6,9 +6,7 @@ CLOSING = "Hope that helps,"
 FOLLOW_UP_CLOSING = "Best,"
 FOLLOW_UP_QUESTIONS = ("Would it help to talk it through?", "Is this still on your list?")
 
-_HELLO = "Hi there,"
 _THANKS = "Thanks for writing. "
-_MORE = "More here: "
 _NO_FIRST_NAME = re.compile(
     r"the|mrs?|ms|miss|dr|prof|info|admin|team|support|sales|office|billing|accounts?|contact"
     r"|hello|website|customer|inc|ltd|llc|gmbh|studio|agency",
@@ -23,7 +21,7 @@ def greeting(name: str) -> str:
     if len(words) == 1 and given:
         words = given.split()
     is_person = words and not any(map(_NO_FIRST_NAME.fullmatch, re.findall(r"\w+", name)))
-    return f"Hi {words[0]}," if is_person and _is_plain_name(words[0]) else _HELLO
+    return f"Hi {words[0]}," if is_person and _is_plain_name(words[0]) else "Hi there,"
 
 
 def lead_in(title: str, *, first: bool, thanks: bool = True) -> str:
@@ -39,7 +37,7 @@ def is_lead_in(line: str, title: str) -> bool:
 
 
 def more_at(url: str) -> str:
-    return _MORE + url
+    return f"More here: {url}"
 
 
 def _is_plain_name(word: str) -> bool:

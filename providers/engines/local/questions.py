@@ -46,8 +46,7 @@ def questions(turn: Turn, complaints: Collection[str] = ()) -> list[Question]:
     else:
         # "It fails with an error. Can you help?" asks about all of it.
         asks, context = [said or [topic(turn)]], [topic(turn), *said]
-    texts = map(_shortened, [*asks, *([sentence] for sentence in apart)])
-    return [Question(text=text, search_terms=_beside(text, context)) for text in texts]
+    return [_question(text, context) for text in (*map(" ".join, asks), *apart)]
 
 
 def is_question(sentence: str) -> bool:
@@ -62,6 +61,11 @@ def is_aside(question: Question, turn: Turn) -> bool:
 
 def in_context(question: Question) -> str:
     return " ".join([*question.search_terms, question.text])
+
+
+def _question(asked: str, context: list[str]) -> Question:
+    text = textwrap.shorten(asked, _MAX_QUESTION_CHARACTERS, placeholder=" …")
+    return Question(text=text, search_terms=[each for each in context if each not in text])
 
 
 def _other_requests(said: list[str], complaints: Collection[str]) -> list[str]:
@@ -86,14 +90,6 @@ def _is_background(sentence: str, said: list[str]) -> bool:
         return True
     later = filter(is_question, said[said.index(sentence) :])
     return any(_REFERS_BACK.search(ask) or not _stands_alone(ask) for ask in later)
-
-
-def _shortened(said: list[str]) -> str:
-    return textwrap.shorten(" ".join(said), _MAX_QUESTION_CHARACTERS, placeholder=" …")
-
-
-def _beside(question: str, context: list[str]) -> list[str]:
-    return [sentence for sentence in context if sentence not in question]
 
 
 def _stands_alone(ask: str) -> bool:

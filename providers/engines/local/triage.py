@@ -50,14 +50,14 @@ class Sorter:
             for turn, found, code in zip(turns, complaints, languages, strict=True)
         ]
         chief = max(intents, key=_weight)
+        is_partly_read = any(len(turn.text) > MAX_CHARACTERS for turn in turns)
         return Triage(
             reason=chief.reason,
             category=chief.category,
             pressing=chief.pressing,
             reports_a_bug=any(intent.is_a_fault for intent in intents)
             or any(cues.FAULT.search(_words(turn)) for turn in turns),
-            needs_owner=any(intent.needs_owner for intent in intents)
-            or any(map(_is_partly_read, turns)),
+            needs_owner=any(intent.needs_owner for intent in intents) or is_partly_read,
             asks_to_stop=False,  # the writer sets it, by wording
             turns_on_attachment=any(map(_turns_on_attachment, turns)),
             language=languages[intents.index(chief)],
@@ -154,10 +154,6 @@ def _asks_for_themselves(turn: Turn) -> bool:
 def _is_a_code(text: str) -> bool:
     """Tell whether a text may be a bare error code: "502" is all that some people write."""
     return "test" not in text.lower() and any(map(str.isdigit, text))
-
-
-def _is_partly_read(turn: Turn) -> bool:
-    return len(turn.text) > MAX_CHARACTERS
 
 
 def _words(turn: Turn) -> str:

@@ -10,14 +10,13 @@ from draftd.providers.engines.engine import Brief, Conversation, Correction, Lea
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import choose
 from draftd.providers.engines.local.excerpt import excerpt, quoted
-from draftd.providers.engines.local.follow_up import nearest, short_excerpt
+from draftd.providers.engines.local.follow_up import nearest, short_excerpt, was_offered
 from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.engines.local.triage import Sorter
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
 from draftd.providers.evidence.source import Passage, PassageKind, Searchable
-from draftd.providers.text import content_words
 
 _SURELY_ANSWERED = 0.6
 _MAX_QUESTIONS = 3
@@ -134,15 +133,8 @@ def _may_offer(passage: Passage, brief: Brief) -> bool:
             strike.sentence in text or lines.is_lead_in(strike.sentence, passage.title)
             for strike in brief.strikes
         )
-        and not _was_offered(text, brief.conversation)
+        and not was_offered(text, brief.conversation)
     )
-
-
-def _was_offered(text: str, conversation: Conversation) -> bool:
-    """Tell whether the owner has already sent a text, which would not help a second time."""
-    words = {word for word in content_words(text) if word.isalpha()}  # a list may be renumbered
-    sent = (turn.text for turn in conversation.earlier if turn.by_owner)
-    return any(words.issubset(content_words(mail)) for mail in sent)
 
 
 def _lead_in(passage: Passage, source: int, *, first: bool, thanks: bool) -> Paragraph:

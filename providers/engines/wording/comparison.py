@@ -12,6 +12,8 @@ from draftd.providers.grammar import LANGUAGES, Amount, Parsed, Statement, langu
 from draftd.providers.grammar.passages import parsed
 from draftd.providers.text import LIST_MARKER, stems
 
+NAMED_VALUES = ("currency", "month", "weekday")
+
 _TELLING_WORDS = 3
 _LOAN_WORD_LETTERS = 6
 
@@ -50,6 +52,10 @@ class Comparison:
             for quote in self.quotes
             for sentence in quote.sentences
         }
+
+    @cached_property
+    def quoted_text(self) -> str:
+        return " ".join(quote.text for quote in self.quotes)
 
     @cached_property
     def around(self) -> dict[Parsed, Passage]:
@@ -102,6 +108,10 @@ class Comparison:
     def knows_the_language(self) -> bool:
         return self.claim.language in LANGUAGES
 
+    @property
+    def is_english(self) -> bool:
+        return self.claim.language == "en"
+
     @cached_property
     def is_translation(self) -> bool:
         return any(each.language != self.claim.language for each in self.quoted)
@@ -144,17 +154,6 @@ class Comparison:
             chosen.append(best)
             left -= best.words
         return {part: every[part] for part in chosen}
-
-    @property
-    def quoted_again(self) -> list[Quoted]:
-        """The whole sentences that it restates some part of."""
-        texts = {whole.text for whole in self.restated.values()}
-        return [
-            Quoted(quote.passage, (sentence,))
-            for quote in self.quotes
-            for sentence in quote.sentences
-            if parsed(sentence, quote.passage).text in texts
-        ]
 
     def _likeness(self, amount: Amount, source: Amount, sentence: Parsed) -> tuple[int, ...]:
         names = sentence.names_of(source) | stems(self.quoted[sentence].title)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from draftd.providers.engines.wording.comparison import Comparison
+from draftd.providers.engines.wording.comparison import NAMED_VALUES, Comparison
 from draftd.providers.grammar import Amount, Parsed
 from draftd.providers.text import stems
 
 _GREETED = re.compile(r"(?:Hi|Hello|Hey|Dear) $")  # April is also a name
 _PLUS = re.compile(r" ?\S{0,3} ?(?:\+|plus) ?\S{0,3} ?")
-_NAMED_VALUES = ("currency", "month", "weekday")
 # For the bound in the source, those that may stand in the sentence. "You get 5 seats" is as well
 # said with "up to", and "Reply within 5 days" with "You have 5 days".
 _MAY_BECOME: dict[str | None, set[str | None]] = {
@@ -59,7 +58,7 @@ def _half_sums(comparison: Comparison) -> Iterator[str]:
 
 def _missing(comparison: Comparison) -> list[str]:
     claim, quoted = comparison.claim, comparison.quoted
-    named = {meaning for each in quoted for meaning in each.meanings(*_NAMED_VALUES)}
+    named = {meaning for each in quoted for meaning in each.meanings(*NAMED_VALUES)}
     counted = {amount.noun for each in quoted for amount in each.amounts if not amount.is_vague}
     has_one = any(each.meanings("one") for each in quoted)
     return [
@@ -73,7 +72,7 @@ def _missing(comparison: Comparison) -> list[str]:
         *(
             token.text
             for token in claim.tokens
-            if token.kind in _NAMED_VALUES
+            if token.kind in NAMED_VALUES
             and token.meaning not in {*named, "cent"}
             and not _GREETED.match(claim.text, 0, token.start)
         ),

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from draftd.providers.engines.wording import names
-from draftd.providers.engines.wording.comparison import Comparison
+from draftd.providers.engines.wording.comparison import NAMED_VALUES, Comparison
 from draftd.providers.engines.wording.promises import commitments
 from draftd.providers.grammar import Amount, language_of, parse
 from draftd.providers.text import says_no, says_yes, stems
 
 # To promise one of these gives nothing away.
 _MERE_CONTACT = stems("i we will shall be see call ring talk speak meet send write get let keep")
-_NAMED_VALUES = ("currency", "month", "weekday")
 _SHORTHAND = {
     short: word
     for word, shorts in {
@@ -42,7 +41,7 @@ def spelled_out(note: str) -> str:
 
 def beyond_the_instruction(comparison: Comparison) -> str | None:
     """Compare figures, names and promises with a note, which is too terse to compare by clause."""
-    note, mail = " ".join(quote.text for quote in comparison.quotes), comparison.context.mail or ""
+    note, mail = comparison.quoted_text, comparison.context.mail or ""
     # With a yes or a no, what was asked for may be named. Its figures may not.
     named = f"{note}\n{mail}" if says_yes(note) or says_no(comparison.text) else note
     granted = f"{note}\n{mail}" if says_yes(note) else note
@@ -71,8 +70,8 @@ def _unsaid(comparison: Comparison, named: str) -> Iterator[object]:
         if not amount.is_vague and not any(_backs(own, amount) for own in given):
             yield amount
     sources = (*comparison.quoted, parse(named, claim.language))
-    yield from claim.meanings(*_NAMED_VALUES).difference(
-        *(s.meanings(*_NAMED_VALUES) for s in sources)
+    yield from claim.meanings(*NAMED_VALUES).difference(
+        *(s.meanings(*NAMED_VALUES) for s in sources)
     )
     yield from set(_WHEN.findall(comparison.text.lower())) - set(_WHEN.findall(named.lower()))
 

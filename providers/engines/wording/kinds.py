@@ -57,7 +57,7 @@ def overreach(comparison: Comparison) -> str | None:
             return beyond_the_instruction(comparison)
         case PassageKind.NOTE | PassageKind.CUSTOMER:
             return _beyond_what_passed(comparison)
-        case PassageKind.OWNER if _is_english(comparison) and not _AS_SAID.search(comparison.text):
+        case PassageKind.OWNER if comparison.is_english and not _AS_SAID.search(comparison.text):
             return "earlier mail shows only what was said, and it is put as a fact"
         case _:
             return _beyond_the_docs(comparison)
@@ -78,7 +78,7 @@ def _beyond_the_code(comparison: Comparison) -> str | None:
 
 
 def _unsourced_figure_or_name(comparison: Comparison) -> str | None:
-    quoted = " ".join(quote.text for quote in comparison.quotes)
+    quoted = comparison.quoted_text
     figures = {each.replace("_", "") for each in re.findall(r"\d[\d_]*(?:\.\d+)?", quoted)}
     figures.update(amount.value for each in comparison.quoted for amount in each.amounts)
     for amount in comparison.claim.amounts:
@@ -89,10 +89,10 @@ def _unsourced_figure_or_name(comparison: Comparison) -> str | None:
 
 def _beyond_what_passed(comparison: Comparison) -> str | None:
     """Check that a sentence only recalls an exchange. Notes are too terse to compare by clause."""
-    clauses = _NEXT_CLAUSE.split(comparison.text) if _is_english(comparison) else []
+    clauses = _NEXT_CLAUSE.split(comparison.text) if comparison.is_english else []
     if not all(map(_AS_BETWEEN_THEM.search, clauses)):
         return "a note shows only what passed between you and them, and it says more"
-    noted = _ONLY_PLANNED.sub("", " ".join(quote.text for quote in comparison.quotes))
+    noted = _ONLY_PLANNED.sub("", comparison.quoted_text)
     is_the_owners = comparison.quotes[0].passage.kind is PassageKind.NOTE
     was_sent = is_the_owners and all("sent" in stems(each) for each in (noted, comparison.text))
     if commitments(comparison.text) - ({"i sent you"} if was_sent else set()):
@@ -107,11 +107,7 @@ def _beyond_what_passed(comparison: Comparison) -> str | None:
 
 def _beyond_the_notice(comparison: Comparison, kind: PassageKind) -> str | None:
     text, source = comparison.text, comparison.quotes[0].text
-    says_more = _is_english(comparison) and stems(text) - stems(f"{source} {_MORE_WORDS[kind]}")
+    says_more = comparison.is_english and stems(text) - stems(f"{source} {_MORE_WORDS[kind]}")
     if says_more or re.search(r"\d", text) or len(text.split()) > _NOTICE_WORDS:
         return f'it may say no more than "{source}"'
     return None
-
-
-def _is_english(comparison: Comparison) -> bool:
-    return comparison.claim.language == "en"

@@ -31,7 +31,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
 
 
 def unsourced(comparison: Comparison, besides: str = "") -> Iterator[str]:
-    if comparison.claim.language == "en" and not comparison.is_translation:
+    if comparison.is_english and not comparison.is_translation:
         yield from (f"no source names {name}" for name in _unbacked(comparison, besides))
 
 

@@ -21,7 +21,7 @@ _TO_THE_READER = re.compile(r"\b[Yy]ou\b")
 
 
 def faults(comparison: Comparison) -> Iterator[str]:
-    if comparison.is_translation or comparison.claim.language != "en":
+    if comparison.is_translation or not comparison.is_english:
         return
     for whole in dict.fromkeys(comparison.restated.values()):
         if lead_in := comparison.lead_in(whole):
