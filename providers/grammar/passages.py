@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from draftd.providers.evidence.source import Passage
 from draftd.providers.grammar.parse import Parsed, parse
-from draftd.providers.grammar.vocabulary import LANGUAGES, language_of
+from draftd.providers.grammar.tokens import LANGUAGES, language_of
 from draftd.providers.text import stems
 
 _NAME = r"[A-Z][a-z]+\b"

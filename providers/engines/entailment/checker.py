@@ -11,9 +11,8 @@ from draftd.providers.engines.encoders.cross import Entailment
 from draftd.providers.engines.engine import Claim, Review, Rival
 from draftd.providers.engines.entailment.courtesy import is_courtesy
 from draftd.providers.engines.entailment.judge import Judge, without_asides
-from draftd.providers.engines.entailment.premise import in_one_spelling, premise
 from draftd.providers.evidence.source import PassageKind
-from draftd.providers.text import says_no, says_yes, statements_of, stems
+from draftd.providers.text import bearing_on, says_no, says_yes, statements_of, stems
 
 _CONTRADICTS, _FOLLOWS = 0, 1
 # Log-odds. The model is shy of long sentences, and an invention nearly always brings new words.
@@ -41,6 +40,11 @@ _YES_OR_NO = re.compile(
     r"|(?:no|nope|unfortunately not)\s*[,.!—–:]",
     re.IGNORECASE,
 )
+
+_MOST_SENTENCES = 4
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
+_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+_SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)")
 
 
 class EntailmentChecker:
@@ -174,3 +178,16 @@ def _is_instructed(claim: Claim) -> bool:
 def _is_copied(claim: Claim) -> bool:
     said = statements_of(claim.text)
     return bool(said) and set(said) <= set(claim.quoted)
+
+
+def premise(claim: Claim) -> str:
+    """Return the headings and the few nearest quotes: the model does badly on a whole passage."""
+    headings = dict.fromkeys(passage.title for passage in claim.passages if passage.title)
+    bearing = bearing_on(claim.text, claim.quoted, _MOST_SENTENCES)
+    return " ".join([*(f"{title.replace(' > ', ': ')}." for title in headings), *bearing])
+
+
+def in_one_spelling(text: str) -> str:
+    """Write "€79" as "79 EUR", which the model takes for another price. It does know "$"."""
+    text = _DECIMAL_COMMA.sub(".", text)
+    return _SYMBOL.sub(lambda m: f"{m['figure'] or ''} {_CODES[m['after'] or m['before']]}", text)

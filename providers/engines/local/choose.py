@@ -1,8 +1,4 @@
-"""Chooses which of a question's search results to offer, if any.
-
-The model finds the right page far more often than the right section of it, and a runner-up from
-another page is usually wrong. So only the first result's page is considered.
-"""
+"""Chooses which passages to offer, for a question or a follow-up, with an embedding model."""
 
 import re
 from collections.abc import Sequence
@@ -10,10 +6,16 @@ from itertools import chain, islice
 from operator import attrgetter
 
 from draftd.prompts.triage import Question
+from draftd.providers.engines.encoders.embedder import Embedder
+from draftd.providers.engines.engine import Brief, Conversation
 from draftd.providers.engines.local.excerpt import excerpt
-from draftd.providers.engines.local.relevance import Relevance
+from draftd.providers.engines.local.questions import in_context
+from draftd.providers.engines.names import lacks_a_name
 from draftd.providers.evidence.docs.search import gist
-from draftd.providers.evidence.source import Passage
+from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.text import content_words, sentences, topic_stems
+
+_LINK = re.compile(r"\(?https?://\S+")
 
 SURE = 0.585
 """The confidence from which about four offers in five are to the point."""
@@ -31,11 +33,47 @@ _FOR_SOME_PLANS = re.compile(
     r"|\b(?:plan|tier)s?\b[^.\n]{0,40}\bonly\b|\(\w+ plan\)"
 )
 
+_MAX_WORDS = 85
+_FITS = 0.3
+"""The least fit for a follow-up. Below it, a passage only happens to share a word with a note."""
+
+
+class Relevance:
+    """A measure of how well a text answers a question."""
+
+    def __init__(self, embedder: Embedder, business: str) -> None:
+        self._embedder = embedder
+        self._business = business
+
+    def fit(self, question: Question, answer: str) -> float:
+        """Score an answer up to 1: half for sharing the mail's topic, half for its coverage."""
+        answer = _LINK.sub("", answer)
+        if lacks_a_name(answer, question, self._business):
+            return 0.0
+        return (self.nearness(question, [answer]) + self._coverage(question, answer)) / 2
+
+    def nearness(self, question: Question, texts: Sequence[str]) -> float:
+        """Return the cosine between the mail and the nearest of the texts."""
+        vectors = self._embedder.embed([in_context(question), *texts])
+        return float((vectors[1:] @ vectors[0]).max(initial=0))
+
+    def _coverage(self, question: Question, answer: str) -> float:
+        """Measure how close the answer comes to each word of the question, on average."""
+        asked = content_words(question.text)
+        words, vectors = self._embedder.embed_words(in_context(question))
+        wanted = vectors[[word.lower() in asked for word in words]]
+        _, offered = self._embedder.embed_words(answer)
+        if not (len(wanted) and len(offered)):
+            return 0.0
+        return float((wanted @ offered.T).max(axis=1).mean())
+
 
 def choose(
     question: Question, found: Sequence[Passage], relevance: Relevance, *, pressing: bool
 ) -> list[Passage]:
-    """Return up to two passages in reading order, or none when unsure."""
+    """Return up to two of a question's search results in reading order, or none when unsure."""
+    # The model finds the right page far more often than the right section of it, and a runner-up
+    # from another page is usually wrong. So only the first result's page is considered.
     on_page = [passage for passage in found if passage.page == found[0].page]
     usable = [passage for passage in on_page if excerpt(passage)]
     if not usable:
@@ -78,3 +116,50 @@ def _offered_text(passage: Passage) -> str:
 
 def _is_introduction(passage: Passage) -> bool:
     return " > " not in passage.title
+
+
+def nearest(brief: Brief, relevance: Relevance) -> Passage | None:
+    """Return the passage nearest to the notes, preferring one that no earlier reply offered."""
+    assert brief.follow_up
+    topics = [each for topic in brief.follow_up.topics for each in sentences(topic)]
+    usable = [
+        passage
+        for passage in brief.passages
+        if passage.kind is PassageKind.PUBLIC
+        and (text := " ".join(short_excerpt(passage)))
+        and any(_is_about(topic, f"{passage.title}. {text}", relevance) for topic in topics)
+        and not any(strike.sentence and strike.sentence in text for strike in brief.strikes)
+        and not any(_contains(mail, text) for mail in brief.follow_up.earlier)
+    ]
+    near = usable[:2]  # the brief has the nearest first
+    return min(near, key=lambda p: was_offered(excerpt(p)[0], brief.conversation), default=None)
+
+
+def short_excerpt(passage: Passage) -> list[str]:
+    """Return an excerpt for a follow-up: short, and with no link or question."""
+
+    def fits(paragraphs: list[str]) -> bool:
+        text = " ".join([passage.title, *paragraphs])
+        return (
+            len(text.split()) <= _MAX_WORDS
+            and "://" not in text
+            and "?" not in " ".join(paragraphs)
+        )
+
+    return excerpt(passage, fits)
+
+
+def _is_about(topic: str, text: str, relevance: Relevance) -> bool:
+    if topic_stems(topic).isdisjoint(topic_stems(text)):
+        return False
+    return relevance.fit(Question(text=topic, search_terms=[]), text) >= _FITS
+
+
+def was_offered(text: str, conversation: Conversation) -> bool:
+    """Tell whether the owner has already sent a text, which would not help a second time."""
+    return any(_contains(turn.text, text) for turn in conversation.earlier if turn.by_owner)
+
+
+def _contains(mail: str, text: str) -> bool:
+    words = {word for word in content_words(text) if word.isalpha()}  # a list may be renumbered
+    return words.issubset(content_words(mail))

@@ -2,19 +2,24 @@
 
 import re
 import tomllib
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import chain
 
 import numpy as np
 
-from draftd.prompts.triage import Triage
+from draftd.prompts.triage import Category, Triage
 from draftd.providers.engines.encoders.embedder import Embedder, Vectors
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.engines.local import cues
-from draftd.providers.engines.local.intents import EMPTY, FOREIGN, INTENTS, UNSURE, Intent
-from draftd.providers.engines.local.questions import is_question, questions
-from draftd.providers.engines.local.statements import MAX_CHARACTERS, statements, topic
+from draftd.providers.engines.local.questions import (
+    MAX_CHARACTERS,
+    is_question,
+    questions,
+    statements,
+    topic,
+)
 from draftd.providers.evidence.docs.search import gist
 from draftd.providers.evidence.source import Query, Searchable
 from draftd.providers.text import content_words, language
@@ -32,6 +37,40 @@ _SHORT_MAIL_WORDS = 30
 _OPENING_SENTENCES = 4
 _NOTHING = re.compile(r"(?:test(?:ing)?|[\W\d])*+", re.I)
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Intent:
+    """A thing that a mail can ask for, and what that means for the owner."""
+
+    category: Category
+    reason: str
+    pressing: bool = False
+    needs_owner: bool = False
+    is_a_fault: bool = False
+
+
+INTENTS = {
+    "prospect": Intent("prospect", "It reads like a question from someone who may buy."),
+    "sales": Intent("prospect", "They ask for a quote, a demo or paperwork.", needs_owner=True),
+    "how_to": Intent("urgent", "It reads like a customer's question."),
+    "favour": Intent("urgent", "They ask you to do something for them.", needs_owner=True),
+    "broken": Intent("urgent", "Something does not work for them.", pressing=True, is_a_fault=True),
+    "outage": Intent(
+        "urgent", "It may be an outage or a loss.", pressing=True, needs_owner=True, is_a_fault=True
+    ),
+    "billing": Intent("urgent", "It is about a charge.", pressing=True, needs_owner=True),
+    "cancellation": Intent("urgent", "It is about cancelling.", pressing=True, needs_owner=True),
+    "human": Intent("urgent", "They ask for a human.", pressing=True, needs_owner=True),
+    "tried": Intent(
+        "urgent", "What they tried did not work.", pressing=True, needs_owner=True, is_a_fault=True
+    ),
+    "personal": Intent("other", "It reads like personal or business mail, not a support request."),
+    "noise": Intent("noise", "It reads like an advert, a newsletter or a scam."),
+}
+EMPTY = Intent("noise", "It is empty, or a test.")
+FOREIGN = Intent("other", "It is not in English, the only language of the local engine.")
+UNSURE = Intent("other", "The local engine cannot tell what it is.")
 
 
 class Sorter:

@@ -8,11 +8,15 @@ from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Brief, Conversation, Correction, LeadFile, Turn
 from draftd.providers.engines.local import lines
-from draftd.providers.engines.local.choose import choose
+from draftd.providers.engines.local.choose import (
+    Relevance,
+    choose,
+    nearest,
+    short_excerpt,
+    was_offered,
+)
 from draftd.providers.engines.local.excerpt import excerpt, quoted
-from draftd.providers.engines.local.follow_up import nearest, short_excerpt, was_offered
 from draftd.providers.engines.local.questions import is_aside
-from draftd.providers.engines.local.relevance import Relevance
 from draftd.providers.engines.local.triage import Sorter
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording

@@ -1,9 +1,10 @@
-"""Applies the rules on wording to each sentence, on top of another checker's verdict.
+"""Applies the rules on wording to each sentence and subject, on top of another checker's verdict.
 
 The rules strike many true sentences, so they never run beside a capable model unless the owner
 asks for it.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from draftd.prompts.check import Verdict, Verdicts
@@ -12,7 +13,6 @@ from draftd.providers.engines.wording.comparison import Comparison, Context
 from draftd.providers.engines.wording.instruction import left_out
 from draftd.providers.engines.wording.kinds import overreach
 from draftd.providers.engines.wording.promises import commitments
-from draftd.providers.engines.wording.subject import fault_in_subject, is_a_statement
 from draftd.providers.evidence.quotes import nearness
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.grammar import language_of
@@ -22,6 +22,15 @@ from draftd.providers.text import MAX_SENTENCE_CHARACTERS, language, stems
 
 # Of one sentence. Comparing takes quadratic time in its length, and cubic in its figures.
 _MAX_FIGURES = 60
+
+_AN_OFFER = re.compile(
+    r"(?i)\d+|[%$€£]|\b(?:free|discount\w*|off|guarantee\w*|now|new|supports?)\b"
+)
+_A_STATEMENT = re.compile(r"(?i)\b(?:we|I|is|are|was|were|has|have|can|will|does)\b(?!.*\?)")
+_OF_ANY_SUBJECT = stems(
+    "again answer checking details first follow following hello hi idea info information "
+    "introduction next note option question quick re reply second steps thanks thought update"
+)
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,7 @@ def _on_the_subject(
     verdict: Verdict, claim: Claim, context: Context, review: Review
 ) -> Verdict | None:
     """Return the verdict on a subject, or None if it is to be judged as a sentence."""
+    # Most subjects only name a topic, which an entailment model cannot judge.
     said = " ".join(question.text for question in review.questions)
     body = f"{context.earlier} {context.later} {context.known}"
     fault = fault_in_subject(claim.text, body, said)
@@ -115,3 +125,20 @@ def _is_too_long(claim: Claim, comparison: Comparison) -> bool:
     return max(map(len, (claim.text, *claim.quoted))) > MAX_SENTENCE_CHARACTERS or any(
         len(each.amounts) > _MAX_FIGURES for each in (comparison.claim, *comparison.quoted)
     )
+
+
+def is_a_statement(subject: str, known: str) -> bool:
+    """Tell whether a subject states a fact, as "Kettle runs payroll" does with a known name."""
+    doer = re.match(r"(\w+) [a-z]+(?:s|ed) \w", subject)
+    return bool(_A_STATEMENT.search(subject) or (doer and doer[1] in re.findall(r"\w+", known)))
+
+
+def fault_in_subject(subject: str, body: str, said: str) -> str | None:
+    """Return what a subject adds to the body and the questions. One new word is allowed."""
+    offered = {word.lower() for word in _AN_OFFER.findall(body)}
+    news = [word for word in _AN_OFFER.findall(subject) if word.lower() not in offered]
+    news += [*unbacked(subject, body), *commitments(subject)]
+    familiar = stems(f"{body} {said}") | _OF_ANY_SUBJECT
+    strange = [word for word in re.findall(r"\w+", subject) if stems(word) - familiar]
+    news = news or (strange if len(strange) > 1 else [])
+    return f"the subject says what the body does not: {', '.join(news)}" if news else None

@@ -2,7 +2,7 @@
 
 import re
 
-from draftd.providers.engines.wording import conditions, figures, names, negation, scope
+from draftd.providers.engines.wording import conditions, figures, names, negation
 from draftd.providers.engines.wording.comparison import Comparison
 from draftd.providers.engines.wording.instruction import beyond_the_instruction
 from draftd.providers.engines.wording.promises import commitments
@@ -64,9 +64,10 @@ def overreach(comparison: Comparison) -> str | None:
 
 
 def _beyond_the_docs(comparison: Comparison) -> str | None:
-    checks = [figures.faults, names.faults, negation.faults, conditions.faults, scope.faults]
+    checks = [figures.faults, names.faults, negation.faults, conditions.faults]
     if comparison.is_a_copy:
-        checks = [names.faults, scope.faults]  # it may still have lost what stood around it
+        checks = [names.faults]
+    checks.append(conditions.scope_faults)  # even a copy may have lost what stood around it
     return next((fault for check in checks for fault in check(comparison)), None)
 
 
