@@ -13,9 +13,9 @@ LINK = re.compile(
     re.IGNORECASE,
 )
 
-_RESERVED_ENDINGS = ("example", "invalid", "test")  # RFC 2606
+_RESERVED_TLDS = ("example", "invalid", "test")  # RFC 2606
 # These are top-level domains too.
-_FILE_ENDINGS = ("md", "mov", "pl", "py", "rs", "sh", "tf", "zip")
+_FILE_EXTENSIONS = ("md", "mov", "pl", "py", "rs", "sh", "tf", "zip")
 _LETTERS = "a-zA-ZÀ-ÖØ-öø-ɏЀ-ӿ"
 _LABEL = rf"[{_LETTERS}0-9_-]++"
 # Each starts only where its first word does, which keeps the search linear.
@@ -74,9 +74,9 @@ def is_a_host(dotted_name: str) -> bool:
     """Tell "kettle.io", of which a mail app makes a link, from "server.yml"."""
     host, slash, _ = dotted_name.partition("/")
     ending = host.rpartition(".")[2]
-    if ending in _FILE_ENDINGS or ending.isdigit():
+    if ending in _FILE_EXTENSIONS or ending.isdigit():
         return bool(slash)
-    return ending in TLDS or ending in _RESERVED_ENDINGS
+    return ending in TLDS or ending in _RESERVED_TLDS
 
 
 def has_a_link(text: str) -> bool:

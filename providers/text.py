@@ -25,7 +25,7 @@ _NO = re.compile(
     re.I,
 )
 _ENGLISH_SHARE = 0.1
-_TELLING_WORDS = 8
+_MIN_WORDS_FOR_LANGUAGE = 8
 """The fewest words from which a language can be detected."""
 # Left out are those that other languages share, such as "in", "is", "we" and "was".
 _ONLY_ENGLISH = frozenset(
@@ -33,7 +33,7 @@ _ONLY_ENGLISH = frozenset(
     just much my not or our please should than thank thanks that the their them there they this
     what when where which who why with would you your""".split()  # noqa: SIM905
 )
-_FILLER = _ONLY_ENGLISH | frozenset(
+_STOP_WORDS = _ONLY_ENGLISH | frozenset(
     """a able actually after again all already also am an another anything anyway as back because
     before being best both cannot d dear did didn do doesn doing don done down each easiest either
     else even ever every exactly few find folks for getting give go going got had hello help her
@@ -52,8 +52,8 @@ def sentences(paragraph: str) -> list[str]:
     found, start = [], 0
     for end in _SENTENCE_END.finditer(text):
         before = max(start, end.start() - 10)
-        is_short = _ABBREVIATION.search(text, before, end.start())
-        if not is_short and not _DATE_OR_NUMBER.search(text, before, end.end() + 3):
+        is_abbreviation = _ABBREVIATION.search(text, before, end.start())
+        if not is_abbreviation and not _DATE_OR_NUMBER.search(text, before, end.end() + 3):
             found.append(text[start : end.end(1)])
             start = end.end()
     return [*found, text[start:]] if text else []
@@ -76,7 +76,7 @@ def is_code(paragraph: str) -> bool:
 def content_words(text: str) -> list[str]:
     """Return the words that say what a text is about, in lower case, each once."""
     words = re.findall(r"[^\W_]+", text.lower())
-    return list(dict.fromkeys(word for word in words if word not in _FILLER))
+    return list(dict.fromkeys(word for word in words if word not in _STOP_WORDS))
 
 
 def stems(text: str) -> frozenset[str]:
@@ -116,8 +116,8 @@ def says_no(text: str) -> bool:
     return bool(_NO.search(text))
 
 
-def is_telling(text: str) -> bool:
-    return len(_plain_words(text)) >= _TELLING_WORDS
+def can_detect_language(text: str) -> bool:
+    return len(_plain_words(text)) >= _MIN_WORDS_FOR_LANGUAGE
 
 
 def _plain_words(text: str) -> list[str]:
@@ -129,7 +129,7 @@ def language(text: str) -> str:
     words = _plain_words(text)
     if sum(word in _ONLY_ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
         return "en"
-    if len(words) < _TELLING_WORDS and text.isascii():
+    if len(words) < _MIN_WORDS_FOR_LANGUAGE and text.isascii():
         return "en"
     # It takes 0.7 s to load, which plain English need not wait for.
     import py3langid  # type: ignore[import-untyped]

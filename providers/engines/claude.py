@@ -52,13 +52,13 @@ def _is_past_spend_cap(error: anthropic.APIStatusError) -> bool:
 _schema_of = cache(anthropic.transform_schema)
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, anthropic.APIStatusError) and not _is_past_spend_cap(error):
         return error.status_code in (408, 409, 429) or error.status_code >= 500
     return isinstance(error, anthropic.APIConnectionError)
 
 
-def _pause(state: RetryCallState) -> float:
+def _retry_delay(state: RetryCallState) -> float:
     """Return the wait that the API asks for, capped: the SDK's own retries would wait for hours."""
     error = state.outcome.exception() if state.outcome else None
     headers = error.response.headers if isinstance(error, anthropic.APIStatusError) else {}
@@ -87,7 +87,7 @@ class Claude:
             try:
                 message = self._create(task, output, max_tokens)
             except anthropic.APIError as error:
-                raise self._worded(error) from error
+                raise self._to_user_error(error) from error
             self._on_usage(self._usage(task.name, message))
             if (parsed := _parse(message, answer)) is not None:
                 return parsed
@@ -97,7 +97,10 @@ class Claude:
         )
 
     @retry(
-        retry=retry_if_exception(_may_pass), wait=_pause, stop=stop_after_attempt(3), reraise=True
+        retry=retry_if_exception(_is_transient),
+        wait=_retry_delay,
+        stop=stop_after_attempt(3),
+        reraise=True,
     )
     def _create(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
         # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and the usage.
@@ -126,7 +129,7 @@ class Claude:
         cost = sum(n * usd for n, usd in zip(tokens, price, strict=True)) / 1e6 if price else None
         return Usage(task, self._name, *tokens, cost_usd=cost)
 
-    def _worded(self, error: anthropic.APIError) -> DraftdError:
+    def _to_user_error(self, error: anthropic.APIError) -> DraftdError:
         """Convert an API error for the owner, without its text, which can echo the mail or key."""
         if not isinstance(error, anthropic.APIStatusError):
             return Outage(
@@ -144,7 +147,7 @@ class Claude:
                 f'{self._client.base_url} knows no model "{self._name}"',
                 remedy="check model.name and model.base_url",
             )
-        if _may_pass(error) or status == 403:  # a gateway's or a firewall's 403
+        if _is_transient(error) or status == 403:  # a gateway's or a firewall's 403
             return Outage(f"The model is unavailable ({status})", remedy="the mail waits for it")
         if status == 402 or _ACCOUNT_TROUBLE.search(error.message):
             return Outage(
@@ -165,7 +168,7 @@ def _parse(message: Message, answer: type[Answer]) -> Answer | None:
         case "end_turn":
             text = "".join(block.text for block in message.content if block.type == "text")
             with suppress(ValueError):
-                return _in_any_case(text, answer)
+                return _parse_ignoring_enum_case(text, answer)
             return None
         case "refusal":
             raise Unanswerable("The model refused this mail", remedy="answer it yourself")
@@ -177,7 +180,7 @@ def _parse(message: Message, answer: type[Answer]) -> Answer | None:
             return None
 
 
-def _in_any_case(text: str, answer: type[Answer]) -> Answer:
+def _parse_ignoring_enum_case(text: str, answer: type[Answer]) -> Answer:
     """Parse an answer, lowering the enum values that Claude up to 5.5 may capitalise."""
     try:
         return answer.model_validate_json(text)

@@ -16,7 +16,7 @@ from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage, version_of
 
-_MAY_STRIKE = 2
+_MAX_TRUE_STRUCK = 2
 """The number of true sentences that a checker may strike. It may keep no false one."""
 _TIME_ALLOWED = timedelta(minutes=6)
 """The time after which no paper is begun, so that the exam fits into one pass."""
@@ -84,7 +84,7 @@ def sit(checker: Checker, now: Callable[[], datetime]) -> Result:
             caught += not sentence.true
             kept += sentence.true and number in passed
             struck += sentence.true and number not in passed
-        if struck > _MAY_STRIKE:
+        if struck > _MAX_TRUE_STRUCK:
             return Result(False, f"it struck {struck} true sentences")
     return Result(
         True,

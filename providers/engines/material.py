@@ -25,7 +25,7 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
         given["earlier_follow_ups"] = brief.follow_up.earlier
     else:
         given["questions"] = _questions(brief.triage.questions)
-    return given | _filled(
+    return given | _non_empty(
         instruction=brief.instruction,
         corrections=[
             {"chatbot_said": each.said, "passage": brief.passages.index(each.passage) + 1}
@@ -65,7 +65,7 @@ def conversation(given: Conversation, numbered: Sequence[Passage] = ()) -> Field
     numbers = {passage: number for number, passage in enumerate(numbered, 1)}
 
     def turns(some: Sequence[Turn]) -> list[Fields]:
-        return [_filled(passage=numbers.get(each.passage)) | turn(each) for each in some]
+        return [_non_empty(passage=numbers.get(each.passage)) | turn(each) for each in some]
 
     return {
         "name": given.name,
@@ -79,7 +79,7 @@ def turn(given: Turn) -> Fields:
         "by": "founder" if given.by_owner else "person",
         "subject": given.subject,
         "text": given.text,
-        **_filled(quoted=given.quoted, attachments=given.attachments),
+        **_non_empty(quoted=given.quoted, attachments=given.attachments),
     }
 
 
@@ -94,7 +94,7 @@ def _tool(tool: Tool) -> Fields:
 
 def _passage(number: int, passage: Passage) -> Fields:
     kind = None if passage.kind is PassageKind.PUBLIC else passage.kind
-    heading = _filled(
+    heading = _non_empty(
         number=number, kind=kind, title=passage.title, part=passage.part, url=passage.url
     )
     return heading | {"text": passage.text}
@@ -108,7 +108,7 @@ def _only_as_quoted(passage: Passage, review: Review) -> Passage:
 
 def _claim(number: int, claim: Claim, review: Review) -> Fields:
     cited = [review.cited.index(passage) + 1 for passage in claim.passages]
-    return _filled(
+    return _non_empty(
         number=number,
         role=claim.role != "sentence" and claim.role,
         text=claim.text,
@@ -125,5 +125,5 @@ def _questions(questions: Sequence[Question]) -> list[Fields]:
     return [{"number": number, "text": each.text} for number, each in enumerate(questions, 1)]
 
 
-def _filled(**fields: object) -> Fields:
+def _non_empty(**fields: object) -> Fields:
     return {name: value for name, value in fields.items() if value}

@@ -17,12 +17,19 @@ from draftd.providers.network import direct_route
 
 # The most tokens, and the temperature. At 0, a model that went round in circles would do so again.
 _ATTEMPTS = ((8_000, 0.0), (16_000, 0.6))
-_ATTEMPTS_OF_A_SMALL_MODEL = ((1_000, 0.0), (2_500, 0.6))
+_SMALL_MODEL_ATTEMPTS = ((1_000, 0.0), (2_500, 0.6))
 _TIMEOUT = openai.Timeout(600, connect=10)
-_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_ALLOWED_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "content-length",
+    "user-agent",
+}
 _OLLAMA = "fp_ollama"
 _OLLAMA_DEFAULT_CONTEXT = 4_096
-_MOST_CHARACTERS_A_TOKEN = 6  # English has about four
+_MAX_CHARACTERS_PER_TOKEN = 6  # English has about four
 _WANTS_REASONING_LIMITS = re.compile(
     r"(?i)unsupported (?:parameter|value)\W+(?:max_tokens|temperature)"
 )
@@ -47,24 +54,24 @@ class ChatCompletions:
         self._on_usage = on_usage
         self._url = base_url if urlsplit(base_url).path.strip("/") else f"{base_url.rstrip('/')}/v1"
         self._key = api_key or "none"
-        hooks = {"request": [self._with_own_headers]}
+        hooks = {"request": [self._replace_headers]}
         http = openai.DefaultHttpxClient(event_hooks=hooks, **direct_route(base_url))
         self._client = openai.OpenAI(
             api_key=self._key, base_url=self._url, timeout=_TIMEOUT, max_retries=0, http_client=http
         )
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:
-        switches: dict[str, Any] = {}
+        options: dict[str, Any] = {}
         for attempt in range(len(_ATTEMPTS)):
             try:
-                completion = self._create(task, answer, attempt, switches)
+                completion = self._create(task, answer, attempt, options)
             except openai.APIError as error:
-                raise self._worded(error) from error
+                raise self._to_user_error(error) from error
             except ValueError as error:  # it was called JSON, and is none
                 raise self._not_the_api() from error
             if (parsed := self._read(task, completion, answer)) is not None:
                 return parsed
-            switches = _to_stop_thinking(completion)
+            options = _no_thinking_options(completion)
         raise MessageFault(
             f"The model gave no usable answer to the {task.name} step",
             remedy="if this happens to every mail, check that the server enforces JSON schemas "
@@ -72,7 +79,7 @@ class ChatCompletions:
         )
 
     def _create(
-        self, task: Task, answer: type[Answer], attempt: int, switches: dict[str, Any]
+        self, task: Task, answer: type[Answer], attempt: int, options: dict[str, Any]
     ) -> ChatCompletion:
         """Request a completion, and switch to a reasoning model's limits if the server asks.
 
@@ -80,7 +87,7 @@ class ChatCompletions:
         `max_completion_tokens` sent, because Ollama ignores it (ollama/ollama#7125).
         """
         is_brief = self._is_small and not self._is_reasoning
-        tokens, temperature = (_ATTEMPTS_OF_A_SMALL_MODEL if is_brief else _ATTEMPTS)[attempt]
+        tokens, temperature = (_SMALL_MODEL_ATTEMPTS if is_brief else _ATTEMPTS)[attempt]
         limits: dict[str, Any] = (
             {"max_completion_tokens": tokens}
             if self._is_reasoning
@@ -90,20 +97,20 @@ class ChatCompletions:
             completion: ChatCompletion = self._client.chat.completions.create(
                 model=self._name,
                 messages=_messages(task),
-                response_format={"type": "json_schema", "json_schema": _format(task, answer)},
-                extra_body=switches,
+                response_format={"type": "json_schema", "json_schema": _json_schema(task, answer)},
+                extra_body=options,
                 **limits,
             )
         except openai.BadRequestError as error:
             if self._is_reasoning or not _WANTS_REASONING_LIMITS.search(error.message):
                 raise
             self._is_reasoning = True
-            return self._create(task, answer, attempt, switches)
+            return self._create(task, answer, attempt, options)
         return completion
 
-    def _with_own_headers(self, request: Any) -> None:
+    def _replace_headers(self, request: Any) -> None:
         """Drop the headers that the SDK takes from OPENAI_* variables, meant for another server."""
-        for name in set(request.headers) - _HEADERS:
+        for name in set(request.headers) - _ALLOWED_HEADERS:
             del request.headers[name]
         request.headers["Authorization"] = f"Bearer {self._key}"
 
@@ -118,7 +125,7 @@ class ChatCompletions:
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise self._not_the_api() from error
         self._on_usage(Usage(task.name, self._name, read, 0, 0, written, cost_usd=None))
-        if completion.system_fingerprint == _OLLAMA and _was_cut(task, read):
+        if completion.system_fingerprint == _OLLAMA and _was_truncated(task, read):
             raise _too_long()
         if refusal or choice.finish_reason == "content_filter":
             raise Unanswerable("The model refused this mail", remedy="answer it yourself")
@@ -133,7 +140,7 @@ class ChatCompletions:
             remedy="check model.base_url and the network",
         )
 
-    def _worded(self, error: openai.APIError) -> DraftdError:
+    def _to_user_error(self, error: openai.APIError) -> DraftdError:
         """Convert an API error for the owner, without its text, which can echo the mail or key."""
         if isinstance(error, openai.APITimeoutError):
             return TooSlow(
@@ -173,13 +180,13 @@ def _too_long() -> Unanswerable:
     )
 
 
-def _was_cut(task: Task, tokens_read: int) -> bool:
+def _was_truncated(task: Task, tokens_read: int) -> bool:
     """Tell from the token count, the only sign, whether Ollama cut the start off a long prompt."""
-    fewest = len(task.system + task.material) / _MOST_CHARACTERS_A_TOKEN
+    fewest = len(task.system + task.material) / _MAX_CHARACTERS_PER_TOKEN
     return tokens_read == _OLLAMA_DEFAULT_CONTEXT or 0 < tokens_read < fewest
 
 
-def _to_stop_thinking(completion: ChatCompletion) -> dict[str, Any]:
+def _no_thinking_options(completion: ChatCompletion) -> dict[str, Any]:
     """Return this server's switch to turn thinking off, if the model spent its tokens on that."""
     # Thinking is on by default, and not every server takes a switch for it.
     message = completion.choices[0].message
@@ -198,10 +205,10 @@ def _messages(task: Task) -> list[ChatCompletionMessageParam]:
     return [*messages, {"role": "user", "content": task.material}]
 
 
-def _format(task: Task, answer: type[Answer]) -> JSONSchema:
+def _json_schema(task: Task, answer: type[Answer]) -> JSONSchema:
     """Return the answer's JSON schema, with quotes limited to the task's quotable sentences."""
     # OpenAI enforces a schema only with `strict`, which allows no quotation mark in an enum.
-    quotes = [_quote_of(n, texts) for n, texts in enumerate(task.quotable, 1) if texts]
+    quotes = [_quote_schema(n, texts) for n, texts in enumerate(task.quotable, 1) if texts]
     if not quotes:
         strict = openai.pydantic_function_tool(answer)["function"]["parameters"]
         return {"name": task.name, "schema": strict, "strict": True}
@@ -210,7 +217,7 @@ def _format(task: Task, answer: type[Answer]) -> JSONSchema:
     return {"name": task.name, "schema": schema}
 
 
-def _quote_of(passage: int, sentences: tuple[str, ...]) -> dict[str, Any]:
+def _quote_schema(passage: int, sentences: tuple[str, ...]) -> dict[str, Any]:
     # The text comes first: a small model picks a sentence far better than a number.
     return {
         "type": "object",

@@ -55,7 +55,9 @@ class PromptedEngine:
 
     def triage(self, conversation: Conversation) -> Triage:
         outline = f"## docs_outline\n\n{self.docs_outline()}"
-        task = self._task("triage", material.conversation(conversation), outline, self._own_rules)
+        task = self._task(
+            "triage", material.conversation(conversation), outline, self._rules_section
+        )
         return self.model.ask(task, Triage)
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
@@ -73,7 +75,7 @@ class PromptedEngine:
 
     def check(self, review: Review) -> Verdicts:
         # The prompt comes last here, so that it ends on its request to think.
-        system = f"{self._about}\n\n## Your task\n\n{prompt('check').strip()}"
+        system = f"{self._founder_section}\n\n## Your task\n\n{prompt('check').strip()}"
         task = Task("check", system, as_json(material.for_the_checker(review)))
         return self.model.ask(task, Verdicts)
 
@@ -89,11 +91,11 @@ class PromptedEngine:
         return self.model.ask(self._task("grade", given), Grade)
 
     @property
-    def _about(self) -> str:
+    def _founder_section(self) -> str:
         return f"## The founder\n\n{self.founder.name}, of {self.founder.business}"
 
     @property
-    def _own_rules(self) -> str:
+    def _rules_section(self) -> str:
         rules = self.founder.instructions
         return rules and f"## The founder's instructions\n\n{rules}"
 
@@ -102,12 +104,12 @@ class PromptedEngine:
             "follow_up" if brief.follow_up else "write",
             material.for_the_writer(brief, best_last=best_last),
             prompt("literal") if self.has_local_checker else "",
-            self._own_rules,
+            self._rules_section,
         )
 
     def _task(self, name: str, given: object, *sections: str) -> Task:
         # The system prompt is the same for every mail, which is what lets it be cached.
-        parts = (part.strip() for part in (prompt(name), self._about, *sections) if part)
+        parts = (part.strip() for part in (prompt(name), self._founder_section, *sections) if part)
         return Task(name, "\n\n".join(parts), as_json(given))
 
 

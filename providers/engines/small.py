@@ -38,6 +38,6 @@ def _quotable(passage: Passage, brief: Brief) -> tuple[str, ...]:
     """Return the sentences of a passage that the model may quote."""
     # Given the choice, a small model copies the mail back, or the docs in place of a note.
     note = brief.instruction
-    is_apart = note and passage.text != note and stems(note).isdisjoint(stems(passage.text))
+    is_off_the_note = note and passage.text != note and stems(note).isdisjoint(stems(passage.text))
     is_their_mail = passage.kind is PassageKind.CUSTOMER and not brief.follow_up
-    return () if is_apart or is_their_mail else tuple(statements_of(passage.text))
+    return () if is_off_the_note or is_their_mail else tuple(statements_of(passage.text))

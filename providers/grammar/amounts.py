@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from draftd.providers.grammar.clauses import Clause
 from draftd.providers.grammar.numbers import plain
-from draftd.providers.grammar.tokens import Token
+from draftd.providers.grammar.tokens import TextToken
 from draftd.providers.text import stems
 from draftd.stemmer import stem
 
@@ -29,13 +29,13 @@ _DURATIONS = {
     "years": (12, "months"),
 }
 _NOUN_WORDS = 4
-_NOTHING = Token("", "", "", 0)
+_NO_TOKEN = TextToken("", "", "", 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Amount:
     value: str
-    figure: Token
+    figure: TextToken
     clause: Clause
     unit: str | None = None
     is_money: bool = False
@@ -88,7 +88,7 @@ def amounts_in(clause: Clause) -> list[Amount]:
             per=frozenset(nouns_after(after, "per")),
         )
         if amounts and (link := next((t for t in before if t.kind == "range"), None)):
-            amounts[-1], amount = _sharing_a_unit(amounts[-1], amount)
+            amounts[-1], amount = _share_unit(amounts[-1], amount)
             if link.meaning == "to" or "between" in clause.meanings("order"):
                 amounts[-1] = replace(amounts[-1], bound="at least")
                 amount = replace(amount, bound="up to")
@@ -96,7 +96,7 @@ def amounts_in(clause: Clause) -> list[Amount]:
     return amounts
 
 
-def nouns_after(tokens: Sequence[Token], *meanings: str, reach: int = 1) -> Iterator[str]:
+def nouns_after(tokens: Sequence[TextToken], *meanings: str, reach: int = 1) -> Iterator[str]:
     """Yield the nouns after "per" or "each". A seat, a person and the like become "user"."""
     for at, token in enumerate(tokens):
         if token.kind == "per" and token.meaning in meanings:
@@ -107,8 +107,8 @@ def nouns_after(tokens: Sequence[Token], *meanings: str, reach: int = 1) -> Iter
 
 def _amount(clause: Clause, at: int) -> Amount | None:
     token = clause.tokens[at]
-    *_, earlier, before = (_NOTHING, _NOTHING, *clause.tokens[:at])
-    after, later, *_ = (*clause.tokens[at + 1 : at + 3], _NOTHING, _NOTHING)
+    *_, earlier, before = (_NO_TOKEN, _NO_TOKEN, *clause.tokens[:at])
+    after, later, *_ = (*clause.tokens[at + 1 : at + 3], _NO_TOKEN, _NO_TOKEN)
     if token.kind in ("number", "ordinal") and (month := _month(token, before, after, later)):
         return Amount(f"{month} {int(token.meaning)}", token, clause, "date")
     if token.kind == "one":
@@ -134,7 +134,7 @@ def _amount(clause: Clause, at: int) -> Amount | None:
     )
 
 
-def _is_counted(before: Token, after: Token) -> bool:
+def _is_counted(before: TextToken, after: TextToken) -> bool:
     """Tell "2000 requests" from "in 2000"."""
     return (
         after.text.islower()
@@ -144,7 +144,9 @@ def _is_counted(before: Token, after: Token) -> bool:
     )
 
 
-def _currency(figure: Token, earlier: Token, before: Token, after: Token) -> str | None:
+def _currency(
+    figure: TextToken, earlier: TextToken, before: TextToken, after: TextToken
+) -> str | None:
     is_glued = before.end == figure.start
     for token in (before, after) if is_glued else (after, before):
         is_anothers = token is before and not is_glued and earlier.kind == "number"
@@ -155,7 +157,7 @@ def _currency(figure: Token, earlier: Token, before: Token, after: Token) -> str
     return None
 
 
-def _month(day: Token, before: Token, after: Token, later: Token) -> str | None:
+def _month(day: TextToken, before: TextToken, after: TextToken, later: TextToken) -> str | None:
     if not re.fullmatch(r"0?[1-9]|[12]\d|3[01]", day.meaning):
         return None
     beside = (later if after.meaning in ("of", "de") else after, before)
@@ -163,7 +165,7 @@ def _month(day: Token, before: Token, after: Token, later: Token) -> str | None:
 
 
 def _bound(
-    before: Sequence[Token], after: Sequence[Token], *, is_first: bool, is_last: bool
+    before: Sequence[TextToken], after: Sequence[TextToken], *, is_first: bool, is_last: bool
 ) -> str | None:
     """Return the bound before a figure, or else one that trails it, such as "or more"."""
     trailing = [token for token in after if is_last or token.text.startswith(("+", "or "))]
@@ -171,7 +173,7 @@ def _bound(
     return next((t.meaning for t in (*reversed(leading), *trailing) if t.kind == "bound"), None)
 
 
-def _sharing_a_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
+def _share_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
     """Give both ends of a range the unit that one has: "10 to 20 days", "9 and 19 EUR"."""
     if low.unit is None and high.unit != "date":
         low = replace(low, unit=high.unit, is_money=high.is_money, noun=high.noun)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from draftd.providers.grammar.tokens import Token
+from draftd.providers.grammar.tokens import TextToken
 from draftd.providers.text import stems
 
 _CONTENT_KINDS = ("word", "denial", "need", "unit")
-_LISTING = {",", "and", "et", "y"}
+_LIST_SEPARATORS = {",", "and", "et", "y"}
 
 
 @dataclass(frozen=True, eq=False)
 class Clause:
-    tokens: tuple[Token, ...]
+    tokens: tuple[TextToken, ...]
     condition: str | None
     """The kind of condition that the clause states ("if" or "when"), if any."""
 
@@ -34,13 +34,13 @@ class Clause:
         return frozenset(token.meaning for token in self.tokens if token.kind in kinds)
 
 
-def split(tokens: Sequence[Token]) -> list[list[Clause]]:
+def split(tokens: Sequence[TextToken]) -> list[list[Clause]]:
     """Return the clauses of each statement."""
     statements: list[list[Clause]] = [[]]
-    run: list[Token] = []
+    run: list[TextToken] = []
     condition = None
-    for at, token in enumerate([*tokens, Token("break", "", "", 0)]):
-        if not _parts(token, tokens, at):
+    for at, token in enumerate([*tokens, TextToken("break", "", "", 0)]):
+        if not _ends_clause(token, tokens, at):
             run.append(token)
             continue
         is_not_when = token.kind == "condition" and [each.kind for each in run] == ["negation"]
@@ -57,11 +57,11 @@ def split(tokens: Sequence[Token]) -> list[list[Clause]]:
     return [clauses for clauses in statements if clauses]
 
 
-def _parts(token: Token, tokens: Sequence[Token], at: int) -> bool:
+def _ends_clause(token: TextToken, tokens: Sequence[TextToken], at: int) -> bool:
     if token.kind == "condition" or token.text in ("", ";"):
         return True
     # "Team and Business", or "Chrome, Firefox, and Safari", is a list and one subject.
     in_a_list = 0 < at < len(tokens) - 1 and all(tokens[n].is_capitalised for n in (at - 1, at + 1))
     return token.kind in ("break", "joint") and not (
-        in_a_list and token.text.split()[-1] in _LISTING
+        in_a_list and token.text.split()[-1] in _LIST_SEPARATORS
     )

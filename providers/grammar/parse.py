@@ -7,7 +7,7 @@ from itertools import groupby
 from draftd.providers.grammar.amounts import Amount, amounts_in, nouns_after
 from draftd.providers.grammar.clauses import Clause, split
 from draftd.providers.grammar.numbers import in_digits
-from draftd.providers.grammar.tokens import Token, tokenize
+from draftd.providers.grammar.tokens import TextToken, tokenize
 from draftd.providers.literals import literals_in
 from draftd.providers.text import stems
 
@@ -31,11 +31,11 @@ class Statement:
         return frozenset(name for clause in self.clauses for name in clause.names)
 
     @cached_property
-    def tokens(self) -> tuple[Token, ...]:
+    def tokens(self) -> tuple[TextToken, ...]:
         return tuple(token for clause in self.clauses for token in clause.tokens)
 
     @cached_property
-    def each(self) -> frozenset[str]:
+    def per_nouns(self) -> frozenset[str]:
         """The words that follow a "per" or an "each"."""
         return frozenset(nouns_after(self.tokens, "per", "each", reach=_EACH_REACH))
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from draftd.providers.grammar.numbers import NUMBER, value_of
-from draftd.providers.text import is_telling, language
+from draftd.providers.text import can_detect_language, language
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er)\b")
@@ -20,7 +20,7 @@ _NUMBER_FOLLOWS = r"(?= ?(?:[€$£¥₹] ?|[A-Z]{3} )?\d)"
 _BEGINS, _ENDS = r"(?:(?<![^\W\d])|(?!\w))", r"(?:(?![^\W\d])|(?<!\w))"
 
 
-class Token(NamedTuple):
+class TextToken(NamedTuple):
     kind: str
     """The name of a table in the vocabulary, or "number", "ordinal" or "word"."""
     meaning: str
@@ -37,26 +37,26 @@ class Token(NamedTuple):
         return is_a_word and not self.text.islower() and len(self.text) > 1
 
 
-def tokenize(text: str, language: str) -> list[Token]:
-    tokens: list[Token] = []
+def tokenize(text: str, language: str) -> list[TextToken]:
+    tokens: list[TextToken] = []
     for token in sorted(_candidates(text, language), key=lambda each: (each.start, -each.end)):
         if not tokens or token.start >= tokens[-1].end:
             tokens.append(token)
     return tokens
 
 
-def _candidates(text: str, language: str) -> Iterator[Token]:
+def _candidates(text: str, language: str) -> Iterator[TextToken]:
     """Yield every possible token. Of two that cover the same text, the first one wins."""
-    for phrase in sorted(phrases(language), key=lambda each: each.kind != "range"):
+    for phrase in sorted(_phrases(language), key=lambda each: each.kind != "range"):
         for found in phrase.pattern.finditer(text):
             if phrase.kind != "range" or re.search(r"[\d%€$£] ?$", text[: found.start()][-2:]):
-                yield Token(phrase.kind, phrase.meaning, found[0], found.start())
+                yield TextToken(phrase.kind, phrase.meaning, found[0], found.start())
     for found in NUMBER.finditer(text):
-        yield Token("number", value_of(found), found[0], found.start())
+        yield TextToken("number", value_of(found), found[0], found.start())
     for found in _ORDINAL.finditer(text):
-        yield Token("ordinal", found[0][:-2], found[0], found.start())
+        yield TextToken("ordinal", found[0][:-2], found[0], found.start())
     for found in _WORD.finditer(text):
-        yield Token("word", found[0].lower(), found[0], found.start())
+        yield TextToken("word", found[0].lower(), found[0], found.start())
 
 
 class Phrase(NamedTuple):
@@ -66,14 +66,14 @@ class Phrase(NamedTuple):
 
 
 @cache
-def phrases(language: str) -> list[Phrase]:
+def _phrases(language: str) -> list[Phrase]:
     own = [
         Phrase(kind, meaning, _compiled(pattern))
-        for kind, table in (_file(language) if language in LANGUAGES else {}).items()
+        for kind, table in (_vocabulary(language) if language in LANGUAGES else {}).items()
         if isinstance(table, dict)
         for meaning, pattern in table.items()
     ]
-    return own if language == "en" else own + phrases("en")
+    return own if language == "en" else own + _phrases("en")
 
 
 @lru_cache(maxsize=256)
@@ -82,11 +82,11 @@ def language_of(text: str, otherwise: str = "en") -> str:
 
     Among the languages that have a file here, the commonest words tell even for one short sentence.
     """
-    if is_telling(text) and (identified := language(text)) not in LANGUAGES:
+    if can_detect_language(text) and (identified := language(text)) not in LANGUAGES:
         return identified
     words = re.findall(r"\w+", text.lower())
     counts = {
-        code: sum(bool(re.fullmatch(_file(code)["common"], word)) for word in words)
+        code: sum(bool(re.fullmatch(_vocabulary(code)["common"], word)) for word in words)
         for code in LANGUAGES
     }
     likeliest = max(counts, key=counts.__getitem__)
@@ -94,7 +94,7 @@ def language_of(text: str, otherwise: str = "en") -> str:
 
 
 @cache
-def _file(language: str) -> dict[str, Any]:
+def _vocabulary(language: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / f"{language}.toml").read_text("utf-8"))
 
 

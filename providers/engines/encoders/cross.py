@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from draftd.errors import DraftdError, Outage
-from draftd.providers.engines.encoders.runtime import HubModel, start
+from draftd.providers.engines.encoders.runtime import HubModel, open_session
 from draftd.providers.text import encodable
 
 Array = NDArray[Any]
@@ -166,4 +166,4 @@ def _session(graph: str) -> Any:
     from onnx.parser import parse_model
 
     text = (files(__package__) / f"{graph}.onnxtxt").read_text("utf-8")
-    return start(parse_model(text).SerializeToString())
+    return open_session(parse_model(text).SerializeToString())

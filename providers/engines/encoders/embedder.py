@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from draftd.providers.engines.encoders.runtime import HubModel, start
+from draftd.providers.engines.encoders.runtime import HubModel, open_session
 from draftd.providers.text import encodable
 
 Vectors = NDArray[np.float32]
@@ -57,7 +57,7 @@ class Embedder:
 
     @cached_property
     def _session(self) -> Any:
-        return start(MODEL.fetch("onnx/model.onnx"))
+        return open_session(MODEL.fetch("onnx/model.onnx"))
 
 
 def _normalised(vectors: Vectors) -> Vectors:

@@ -8,7 +8,7 @@ from draftd.errors import Outage
 
 _THREADS = 2
 # Both libraries read these when they are imported.
-_QUIET = {
+_QUIET_ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -25,7 +25,7 @@ class HubModel:
 
     def fetch(self, filename: str) -> str:
         """Return the file's path. For a pinned revision, a cached file costs no network call."""
-        _be_quiet()
+        _silence_libraries()
         from huggingface_hub import hf_hub_download
 
         try:
@@ -46,9 +46,9 @@ class HubModel:
         return tokenizer
 
 
-def start(graph: str | bytes) -> Any:
+def open_session(graph: str | bytes) -> Any:
     """Return a session for an ONNX model, given as a path or as its bytes."""
-    _be_quiet()
+    _silence_libraries()
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -59,6 +59,6 @@ def start(graph: str | bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
-def _be_quiet() -> None:
-    for variable, value in _QUIET.items():
+def _silence_libraries() -> None:
+    for variable, value in _QUIET_ENVIRONMENT.items():
         os.environ.setdefault(variable, value)

@@ -10,21 +10,21 @@ from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Entailment
 from draftd.providers.engines.engine import Claim, Review, Rival
 from draftd.providers.engines.entailment.courtesy import is_courtesy
-from draftd.providers.engines.entailment.judge import Judge, without_asides
+from draftd.providers.engines.entailment.judge import Judge, strike_asides
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.text import bearing_on, says_no, says_yes, statements_of, stems
 
 _CONTRADICTS, _FOLLOWS = 0, 1
 # Log-odds. The model is shy of long sentences, and an invention nearly always brings new words.
 # So the bar rises from -3, for a sentence in the source's words alone, to 3 for one without them.
-_FOR_THE_SOURCES_WORDS = -3.0
-_MORE_FOR_NEW_WORDS = 6.0
+_BASE_THRESHOLD = -3.0
+_NEW_WORDS_PENALTY = 6.0
 _FEW_WORDS = 6
 """The most content words of a short sentence, which the model has no reason to score low."""
 _SURE = 2.0
 _DENIES = 3.0
 _CERTAIN = 5.0
-_LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"(?:That|This|These|Those|It(?!(?: is|['’]s) \w+ (?:to|that))|They|Then|Next|But|However"
     r"|Otherwise|Instead|After that|If so|If not)\b"
 )
@@ -41,10 +41,12 @@ _YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 
-_MOST_SENTENCES = 4
+_MAX_PREMISE_SENTENCES = 4
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
-_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
-_SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)")
+_CURRENCY_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+_CURRENCY_SYMBOL = re.compile(
+    r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)"
+)
 
 
 class EntailmentChecker:
@@ -56,17 +58,17 @@ class EntailmentChecker:
     def check(self, review: Review) -> Verdicts:
         claims = enumerate(review.claims, 1)
         verdicts = [self._verdict(number, claim, review.questions) for number, claim in claims]
-        return Verdicts(verdicts=without_asides(verdicts, review) if self._judge else verdicts)
+        return Verdicts(verdicts=strike_asides(verdicts, review) if self._judge else verdicts)
 
     def _verdict(self, number: int, claim: Claim, questions: Sequence[Question]) -> Verdict:
         finding, reason = self._finding(claim, questions)
         is_supported = finding == "supported"
-        leans_back = finding != "no_fact" and number > 1 and _LEANS_BACK.match(claim.text)
+        refers_back = finding != "no_fact" and number > 1 and _REFERS_BACK.match(claim.text)
         return Verdict(
             sentence=number,
             finding=finding,
             reason=reason,
-            leans_on=number - 1 if leans_back else None,
+            leans_on=number - 1 if refers_back else None,
             contradicted_by=self._contradicting(claim, finding),
             answers=self._answered(claim, questions) if is_supported else [],
         )
@@ -83,19 +85,19 @@ class EntailmentChecker:
             return ("supported", "") if keeps else ("unsupported", "it goes beyond your note")
         if not is_copied and not self._follows(claim):
             return "unsupported", "it does not follow from its source"
-        if self._judge and not self._means_its_yes(claim, questions):
+        if self._judge and not self._supports_yes_or_no(claim, questions):
             return "unsupported", "its source does not bear out that yes or no"
         return "supported", ""
 
     def _follows(self, claim: Claim) -> bool:
-        source = premise(claim)
+        source = _premise(claim)
         logits = self._logits(source, claim.text)
         words = stems(claim.text)
         new_share = len(words - stems(source)) / len(words) if words else 1
-        needed = _FOR_THE_SOURCES_WORDS + _MORE_FOR_NEW_WORDS * new_share
+        needed = _BASE_THRESHOLD + _NEW_WORDS_PENALTY * new_share
         if len(words) <= _FEW_WORDS:
             needed = max(needed, _SURE)
-        return _odds(logits, _FOLLOWS) >= needed and _odds(logits, _CONTRADICTS) < 0
+        return _log_odds(logits, _FOLLOWS) >= needed and _log_odds(logits, _CONTRADICTS) < 0
 
     def _keeps_to_the_note(self, claim: Claim, asked: str) -> bool:
         """Check a sentence by the note's words, since the model infers nothing from an order."""
@@ -104,17 +106,17 @@ class EntailmentChecker:
         is_settled = says_no(claim.text) if says_no(note) else says_yes(note)
         is_settled |= bool(_APOLOGY.search(note) and _APOLOGY.search(claim.text))
         known = stems(f"{note} {asked if is_settled else ''}")
-        if _words(claim) - known - _POLITE_WORDS:
+        if _stems_without_figures(claim) - known - _POLITE_WORDS:
             return self._follows(claim)
-        return is_settled or self._ask(_CONTRADICTS, note, claim.text) < _SURE
+        return is_settled or self._score(_CONTRADICTS, note, claim.text) < _SURE
 
-    def _means_its_yes(self, claim: Claim, questions: Sequence[Question]) -> bool:
+    def _supports_yes_or_no(self, claim: Claim, questions: Sequence[Question]) -> bool:
         """Check an opening "Yes" or "No" against the question, whatever true words follow it."""
         if not (opening := _YES_OR_NO.match(claim.text)) or not questions:
             return True
         meant = dict(enumerate(questions, 1)).get(claim.question or 1, questions[0])
         label = _FOLLOWS if opening["yes"] else _CONTRADICTS
-        return self._ask(label, premise(claim), meant.text) >= _SURE
+        return self._score(label, _premise(claim), meant.text) >= _SURE
 
     def _contradicting(self, claim: Claim, finding: Finding) -> int | None:
         rivals = dict(enumerate(claim.rivals if finding != "no_fact" else (), 1))
@@ -122,43 +124,46 @@ class EntailmentChecker:
         if found or finding == "supported":
             return found
         # Where code sees no difference, the passages as a whole must deny the sentence too.
-        near = {n: rival for n, rival in rivals.items() if _is_about_the_same(rival, claim)}
-        if not near or self._ask(_CONTRADICTS, premise(claim), claim.text) < _DENIES:
+        near = {n: rival for n, rival in rivals.items() if _shares_subject(rival, claim)}
+        if not near or self._score(_CONTRADICTS, _premise(claim), claim.text) < _DENIES:
             return None
-        return next((n for n in near if self._exclude(near[n].text, claim.text, _DENIES)), None)
+        return next(
+            (n for n in near if self._contradict_each_other(near[n].text, claim.text, _DENIES)),
+            None,
+        )
 
-    def _exclude(self, one: str, other: str, bar: float) -> bool:
-        return all(self._ask(_CONTRADICTS, *pair) >= bar for pair in ((one, other), (other, one)))
+    def _contradict_each_other(self, one: str, other: str, bar: float) -> bool:
+        return all(self._score(_CONTRADICTS, *pair) >= bar for pair in ((one, other), (other, one)))
 
     def _contradicts(self, rival: Rival, claim: Claim) -> bool:
         if rival.is_plain or rival.is_only_near:
             return rival.is_plain
         if rival.levelled is None:
-            return self._exclude(rival.text, claim.text, _SURE)
+            return self._contradict_each_other(rival.text, claim.text, _SURE)
         # To the model any two figures contradict. So it is asked whether, given the same figure,
         # the two sentences would say the same.
         theirs = f"{rival.passage.title}. {rival.levelled}"
-        either_way = ((theirs, claim.text), (premise(claim), rival.levelled))
-        return any(self._ask(_FOLLOWS, *pair) >= _CERTAIN for pair in either_way)
+        either_way = ((theirs, claim.text), (_premise(claim), rival.levelled))
+        return any(self._score(_FOLLOWS, *pair) >= _CERTAIN for pair in either_way)
 
     def _answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
         if self._judge and not _is_instructed(claim):
             return self._judge.answered(claim, questions)
         return [claim.question] if claim.question else []
 
-    def _ask(self, label: int, source: str, sentence: str) -> float:
-        return _odds(self._logits(source, sentence), label)
+    def _score(self, label: int, source: str, sentence: str) -> float:
+        return _log_odds(self._logits(source, sentence), label)
 
     def _logits(self, source: str, sentence: str) -> list[float]:
-        return self._model.scores([(in_one_spelling(source), in_one_spelling(sentence))])[0]
+        return self._model.scores([(_normalise_prices(source), _normalise_prices(sentence))])[0]
 
 
-def _odds(logits: list[float], label: int) -> float:
+def _log_odds(logits: list[float], label: int) -> float:
     others = [each for at, each in enumerate(logits) if at != label]
     return float(logits[label] - np.logaddexp.reduce(others))
 
 
-def _is_about_the_same(rival: Rival, claim: Claim) -> bool:
+def _shares_subject(rival: Rival, claim: Claim) -> bool:
     """Tell whether a rival shares a claim's subject. To the model, unrelated facts contradict."""
     shared = stems(claim.text) & stems(f"{rival.passage.title} {rival.text}")
     is_whole = claim.text.endswith((".", "!"))  # an item of a list has lost what it is about
@@ -166,7 +171,7 @@ def _is_about_the_same(rival: Rival, claim: Claim) -> bool:
     return is_whole and is_prose and len(shared) > 1
 
 
-def _words(claim: Claim) -> frozenset[str]:
+def _stems_without_figures(claim: Claim) -> frozenset[str]:
     """Return a claim's stems without its figures, which code has already compared."""
     return stems(re.sub(r"\w*\d\w*|\b(?:two|three|four|five|six|ten)\b", " ", claim.text))
 
@@ -180,14 +185,16 @@ def _is_copied(claim: Claim) -> bool:
     return bool(said) and set(said) <= set(claim.quoted)
 
 
-def premise(claim: Claim) -> str:
+def _premise(claim: Claim) -> str:
     """Return the headings and the few nearest quotes: the model does badly on a whole passage."""
     headings = dict.fromkeys(passage.title for passage in claim.passages if passage.title)
-    bearing = bearing_on(claim.text, claim.quoted, _MOST_SENTENCES)
+    bearing = bearing_on(claim.text, claim.quoted, _MAX_PREMISE_SENTENCES)
     return " ".join([*(f"{title.replace(' > ', ': ')}." for title in headings), *bearing])
 
 
-def in_one_spelling(text: str) -> str:
+def _normalise_prices(text: str) -> str:
     """Write "€79" as "79 EUR", which the model takes for another price. It does know "$"."""
     text = _DECIMAL_COMMA.sub(".", text)
-    return _SYMBOL.sub(lambda m: f"{m['figure'] or ''} {_CODES[m['after'] or m['before']]}", text)
+    return _CURRENCY_SYMBOL.sub(
+        lambda m: f"{m['figure'] or ''} {_CURRENCY_CODES[m['after'] or m['before']]}", text
+    )

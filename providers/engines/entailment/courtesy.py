@@ -23,7 +23,7 @@ _GREETING = re.compile(
 )
 _ADDRESSED = re.compile(rf"(?<=[a-z]), {_NAME}(?=[.!,?]?$)|(?<=^Thanks) {_NAME}(?=[.!,]|$)")
 _OPENER = re.compile(rf"(?:{_PHRASES['softeners'].pattern} )*{_PHRASES['openers'].pattern}")
-_PARTS = re.compile(rf"\s*[,;:!.—–]+\s*(?:and |but )?| - | and (?={_OPENER.pattern})")
+_PART_SEPARATOR = re.compile(rf"\s*[,;:!.—–]+\s*(?:and |but )?| - | and (?={_OPENER.pattern})")
 _SAYS_MORE = re.compile(
     r" (?!I\b|ID\b|URL\b)[A-Z]|[.!?] |[;:—–(]|,(?! (?:or|and|please|if possible)\b)"
 )
@@ -38,9 +38,9 @@ def is_courtesy(line: str, asked: str = "") -> bool:
     if _LINK.search(text):
         words = _LINK.sub("link", text).lower()
         return bool(_PHRASES["pointer"].match(words)) and _has_only("pointing", words)
-    if _is_a_question_back(text) or _is_an_open_door(text, asked):
+    if _asks_for_details(text) or _invites_a_reply(text, asked):
         return True
-    parts = _PARTS.sub("\n", text.lower()).splitlines()
+    parts = _PART_SEPARATOR.sub("\n", text.lower()).splitlines()
     return all(_is_polite(part, asked) for part in parts if part)
 
 
@@ -56,7 +56,7 @@ def _is_polite(part: str, asked: str) -> bool:
     return _has_only("harmless", rest)
 
 
-def _is_a_question_back(text: str) -> bool:
+def _asks_for_details(text: str) -> bool:
     """Tell whether a line asks for something that only the person knows, and suggests nothing."""
     asks = _PHRASES["asks"].match(text.lower())
     if not asks or not (text.endswith("?") or asks[0].startswith("please")):
@@ -67,7 +67,7 @@ def _is_a_question_back(text: str) -> bool:
     return not (suggests or _SAYS_MORE.search(rest))
 
 
-def _is_an_open_door(text: str, asked: str) -> bool:
+def _invites_a_reply(text: str, asked: str) -> bool:
     """Tell whether a line asks whether to go on, in everyday words and the person's own."""
     words = text.lower()
     invites = text.endswith("?") and _PHRASES["invites"].match(words)

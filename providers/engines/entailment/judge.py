@@ -14,7 +14,7 @@ from draftd.providers.text import stems, topic_stems
 # To the answering model any number of days answers "How long?", and the embedder knows only the
 # topic. So a sentence needs the one's logit and the other's cosine together.
 _COSINE_WEIGHT = 10
-_ANSWERS = 10
+_MIN_ANSWER_SCORE = 10
 _ASIDE = {"finding": "unsupported", "reason": "it is true, but answers no question that was asked"}
 
 
@@ -43,10 +43,10 @@ class Judge:
             return True
         [[logit]] = self._model.scores([(question, text)])
         one, other = self._embedder.embed([question, text])
-        return logit + _COSINE_WEIGHT * float(one @ other) >= _ANSWERS
+        return logit + _COSINE_WEIGHT * float(one @ other) >= _MIN_ANSWER_SCORE
 
 
-def without_asides(verdicts: Sequence[Verdict], review: Review) -> list[Verdict]:
+def strike_asides(verdicts: Sequence[Verdict], review: Review) -> list[Verdict]:
     """Strike each fact from a passage that answers nothing, which a small writer often copies.
 
     Beside an answer, more from the same passage may stand: it is often the small print.
@@ -54,7 +54,7 @@ def without_asides(verdicts: Sequence[Verdict], review: Review) -> list[Verdict]
     if review.mail is None:  # it is no reply, so it has no point to miss
         return list(verdicts)
     pairs = list(zip(review.claims, verdicts, strict=True))
-    to_the_point = _on_the_topics(review).union(*(c.passages for c, v in pairs if v.answers))
+    to_the_point = _passages_on_topic(review).union(*(c.passages for c, v in pairs if v.answers))
     return [
         verdict.model_copy(update=_ASIDE) if _is_an_aside(claim, verdict, to_the_point) else verdict
         for claim, verdict in pairs
@@ -67,7 +67,7 @@ def _is_an_aside(claim: Claim, verdict: Verdict, to_the_point: set[Passage]) -> 
     return bool(is_stated and proofs) and proofs.isdisjoint(to_the_point)
 
 
-def _on_the_topics(review: Review) -> set[Passage]:
+def _passages_on_topic(review: Review) -> set[Passage]:
     """Return the passages that share a word with the review's other topics."""
     topics = topic_stems(review.topics)
     return {each for each in review.read if topics & topic_stems(f"{each.title} {each.text}")}

@@ -17,9 +17,9 @@ from draftd.providers.text import content_words, sentences, topic_stems
 
 _LINK = re.compile(r"\(?https?://\S+")
 
-SURE = 0.585
+_MIN_CONFIDENCE = 0.585
 """The confidence from which about four offers in five are to the point."""
-MAX_ANSWER_CHARACTERS = 1_800
+_MAX_ANSWER_CHARACTERS = 1_800
 
 _MAX_LEAD = 0.15
 """The cap on a page's lead. In small docs some page always leads by far, even a wrong one."""
@@ -27,14 +27,14 @@ _INTRODUCTION_BONUS = 0.05
 """The bonus for a page's opening, which says what is possible. A section may be a special case."""
 _PRESSING_PENALTY = 0.05
 """The penalty for a pressing mail: a fault report resembles the page on how the feature works."""
-_SECOND_FIT = 0.53
+_MIN_SECOND_PASSAGE_FIT = 0.53
 _FOR_SOME_PLANS = re.compile(
     r"\b(?:only|requires?|needs?)\b[^.\n]{0,40}\b(?:plan|tier)s?\b"
     r"|\b(?:plan|tier)s?\b[^.\n]{0,40}\bonly\b|\(\w+ plan\)"
 )
 
-_MAX_WORDS = 85
-_FITS = 0.3
+_MAX_FOLLOW_UP_WORDS = 85
+_MIN_FOLLOW_UP_FIT = 0.3
 """The least fit for a follow-up. Below it, a passage only happens to share a word with a note."""
 
 
@@ -68,7 +68,7 @@ class Relevance:
         return float((wanted @ offered.T).max(axis=1).mean())
 
 
-def choose(
+def choose_answer(
     question: Question, found: Sequence[Passage], relevance: Relevance, *, pressing: bool
 ) -> list[Passage]:
     """Return up to two of a question's search results in reading order, or none when unsure."""
@@ -87,27 +87,31 @@ def choose(
         + _INTRODUCTION_BONUS * _is_introduction(best)
         - _PRESSING_PENALTY * pressing
     )
-    if confidence < SURE:
+    if confidence < _MIN_CONFIDENCE:
         return []
     first = excerpt(best)
-    short = [o for o in others if len(" ".join(first + excerpt(o))) <= MAX_ANSWER_CHARACTERS]
+    short = [o for o in others if len(" ".join(first + excerpt(o))) <= _MAX_ANSWER_CHARACTERS]
     # A page's opening makes the offer, and a section below it often holds the small print.
-    small_print = [o for o in short if _is_introduction(best) and _has_terms([o])]
-    fitting = (o for o in short if relevance.fit(question, _offered_text(o)) >= _SECOND_FIT)
+    small_print = [o for o in short if _is_introduction(best) and _has_plan_limits([o])]
+    fitting = (
+        o for o in short if relevance.fit(question, _offered_text(o)) >= _MIN_SECOND_PASSAGE_FIT
+    )
     chosen = sorted([best, *islice(chain(small_print, fitting), 1)], key=attrgetter("position"))
-    hides_small_print = _is_introduction(best) and _has_terms(on_page) and not _has_terms(chosen)
+    hides_small_print = (
+        _is_introduction(best) and _has_plan_limits(on_page) and not _has_plan_limits(chosen)
+    )
     is_limited = any(_limits(other, best) for other in on_page if other not in chosen)
     return [] if hides_small_print or is_limited else chosen
 
 
-def _has_terms(passages: Sequence[Passage]) -> bool:
+def _has_plan_limits(passages: Sequence[Passage]) -> bool:
     return any(_FOR_SOME_PLANS.search(passage.text) for passage in passages)
 
 
 def _limits(other: Passage, offered: Passage) -> bool:
     """Tell whether another passage, in the same section or above, ties the offer to a plan."""
     covers = f"{offered.title} > ".startswith(f"{other.title} > ")
-    return covers and _has_terms([other])
+    return covers and _has_plan_limits([other])
 
 
 def _offered_text(passage: Passage) -> str:
@@ -118,7 +122,7 @@ def _is_introduction(passage: Passage) -> bool:
     return " > " not in passage.title
 
 
-def nearest(brief: Brief, relevance: Relevance) -> Passage | None:
+def choose_follow_up(brief: Brief, relevance: Relevance) -> Passage | None:
     """Return the passage nearest to the notes, preferring one that no earlier reply offered."""
     assert brief.follow_up
     topics = [each for topic in brief.follow_up.topics for each in sentences(topic)]
@@ -141,7 +145,7 @@ def short_excerpt(passage: Passage) -> list[str]:
     def fits(paragraphs: list[str]) -> bool:
         text = " ".join([passage.title, *paragraphs])
         return (
-            len(text.split()) <= _MAX_WORDS
+            len(text.split()) <= _MAX_FOLLOW_UP_WORDS
             and "://" not in text
             and "?" not in " ".join(paragraphs)
         )
@@ -152,7 +156,7 @@ def short_excerpt(passage: Passage) -> list[str]:
 def _is_about(topic: str, text: str, relevance: Relevance) -> bool:
     if topic_stems(topic).isdisjoint(topic_stems(text)):
         return False
-    return relevance.fit(Question(text=topic, search_terms=[]), text) >= _FITS
+    return relevance.fit(Question(text=topic, search_terms=[]), text) >= _MIN_FOLLOW_UP_FIT
 
 
 def was_offered(text: str, conversation: Conversation) -> bool:

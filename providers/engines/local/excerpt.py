@@ -8,7 +8,7 @@ from draftd.prompts.write import Paragraph, Quote, Sentence, Style
 from draftd.providers.evidence.source import Passage
 from draftd.providers.text import LIST_MARKER, is_code, sentences, statements_of
 
-MAX_CHARACTERS = 1_400
+_MAX_CHARACTERS = 1_400
 
 # The reader would miss what this points to.
 _POINTS_ELSEWHERE = re.compile(
@@ -64,17 +64,17 @@ def excerpt(passage: Passage, fits: Callable[[list[str]], bool] = bool) -> list[
     for paragraph, following in pairwise([*text.split("\n\n"), ""]):
         usable = _usable_part(paragraph, following)
         longer = [*kept, usable]
-        if not usable or sum(map(len, longer)) > MAX_CHARACTERS or not fits(longer):
+        if not usable or sum(map(len, longer)) > _MAX_CHARACTERS or not fits(longer):
             break
         kept.append(usable)
         if usable != paragraph and _announces(paragraph):
             break
-    while kept and _leads_on(kept[-1]):
+    while kept and _is_unfinished(kept[-1]):
         kept.pop()
     return [] if _drops_a_restriction(text, "\n".join(kept)) else kept
 
 
-def quoted(paragraph: str, passage: int, question: int | None) -> Paragraph:
+def quoted_paragraph(paragraph: str, passage: int, question: int | None) -> Paragraph:
     """Make a paragraph of the reply in which each sentence is its own quote."""
     style: Style = "prose"
     parts = sentences(paragraph)
@@ -111,7 +111,7 @@ def _usable_part(paragraph: str, following: str) -> str:
             break
         kept.pop()
     text = " ".join(kept)
-    return "" if any(map(_dangles, kept)) or (_announces(text) and not has_list) else text
+    return "" if any(map(_needs_its_page, kept)) or (_announces(text) and not has_list) else text
 
 
 def _without_lost_link(item: str) -> str:
@@ -122,10 +122,10 @@ def _without_lost_link(item: str) -> str:
 def _is_whole_list(items: list[str]) -> bool:
     bullets = all(item.startswith("- ") for item in items)
     steps = all(item.startswith(f"{number}. ") for number, item in enumerate(items, 1))
-    return (bullets or steps) and not any(map(_dangles, items))
+    return (bullets or steps) and not any(map(_needs_its_page, items))
 
 
-def _dangles(sentence: str) -> bool:
+def _needs_its_page(sentence: str) -> bool:
     is_broken = _POINTS_ELSEWHERE.search(sentence) or _MARKUP.search(sentence)
     return bool(is_broken) or _is_for_the_page(sentence)
 
@@ -142,7 +142,7 @@ def _announces(paragraph: str) -> bool:
     return paragraph.endswith(":") or _PROMISES_STEPS.search(paragraph) is not None
 
 
-def _leads_on(paragraph: str) -> bool:
+def _is_unfinished(paragraph: str) -> bool:
     """Tell whether a paragraph only announces what comes next, or is a list that was cut short."""
     if _announces(paragraph):
         return True

@@ -46,7 +46,7 @@ _SIGN_OFF = re.compile(
     re.M,
 )
 # Below a sign-off, this tells an afterthought from a line of the signature.
-_SPEAKS = re.compile(
+_AFTERTHOUGHT = re.compile(
     r"\?|\b(?:I|[Ww]e|[Pp]lease|P\.?S|[Aa]lso)\b|(?:\S+ ){2}\S+[.!]$|^[a-z]+ |.{70}"
 )
 
@@ -120,7 +120,7 @@ def statements(turn: Turn) -> list[str]:
     text = _GREETING.sub("", turn.text[:MAX_CHARACTERS]).strip()
     body, *below = _SIGN_OFF.split(text)
     lines = "\n".join(below).splitlines()
-    body += "\n\n" + "\n".join(line if _SPEAKS.search(line) else "" for line in lines)
+    body += "\n\n" + "\n".join(line if _AFTERTHOUGHT.search(line) else "" for line in lines)
     paragraphs = re.split(r"\n\s*\n|(?<=\?)\n|\n(?=[-*] |\d[.)] )", body)
     return [said for text in paragraphs for said in _before_small_print(text.strip())]
 

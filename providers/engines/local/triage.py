@@ -25,8 +25,8 @@ from draftd.providers.evidence.source import Query, Searchable
 from draftd.providers.text import content_words, language
 
 # Cosines, between a mail and an example or a passage.
-_ALIKE = 0.28
-_MUCH_ALIKE = 0.42
+_SIMILAR = 0.28
+_VERY_SIMILAR = 0.42
 _SAME = 0.55
 _ON_TOPIC = 0.38
 _CLEAR_LEAD = 0.06
@@ -35,7 +35,7 @@ _WIDE_LEAD = 0.15
 
 _SHORT_MAIL_WORDS = 30
 _OPENING_SENTENCES = 4
-_NOTHING = re.compile(r"(?:test(?:ing)?|[\W\d])*+", re.I)
+_EMPTY_OR_TEST = re.compile(r"(?:test(?:ing)?|[\W\d])*+", re.I)
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.I)
 
 
@@ -47,7 +47,7 @@ class Intent:
     reason: str
     pressing: bool = False
     needs_owner: bool = False
-    is_a_fault: bool = False
+    is_a_bug: bool = False
 
 
 INTENTS = {
@@ -55,25 +55,25 @@ INTENTS = {
     "sales": Intent("prospect", "They ask for a quote, a demo or paperwork.", needs_owner=True),
     "how_to": Intent("urgent", "It reads like a customer's question."),
     "favour": Intent("urgent", "They ask you to do something for them.", needs_owner=True),
-    "broken": Intent("urgent", "Something does not work for them.", pressing=True, is_a_fault=True),
+    "broken": Intent("urgent", "Something does not work for them.", pressing=True, is_a_bug=True),
     "outage": Intent(
-        "urgent", "It may be an outage or a loss.", pressing=True, needs_owner=True, is_a_fault=True
+        "urgent", "It may be an outage or a loss.", pressing=True, needs_owner=True, is_a_bug=True
     ),
     "billing": Intent("urgent", "It is about a charge.", pressing=True, needs_owner=True),
     "cancellation": Intent("urgent", "It is about cancelling.", pressing=True, needs_owner=True),
     "human": Intent("urgent", "They ask for a human.", pressing=True, needs_owner=True),
     "tried": Intent(
-        "urgent", "What they tried did not work.", pressing=True, needs_owner=True, is_a_fault=True
+        "urgent", "What they tried did not work.", pressing=True, needs_owner=True, is_a_bug=True
     ),
     "personal": Intent("other", "It reads like personal or business mail, not a support request."),
     "noise": Intent("noise", "It reads like an advert, a newsletter or a scam."),
 }
-EMPTY = Intent("noise", "It is empty, or a test.")
-FOREIGN = Intent("other", "It is not in English, the only language of the local engine.")
-UNSURE = Intent("other", "The local engine cannot tell what it is.")
+_EMPTY = Intent("noise", "It is empty, or a test.")
+_FOREIGN = Intent("other", "It is not in English, the only language of the local engine.")
+_UNSURE = Intent("other", "The local engine cannot tell what it is.")
 
 
-class Sorter:
+class Classifier:
     def __init__(self, embedder: Embedder, docs: Searchable) -> None:
         self._embedder = embedder
         self._docs = docs
@@ -83,19 +83,19 @@ class Sorter:
         turns = conversation.unanswered
         known = any(turn.by_owner for turn in conversation.earlier)
         complaints = [self._complaints(turn) for turn in turns]
-        languages = [language(_words(turn)) for turn in turns]
+        languages = [language(_subject_and_body(turn)) for turn in turns]
         intents = [
-            self._intent(turn, found, known=known) if code == "en" else FOREIGN
+            self._intent(turn, found, known=known) if code == "en" else _FOREIGN
             for turn, found, code in zip(turns, complaints, languages, strict=True)
         ]
-        chief = max(intents, key=_weight)
+        chief = max(intents, key=_urgency)
         is_partly_read = any(len(turn.text) > MAX_CHARACTERS for turn in turns)
         return Triage(
             reason=chief.reason,
             category=chief.category,
             pressing=chief.pressing,
-            reports_a_bug=any(intent.is_a_fault for intent in intents)
-            or any(cues.FAULT.search(_words(turn)) for turn in turns),
+            reports_a_bug=any(intent.is_a_bug for intent in intents)
+            or any(cues.FAULT.search(_subject_and_body(turn)) for turn in turns),
             needs_owner=any(intent.needs_owner for intent in intents) or is_partly_read,
             asks_to_stop=False,  # the writer sets it, by wording
             turns_on_attachment=any(map(_turns_on_attachment, turns)),
@@ -104,36 +104,36 @@ class Sorter:
         )
 
     def _intent(self, turn: Turn, complaints: dict[str, Intent], *, known: bool) -> Intent:
-        text = _words(turn)
+        text = _subject_and_body(turn)
         # From all of the mail: a refund may be asked for in the greeting, or in a PS.
         whole = " ".join(f"{turn.subject}. {turn.text}".split())
         stated = next((name for name, cue in cues.INTENTS.items() if cue.search(whole)), None)
         is_customer = (
             known or stated or cues.CUSTOMER.search(whole) or cues.EVALUATING.search(whole)
         )
-        if not stated and _NOTHING.fullmatch(text):
-            return UNSURE if is_customer or turn.attachments or _is_a_code(text) else EMPTY
+        if not stated and _EMPTY_OR_TEST.fullmatch(text):
+            return _UNSURE if is_customer or turn.attachments or _is_a_code(text) else _EMPTY
         [mail] = self._embedder.embed([text])
-        likeness = self._likeness(mail)
-        noise, personal = likeness.pop("noise"), likeness.pop("personal")
+        similarity = self._similarities(mail)
+        noise, personal = similarity.pop("noise"), similarity.pop("personal")
         on_topic = self._nearness_to_docs(text, mail)
-        support = max(*likeness.values(), on_topic if on_topic >= _ON_TOPIC else 0)
+        support = max(*similarity.values(), on_topic if on_topic >= _ON_TOPIC else 0)
         is_mailing = cues.MAILING.search(whole) is not None
         lead = noise - max(support, personal)
-        if noise >= _ALIKE and lead >= (0 if is_mailing else _SURE_LEAD):
-            return UNSURE if is_customer else INTENTS["noise"]
-        if personal >= max(support, _ALIKE):
+        if noise >= _SIMILAR and lead >= (0 if is_mailing else _SURE_LEAD):
+            return _UNSURE if is_customer else INTENTS["noise"]
+        if personal >= max(support, _SIMILAR):
             return INTENTS["personal"]
         # A signature can say "click here" too.
         if is_mailing and not (_asks_for_themselves(turn) and support >= noise + _SURE_LEAD):
-            return UNSURE
+            return _UNSURE
         if stated and INTENTS[stated].needs_owner:
             # Adverts say "money back" and "cancel any time".
-            return INTENTS[stated] if support > noise else UNSURE
+            return INTENTS[stated] if support > noise else _UNSURE
         is_evaluating = cues.EVALUATING.search(text) is not None
-        if support < max(noise, _ALIKE) and not (is_evaluating and _asks_for_themselves(turn)):
-            return UNSURE
-        intent = INTENTS[_kind_of_request(likeness, stated, text)]
+        if support < max(noise, _SIMILAR) and not (is_evaluating and _asks_for_themselves(turn)):
+            return _UNSURE
+        intent = INTENTS[_kind_of_request(similarity, stated, text)]
         return max([intent, *complaints.values()], key=lambda it: (it.needs_owner, it.pressing))
 
     def _complaints(self, turn: Turn) -> dict[str, Intent]:
@@ -141,14 +141,16 @@ class Sorter:
         said = [s for s in statements(turn) if not is_question(s) and len(content_words(s)) > 1]
         found = {s: INTENTS["broken"] for s in said if cues.INTENTS["broken"].search(s)}
         for sentence, vector in zip(said, self._embedder.embed(said), strict=True):
-            likeness = self._likeness(vector)
-            nearest = max(likeness, key=likeness.__getitem__)
-            is_plain = likeness[nearest] >= max(_SAME, _calm(likeness) + _WIDE_LEAD)
+            similarity = self._similarities(vector)
+            nearest = max(similarity, key=similarity.__getitem__)
+            is_plain = similarity[nearest] >= max(
+                _SAME, _routine_similarity(similarity) + _WIDE_LEAD
+            )
             if is_plain and INTENTS[nearest].pressing:
                 found[sentence] = INTENTS[nearest]
         return found
 
-    def _likeness(self, vector: Vectors) -> dict[str, float]:
+    def _similarities(self, vector: Vectors) -> dict[str, float]:
         return {name: float((rows @ vector).max()) for name, rows in self._examples.items()}
 
     def _nearness_to_docs(self, text: str, mail: Vectors) -> float:
@@ -164,24 +166,24 @@ class Sorter:
         return {name: vectors[names == name] for name in examples}
 
 
-def _kind_of_request(likeness: dict[str, float], stated: str | None, text: str) -> str:
+def _kind_of_request(similarity: dict[str, float], stated: str | None, text: str) -> str:
     """Return the intent that a mail states outright, or else that of the nearest example."""
     if not cues.FAVOUR.search(text):  # asking about the trial is not asking to extend it
-        likeness = {**likeness, "favour": 0}
-    nearest = max(likeness, key=likeness.__getitem__)
+        similarity = {**similarity, "favour": 0}
+    nearest = max(similarity, key=similarity.__getitem__)
     if cues.EVALUATING.search(text):
         return "sales" if nearest == "sales" else "prospect"
-    # A weak likeness is one of topic: a question about payments is not yet a complaint.
-    if likeness[nearest] >= max(_MUCH_ALIKE, _calm(likeness) + _CLEAR_LEAD):
+    # A weak similarity is one of topic: a question about payments is not yet a complaint.
+    if similarity[nearest] >= max(_VERY_SIMILAR, _routine_similarity(similarity) + _CLEAR_LEAD):
         return nearest
     if stated:
         return stated
-    is_customer = cues.CUSTOMER.search(text) or likeness["how_to"] > likeness["prospect"]
+    is_customer = cues.CUSTOMER.search(text) or similarity["how_to"] > similarity["prospect"]
     return "how_to" if is_customer else "prospect"
 
 
-def _calm(likeness: dict[str, float]) -> float:
-    return max(likeness["prospect"], likeness["how_to"])
+def _routine_similarity(similarity: dict[str, float]) -> float:
+    return max(similarity["prospect"], similarity["how_to"])
 
 
 def _asks_for_themselves(turn: Turn) -> bool:
@@ -195,7 +197,7 @@ def _is_a_code(text: str) -> bool:
     return "test" not in text.lower() and any(map(str.isdigit, text))
 
 
-def _words(turn: Turn) -> str:
+def _subject_and_body(turn: Turn) -> str:
     return " ".join([topic(turn), *statements(turn)])
 
 
@@ -205,5 +207,5 @@ def _turns_on_attachment(turn: Turn) -> bool:
     return bool(turn.attachments and (is_pointer or not content_words(said)))
 
 
-def _weight(intent: Intent) -> tuple[bool, int]:
+def _urgency(intent: Intent) -> tuple[bool, int]:
     return intent.pressing, ("noise", "other", "prospect", "urgent").index(intent.category)

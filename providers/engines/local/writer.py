@@ -10,14 +10,14 @@ from draftd.providers.engines.engine import Brief, Conversation, Correction, Lea
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import (
     Relevance,
-    choose,
-    nearest,
+    choose_answer,
+    choose_follow_up,
     short_excerpt,
     was_offered,
 )
-from draftd.providers.engines.local.excerpt import excerpt, quoted
+from draftd.providers.engines.local.excerpt import excerpt, quoted_paragraph
 from draftd.providers.engines.local.questions import is_aside
-from draftd.providers.engines.local.triage import Sorter
+from draftd.providers.engines.local.triage import Classifier
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
 from draftd.providers.evidence.source import Passage, PassageKind, Searchable
@@ -30,11 +30,11 @@ _MAX_QUESTIONS = 3
 class LocalWriter:
     def __init__(self, embedder: Embedder, docs: Searchable, business: str) -> None:
         self._docs = docs
-        self._sorter = Sorter(embedder, docs)
+        self._classifier = Classifier(embedder, docs)
         self._relevance = Relevance(embedder, business)
 
     def triage(self, conversation: Conversation) -> Triage:
-        return with_flags_by_wording(self._sorter.triage(conversation), conversation)
+        return with_flags_by_wording(self._classifier.triage(conversation), conversation)
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
         return review_by_wording(lead)
@@ -51,7 +51,8 @@ class LocalWriter:
 
     def write(self, brief: Brief) -> Reply:
         if brief.follow_up:
-            return _follow_up(brief, nearest(brief, self._relevance), len(brief.follow_up.earlier))
+            passage = choose_follow_up(brief, self._relevance)
+            return _follow_up(brief, passage, len(brief.follow_up.earlier))
         corrected = (each.passage for each in brief.corrections if _may_correct(each, brief))
         answers_by_question: dict[int | None, list[Passage]] = {}
         for number, question in enumerate(brief.triage.questions, 1):
@@ -75,7 +76,7 @@ class LocalWriter:
             return []
         # The brief merges the passages of all questions, so ask again which are this one's.
         found = self._docs.search(brief.conversation.query(question))
-        chosen = choose(question, found, self._relevance, pressing=brief.triage.pressing)
+        chosen = choose_answer(question, found, self._relevance, pressing=brief.triage.pressing)
         # With one step struck the others would mislead, so it is all or nothing.
         return chosen if all(_may_offer(passage, brief) for passage in chosen) else []
 
@@ -86,7 +87,7 @@ def _follow_up(brief: Brief, passage: Passage | None, earlier: int) -> Reply:
         source, questions = brief.passages.index(passage) + 1, lines.FOLLOW_UP_QUESTIONS
         paragraphs = [
             _lead_in(passage, source, first=True, thanks=False),
-            *(quoted(text, source, None) for text in short_excerpt(passage)),
+            *(quoted_paragraph(text, source, None) for text in short_excerpt(passage)),
             _own_line(questions[earlier % len(questions)]),
         ]
     greeting = lines.greeting(brief.conversation.name)
@@ -111,7 +112,7 @@ def _offers(by_question: dict[int | None, list[Passage]], brief: Brief) -> Itera
             source = brief.passages.index(passage) + 1
             if not offered or offered[-1].title != passage.title:
                 yield _lead_in(passage, source, first=not offered, thanks=not by_question[None])
-            yield from (quoted(text, source, number) for text in excerpt(passage))
+            yield from (quoted_paragraph(text, source, number) for text in excerpt(passage))
             offered.append(passage)
         if new and new[0].url:
             yield _own_line(lines.more_at(new[0].url))
@@ -120,7 +121,7 @@ def _offers(by_question: dict[int | None, list[Passage]], brief: Brief) -> Itera
 def _admission(brief: Brief) -> Iterator[Paragraph]:
     for source, passage in enumerate(brief.passages, 1):
         if passage.kind is PassageKind.CHAT:
-            yield quoted(passage.text, source, None)
+            yield quoted_paragraph(passage.text, source, None)
 
 
 def _may_correct(correction: Correction, brief: Brief) -> bool:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from draftd.prompts.check import Verdict, Verdicts
 from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.engines.wording.comparison import Comparison, Context
-from draftd.providers.engines.wording.instruction import left_out
-from draftd.providers.engines.wording.kinds import overreach
+from draftd.providers.engines.wording.instruction import omitted_figures
+from draftd.providers.engines.wording.kinds import fault_by_kind
 from draftd.providers.engines.wording.promises import commitments
 from draftd.providers.evidence.quotes import nearness
 from draftd.providers.evidence.source import PassageKind
@@ -27,7 +27,7 @@ _AN_OFFER = re.compile(
     r"(?i)\d+|[%$€£]|\b(?:free|discount\w*|off|guarantee\w*|now|new|supports?)\b"
 )
 _A_STATEMENT = re.compile(r"(?i)\b(?:we|I|is|are|was|were|has|have|can|will|does)\b(?!.*\?)")
-_OF_ANY_SUBJECT = stems(
+_GENERIC_SUBJECT_WORDS = stems(
     "again answer checking details first follow following hello hi idea info information "
     "introduction next note option question quick re reply second steps thanks thought update"
 )
@@ -43,14 +43,16 @@ class WordingRules:
         code = language_of(said, otherwise=language(said))
         whole = Context(code, known=review.known, plans=plans_in(review.read), mail=review.mail)
         contexts = [whole.at(at, texts) for at in range(len(texts))]
-        claims = tuple(map(_on_one_passage, review.claims, contexts))
+        claims = tuple(map(_narrow_candidates, review.claims, contexts))
         judged = self.others.check(replace(review, claims=claims))
         verdicts = [
-            _ruled(each, claims[each.sentence - 1], contexts[each.sentence - 1], review)
+            _apply_rules(each, claims[each.sentence - 1], contexts[each.sentence - 1], review)
             for each in judged.verdicts
         ]
         note = " ".join(p.text for p in review.read if p.kind is PassageKind.INSTRUCTION)
-        return Verdicts(verdicts=verdicts, omitted=left_out(note, said, code) if note else [])
+        return Verdicts(
+            verdicts=verdicts, omitted=omitted_figures(note, said, code) if note else []
+        )
 
 
 def fault_in(claim: Claim, context: Context) -> str | None:
@@ -71,39 +73,43 @@ def fault_in(claim: Claim, context: Context) -> str | None:
         return "it makes a promise, or claims that something was done"
     if claim.quotes and not (comparison.knows_the_language or comparison.is_a_copy):
         return "the local checker does not know its language"
-    return overreach(comparison)
+    return fault_by_kind(comparison)
 
 
-def _ruled(verdict: Verdict, claim: Claim, context: Context, review: Review) -> Verdict:
+def _apply_rules(verdict: Verdict, claim: Claim, context: Context, review: Review) -> Verdict:
     if claim.role == "chatbot":
         return verdict
-    if claim.role == "subject" and (own := _on_the_subject(verdict, claim, context, review)):
+    if claim.role == "subject" and (own := _subject_verdict(verdict, claim, context, review)):
         return own
     fault = fault_in(claim, context)
     if fault and verdict.finding == "no_fact" and not fault_in(replace(claim, quotes=()), context):
         fault = None  # courtesy is not held to a quote that it has no need of
     rests_on = [review.cited.index(quote.passage) + 1 for quote in claim.quotes]
     verdict = verdict.model_copy(update={"rests_on": rests_on})
-    return _found(verdict, fault) if fault else verdict
+    return _with_fault(verdict, fault) if fault else verdict
 
 
-def _on_the_subject(
+def _subject_verdict(
     verdict: Verdict, claim: Claim, context: Context, review: Review
 ) -> Verdict | None:
     """Return the verdict on a subject, or None if it is to be judged as a sentence."""
     # Most subjects only name a topic, which an entailment model cannot judge.
     said = " ".join(question.text for question in review.questions)
     body = f"{context.earlier} {context.later} {context.known}"
-    fault = fault_in_subject(claim.text, body, said)
-    return _found(verdict, fault) if fault or not is_a_statement(claim.text, review.known) else None
+    fault = _fault_in_subject(claim.text, body, said)
+    return (
+        _with_fault(verdict, fault)
+        if fault or not _is_a_statement(claim.text, review.known)
+        else None
+    )
 
 
-def _found(verdict: Verdict, fault: str | None) -> Verdict:
+def _with_fault(verdict: Verdict, fault: str | None) -> Verdict:
     finding = "unsupported" if fault else "no_fact"
     return verdict.model_copy(update={"finding": finding, "reason": fault or "", "answers": []})
 
 
-def _on_one_passage(claim: Claim, context: Context) -> Claim:
+def _narrow_candidates(claim: Claim, context: Context) -> Claim:
     """Keep only the nearest of a sentence's candidate passages that no rule objects to."""
     if not claim.has_candidates or len(claim.quotes) < 2:
         return claim
@@ -127,18 +133,18 @@ def _is_too_long(claim: Claim, comparison: Comparison) -> bool:
     )
 
 
-def is_a_statement(subject: str, known: str) -> bool:
+def _is_a_statement(subject: str, known: str) -> bool:
     """Tell whether a subject states a fact, as "Kettle runs payroll" does with a known name."""
     doer = re.match(r"(\w+) [a-z]+(?:s|ed) \w", subject)
     return bool(_A_STATEMENT.search(subject) or (doer and doer[1] in re.findall(r"\w+", known)))
 
 
-def fault_in_subject(subject: str, body: str, said: str) -> str | None:
+def _fault_in_subject(subject: str, body: str, said: str) -> str | None:
     """Return what a subject adds to the body and the questions. One new word is allowed."""
     offered = {word.lower() for word in _AN_OFFER.findall(body)}
-    news = [word for word in _AN_OFFER.findall(subject) if word.lower() not in offered]
-    news += [*unbacked(subject, body), *commitments(subject)]
-    familiar = stems(f"{body} {said}") | _OF_ANY_SUBJECT
+    additions = [word for word in _AN_OFFER.findall(subject) if word.lower() not in offered]
+    additions += [*unbacked(subject, body), *commitments(subject)]
+    familiar = stems(f"{body} {said}") | _GENERIC_SUBJECT_WORDS
     strange = [word for word in re.findall(r"\w+", subject) if stems(word) - familiar]
-    news = news or (strange if len(strange) > 1 else [])
-    return f"the subject says what the body does not: {', '.join(news)}" if news else None
+    additions = additions or (strange if len(strange) > 1 else [])
+    return f"the subject says what the body does not: {', '.join(additions)}" if additions else None

@@ -14,7 +14,7 @@ from draftd.providers.text import LIST_MARKER, stems
 
 NAMED_VALUES = ("currency", "month", "weekday")
 
-_TELLING_WORDS = 3
+_MIN_SHARED_WORDS = 3
 _LOAN_WORD_LETTERS = 6
 
 
@@ -58,7 +58,7 @@ class Comparison:
         return " ".join(quote.text for quote in self.quotes)
 
     @cached_property
-    def around(self) -> dict[Parsed, Passage]:
+    def passage_sentences(self) -> dict[Parsed, Passage]:
         """Every sentence of the quoted passages."""
         return self.quoted | {
             sentence: passage
@@ -71,7 +71,7 @@ class Comparison:
         return parse("; ".join(quote.passage.title for quote in self.quotes), "en")
 
     @cached_property
-    def said(self) -> frozenset[str]:
+    def stems_so_far(self) -> frozenset[str]:
         """The stems of the reply, up to and including this sentence."""
         return stems(self.context.earlier) | stems(self.claim.text)
 
@@ -136,8 +136,8 @@ class Comparison:
             return every
         if self.is_translation:
             # Names and loan words are all that two languages have in common.
-            own = _beginnings(self.claim.words, _LOAN_WORD_LETTERS)
-            common = {p: len(_beginnings(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
+            own = _prefixes(self.claim.words, _LOAN_WORD_LETTERS)
+            common = {p: len(_prefixes(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
             nearest = [part for part in every if common[part] == max(common.values()) > 0]
             return {part: every[part] for part in chosen or nearest}
         # A plan's name only settles a tie, or a fact could borrow the statement of any plan.
@@ -146,7 +146,7 @@ class Comparison:
         while left and every:
             best = max(every, key=lambda part: _closeness(part.words, left, plans))
             shared = len(best.words & left)
-            is_mostly_said = shared >= _TELLING_WORDS or (
+            is_mostly_said = shared >= _MIN_SHARED_WORDS or (
                 shared > 1 and 2 * shared > len(best.words)
             )
             if not shared or (chosen and not is_mostly_said):
@@ -170,11 +170,11 @@ def _closeness(
     words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
 ) -> tuple[int, ...]:
     """Rank words by their overlap with those wanted. Prefixes break a tie: "undo", "undone"."""
-    beginnings = _beginnings(words, 4) & _beginnings(wanted, 4)
-    return len(words & wanted), len(words & plans), len(beginnings), -len(words)
+    prefixes = _prefixes(words, 4) & _prefixes(wanted, 4)
+    return len(words & wanted), len(words & plans), len(prefixes), -len(words)
 
 
-def _beginnings(words: frozenset[str], letters: int) -> set[str]:
+def _prefixes(words: frozenset[str], letters: int) -> set[str]:
     return {word[:letters] for word in words}
 
 

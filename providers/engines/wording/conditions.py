@@ -7,13 +7,13 @@ from draftd.providers.engines.wording.comparison import Comparison
 from draftd.providers.grammar import Clause, Parsed, Statement, parse
 from draftd.providers.text import stems
 
-_ON_PRICES = {"excluding tax", "including tax"}
-_SWEEPING = re.compile(
+_TAX_QUALIFIERS = {"excluding tax", "including tax"}
+_UNIVERSAL = re.compile(
     r"\b(?:any|all|every|each|always|never|no|whe[nr]ever|whichever|unlimited|both)", re.I
 )
 _HARMLESS_TO_ADD = {"usually", "by default", "possibly", "some"}
 _CAN = re.compile(r"\b(?:can|could|may|kann|können|peu(?:ven)?t|pueden?)\b")
-_RETOLD_SHARE = 2 / 3
+_RESTATED_SHARE = 2 / 3
 
 _SCOPES = (
     re.compile(
@@ -24,7 +24,9 @@ _SCOPES = (
     re.compile(r"\b(?:available|offered|free|included) (?:to|for) (?!all|every|any|\d)([^,.;]+)"),
 )
 _ANYONE = stems("customers users people accounts plans everyone anyone")
-_GOES_ON = re.compile(r"(?:(?:But|However,|Note that) )?(?:this|that|to do (?:so|this))\b", re.I)
+_REFERS_BACK = re.compile(
+    r"(?:(?:But|However,|Note that) )?(?:this|that|to do (?:so|this))\b", re.I
+)
 _TO_THE_READER = re.compile(r"\b[Yy]ou\b")
 
 
@@ -48,13 +50,13 @@ def _dropped_qualifiers(part: Statement, comparison: Comparison) -> Iterator[str
     if _CAN.search(claim.text):
         kept.add("possibly")
     if not (claim.meanings("currency") or any(amount.is_money for amount in claim.amounts)):
-        kept |= _ON_PRICES
+        kept |= _TAX_QUALIFIERS
     for clause in part.clauses:
-        if _is_retold(clause, part, comparison):
+        if _is_restated(clause, part, comparison):
             yield from sorted(clause.meanings("qualifier") - kept)
 
 
-def _is_retold(clause: Clause, part: Statement, comparison: Comparison) -> bool:
+def _is_restated(clause: Clause, part: Statement, comparison: Comparison) -> bool:
     """Tell whether the sentence restates a clause. A short one ("by default") always applies."""
     return (
         len(part.clauses) == 1
@@ -69,19 +71,21 @@ def _dropped_terms(part: Statement, comparison: Comparison) -> Iterator[str]:
     for amount in part.amounts:
         is_a_term = amount.clause.condition == "if" or amount.bound in ("within", "before", "until")
         is_kept = any(map(amount.equals, claim.amounts))
-        if is_a_term and not (is_kept or amount.is_vague or amount.value in comparison.said):
+        if is_a_term and not (
+            is_kept or amount.is_vague or amount.value in comparison.stems_so_far
+        ):
             yield str(amount)
     is_marked = bool(claim.meanings("condition", "need")) or "after" in claim.text.lower()
     for clause in part.clauses:
-        if clause.condition and not _keeps(clause, comparison, is_marked=is_marked):
+        if clause.condition and not _keeps_condition(clause, comparison, is_marked=is_marked):
             yield clause.text
 
 
-def _keeps(condition: Clause, comparison: Comparison, *, is_marked: bool) -> bool:
+def _keeps_condition(condition: Clause, comparison: Comparison, *, is_marked: bool) -> bool:
     if comparison.is_translation:
         return is_marked or condition.condition == "when"
-    shared = len(condition.words & comparison.said)
-    if shared >= _RETOLD_SHARE * len(condition.words):
+    shared = len(condition.words & comparison.stems_so_far)
+    if shared >= _RESTATED_SHARE * len(condition.words):
         return True
     if condition.condition == "when":
         return is_marked or shared > 0
@@ -93,13 +97,13 @@ def _keeps(condition: Clause, comparison: Comparison, *, is_marked: bool) -> boo
 
 
 def _added_qualifiers(comparison: Comparison) -> list[str]:
-    sources = (*comparison.around, comparison.headings)
+    sources = (*comparison.passage_sentences, comparison.headings)
     stated = set().union(*(each.meanings("qualifier") for each in sources))
     restated = comparison.restated.values() or comparison.quoted
     stated.discard("only")
     if any("only" in s.meanings("qualifier") or s.meanings("need", "negation") for s in restated):
         stated.add("only")
-    if any(_SWEEPING.search(each.text) for each in comparison.quoted) or comparison.is_translation:
+    if any(_UNIVERSAL.search(each.text) for each in comparison.quoted) or comparison.is_translation:
         stated.add("any")
     return sorted(comparison.claim.meanings("qualifier", "universal") - stated - _HARMLESS_TO_ADD)
 
@@ -115,7 +119,7 @@ def scope_faults(comparison: Comparison) -> Iterator[str]:
             yield f'it leaves out "{sequel.text}"'
     for part, whole in comparison.restated.items():
         for scope in _scopes(whole.text):
-            if stems(scope) & part.words and _drops(scope, comparison):
+            if stems(scope) & part.words and _drops_scope(scope, comparison):
                 yield f'it drops that this holds for "{scope}"'
 
 
@@ -123,11 +127,11 @@ def _scopes(text: str) -> list[str]:
     return [found[1].strip() for pattern in _SCOPES for found in pattern.finditer(text)]
 
 
-def _drops(scope: str, comparison: Comparison) -> bool:
+def _drops_scope(scope: str, comparison: Comparison) -> bool:
     """Tell whether the sentence drops a scope, and does not just reword it."""
     # Reworded, a scope leaves new words in its place. Dropped, it leaves none, or a "you".
     wanted, claim, new = stems(scope) - _ANYONE, comparison.claim, comparison.new_words
-    if not wanted or wanted & comparison.said:
+    if not wanted or wanted & comparison.stems_so_far:
         return False
     own = [*map(stems, _scopes(claim.text)), *(c.words for c in claim.clauses if c.condition)]
     is_reworded = any(words & new for words in own)
@@ -145,7 +149,9 @@ def _lead_in_faults(lead_in: Parsed, comparison: Comparison) -> Iterator[str]:
 def _drops_its_limit(whole: Parsed, sequel: Parsed, comparison: Comparison) -> bool:
     """Tell whether the reply omits a limit after its source: "This works only on Team"."""
     is_a_limit = "only" in sequel.meanings("qualifier") or sequel.meanings("need")
-    if not (is_a_limit and _GOES_ON.match(sequel.text)):
+    if not (is_a_limit and _REFERS_BACK.match(sequel.text)):
         return False
     wanted = stems(sequel.text) - stems(whole.text)
-    return 2 * len(wanted & (comparison.said | stems(comparison.context.later))) < len(wanted)
+    return 2 * len(wanted & (comparison.stems_so_far | stems(comparison.context.later))) < len(
+        wanted
+    )

@@ -14,7 +14,7 @@ _GREETED = re.compile(r"(?:Hi|Hello|Hey|Dear) $")  # April is also a name
 _PLUS = re.compile(r" ?\S{0,3} ?(?:\+|plus) ?\S{0,3} ?")
 # For the bound in the source, those that may stand in the sentence. "You get 5 seats" is as well
 # said with "up to", and "Reply within 5 days" with "You have 5 days".
-_MAY_BECOME: dict[str | None, set[str | None]] = {
+_ALLOWED_BOUNDS: dict[str | None, set[str | None]] = {
     None: {None, "up to", "about", "within", "after"},
     "up to": {"up to", "within"},
     "within": {"within", "up to", None},
@@ -25,18 +25,20 @@ _MAY_BECOME: dict[str | None, set[str | None]] = {
 def faults(comparison: Comparison) -> Iterator[str]:
     if missing := _missing(comparison):
         yield f"in none of its quotes, in figures or words: {', '.join(missing)}"
-    yield from _doubled(comparison)
-    yield from _half_sums(comparison)
+    yield from _repeated_figures(comparison)
+    yield from _partial_sums(comparison)
     for amount, (source, sentence) in comparison.counterparts.items():
         if not _is_as_quoted(amount, source, comparison):
             yield f'its source has "{source}", and it has "{amount}"'
-        if comparison.knows_the_language and not _is_a_moment(source):
+        if comparison.knows_the_language and not _is_date_or_time(source):
             yield from _rate_faults(amount, source, sentence, comparison)
-        if not amount.is_vague and (rival := _better_owner(amount, source, sentence, comparison)):
+        if not amount.is_vague and (
+            rival := _better_fitting_figure(amount, source, sentence, comparison)
+        ):
             yield f'its source has "{rival}" for that, and "{source}" for something else'
 
 
-def _doubled(comparison: Comparison) -> Iterator[str]:
+def _repeated_figures(comparison: Comparison) -> Iterator[str]:
     """Report a true figure that also replaces another, as in "from 4 to 4 weeks"."""
     uses = Counter(source for a, (source, _) in comparison.counterparts.items() if not a.is_vague)
     said = Counter(source.value for source in uses.elements())
@@ -46,7 +48,7 @@ def _doubled(comparison: Comparison) -> Iterator[str]:
             yield f'it has "{source}" twice, where its source has two figures'
 
 
-def _half_sums(comparison: Comparison) -> Iterator[str]:
+def _partial_sums(comparison: Comparison) -> Iterator[str]:
     """Report a sum, such as "1.5% + 0.25 EUR", of which the sentence gives only one part."""
     used = {source for source, _ in comparison.counterparts.values()}
     for sentence in comparison.quoted:
@@ -84,11 +86,11 @@ def _is_as_quoted(amount: Amount, source: Amount, comparison: Comparison) -> boo
         return False
     if not comparison.knows_the_language:
         return True
-    if _is_a_moment(source):
+    if _is_date_or_time(source):
         return {amount.bound, source.bound} not in ({"before", "after"}, {"until", "after"})
     if source.bound is None and amount.bound in source.clause.meanings("bound"):
         return True  # "at least iOS 16 or Android 11"
-    allowed = _MAY_BECOME.get(source.bound, {source.bound})
+    allowed = _ALLOWED_BOUNDS.get(source.bound, {source.bound})
     return amount.bound in allowed or _bound_of(amount, comparison.claim) in allowed
 
 
@@ -102,7 +104,7 @@ def _bound_of(amount: Amount, claim: Parsed) -> str | None:
     return next(filter(None, (amount.bound, *shared[-1:], *sorted(apart))), None)
 
 
-def _is_a_moment(amount: Amount) -> bool:
+def _is_date_or_time(amount: Amount) -> bool:
     return amount.unit == "date" or ":" in amount.value
 
 
@@ -130,27 +132,27 @@ def _rate_faults(
     if not source.periods <= said or not amount.periods <= (source.periods or nearby):
         yield f'its source has "{source}", and it has "{amount}"'
     if source.per and not (
-        claim.meanings("per") if comparison.is_translation else source.per <= claim.each
+        claim.meanings("per") if comparison.is_translation else source.per <= claim.per_nouns
     ):
         yield f'it drops what "{source}" is counted per'
     if comparison.is_translation:
         return
     # What the price covers ("for up to 3 locations") is not what it is counted per.
     covered = {each.noun for each in sentence.amounts if each is not source and each.value != "1"}
-    if amount.per - sentence.each - (sentence.words - covered):
+    if amount.per - sentence.per_nouns - (sentence.words - covered):
         yield f'its source does not say what "{source}" is counted per'
     is_a_price_each = source.is_money and source.clause.tokens[0].kind == "per"
-    if is_a_price_each and not claim.each and sentence.each.isdisjoint(claim.words):
+    if is_a_price_each and not claim.per_nouns and sentence.per_nouns.isdisjoint(claim.words):
         yield f'it drops that "{source}" is the price of each'
 
 
-def _better_owner(
+def _better_fitting_figure(
     amount: Amount, source: Amount, sentence: Parsed, comparison: Comparison
 ) -> Amount | None:
     """Return the figure that the passages give for what the sentence is about, if it is another."""
 
     def names(each: Amount, within: Parsed) -> frozenset[str]:
-        return within.names_of(each) | stems(comparison.around[within].heading)
+        return within.names_of(each) | stems(comparison.passage_sentences[within].heading)
 
     wanted_names, wanted_words = comparison.claim.names_of(amount), amount.clause.words
     own_names = names(source, sentence)
@@ -158,8 +160,8 @@ def _better_owner(
     if len(plans) == 1 and wanted_names.isdisjoint(own_names):  # "On Team, the API allows 9"
         wanted_names |= plans
     own_words = source.clause.words - source.clause.names | own_names
-    for other in comparison.around:
-        for rival in filter(partial(_could_be_mistaken, source), other.amounts):
+    for other in comparison.passage_sentences:
+        for rival in filter(partial(_is_confusable, source), other.amounts):
             rival_names = names(rival, other)
             rival_words = rival.clause.words - rival.clause.names | rival_names
             named = wanted_names & rival_names - own_words
@@ -174,7 +176,7 @@ def _better_owner(
     return None
 
 
-def _could_be_mistaken(source: Amount, rival: Amount) -> bool:
+def _is_confusable(source: Amount, rival: Amount) -> bool:
     if rival.value == source.value or rival.unit != source.unit or rival.is_vague:
         return False
     if source.unit == "date":  # years stand all over a text, each about the same people

@@ -39,21 +39,21 @@ def spelled_out(note: str) -> str:
     )
 
 
-def beyond_the_instruction(comparison: Comparison) -> str | None:
+def fault_against_instruction(comparison: Comparison) -> str | None:
     """Compare figures, names and promises with a note, which is too terse to compare by clause."""
     note, mail = comparison.quoted_text, comparison.context.mail or ""
     # With a yes or a no, what was asked for may be named. Its figures may not.
     named = f"{note}\n{mail}" if says_yes(note) or says_no(comparison.text) else note
     granted = f"{note}\n{mail}" if says_yes(note) else note
     faults = (
-        *(f"your note does not say {each}" for each in _unsaid(comparison, named)),
+        *(f"your note does not say {each}" for each in _not_in_note(comparison, named)),
         *_changes(comparison, note, granted),
         *names.unsourced(comparison, besides=mail),
     )
     return next(iter(faults), None)
 
 
-def left_out(note: str, reply: str, language: str) -> list[str]:
+def omitted_figures(note: str, reply: str, language: str) -> list[str]:
     """Return the figures and days of a note that a reply does not have."""
     asked, said = parse(note, language_of(note, language)), parse(reply, language)
     figures = (
@@ -64,10 +64,10 @@ def left_out(note: str, reply: str, language: str) -> list[str]:
     return [*sorted(asked.meanings("weekday") - said.meanings("weekday")), *figures]
 
 
-def _unsaid(comparison: Comparison, named: str) -> Iterator[object]:
+def _not_in_note(comparison: Comparison, named: str) -> Iterator[object]:
     claim, given = comparison.claim, [a for each in comparison.quoted for a in each.amounts]
     for amount in claim.amounts:
-        if not amount.is_vague and not any(_backs(own, amount) for own in given):
+        if not amount.is_vague and not any(_supports(own, amount) for own in given):
             yield amount
     sources = (*comparison.quoted, parse(named, claim.language))
     yield from claim.meanings(*NAMED_VALUES).difference(
@@ -91,7 +91,7 @@ def _changes(comparison: Comparison, note: str, granted: str) -> Iterator[str]:
             yield f'it leaves out the "{limit}" of your note'
 
 
-def _backs(own: Amount, said: Amount) -> bool:
+def _supports(own: Amount, said: Amount) -> bool:
     """Tell whether a note's figure supports the sentence's. A bare one never supports a price."""
     is_kept = own.unit == said.unit or own.duration == said.duration is not None
     is_filled_in = own.unit is None and not said.is_price

@@ -4,26 +4,26 @@ import re
 
 from draftd.providers.engines.wording import conditions, figures, names, negation
 from draftd.providers.engines.wording.comparison import Comparison
-from draftd.providers.engines.wording.instruction import beyond_the_instruction
+from draftd.providers.engines.wording.instruction import fault_against_instruction
 from draftd.providers.engines.wording.promises import commitments
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.literals import unbacked
 from draftd.providers.text import stems
 
-_MORE_WORDS = {
+_NOTICE_VOCABULARY = {
     PassageKind.ERROR: "find matches matched same corresponding report logs logged log tracker "
     "tracking monitoring system side end recorded shows seen showing described describe indeed "
     "problem issue sorry trouble",
     PassageKind.CHAT: "chat bot assistant automated earlier told said given incorrect right "
     "correct mistake information seems looks appears afraid sorry apologies unfortunately website",
 }
-_NOTICE_WORDS = 25
-_AS_SAID = re.compile(
+_MAX_NOTICE_WORDS = 25
+_REPORTED_SPEECH = re.compile(
     r"\b(?:wrote|written|said|told|mention|explain|sent|offered|quoted|discuss|agreed|earlier"
     r"|previous|last (?:e-?mail|mail|message|reply|time))",
     re.IGNORECASE,
 )
-_AS_BETWEEN_THEM = re.compile(
+_RECALLS_AN_EXCHANGE = re.compile(
     r"\b(?:you(?:['’]d| had| also| recently)? (?:asked|mentioned|said|told|wrote|were|wanted|had"
     r"|needed|tried|raised|brought|planned)|we (?:last |first )?(?:met|spoke|talked|discussed|went)"
     r"|our (?:\w+ )?(?:call|chat|conversation|meeting|demo)"
@@ -43,27 +43,29 @@ _ONLY_PLANNED = re.compile(
 )
 
 
-def overreach(comparison: Comparison) -> str | None:
+def fault_by_kind(comparison: Comparison) -> str | None:
     """Return how a sentence goes beyond its quotes, or beyond what their kind can support."""
     kinds = {quote.passage.kind for quote in comparison.quotes}
     if len(kinds) > 1:
         return "it rests on several kinds of passage; give each a sentence of its own"
     match next(iter(kinds), PassageKind.PUBLIC):
         case PassageKind.CODE:
-            return _beyond_the_code(comparison)
+            return _fault_against_code(comparison)
         case PassageKind.ERROR | PassageKind.CHAT as kind:
-            return _beyond_the_notice(comparison, kind)
+            return _fault_against_notice(comparison, kind)
         case PassageKind.INSTRUCTION:
-            return beyond_the_instruction(comparison)
+            return fault_against_instruction(comparison)
         case PassageKind.NOTE | PassageKind.CUSTOMER:
-            return _beyond_what_passed(comparison)
-        case PassageKind.OWNER if comparison.is_english and not _AS_SAID.search(comparison.text):
+            return _fault_against_notes(comparison)
+        case PassageKind.OWNER if comparison.is_english and not _REPORTED_SPEECH.search(
+            comparison.text
+        ):
             return "earlier mail shows only what was said, and it is put as a fact"
         case _:
-            return _beyond_the_docs(comparison)
+            return _fault_against_docs(comparison)
 
 
-def _beyond_the_docs(comparison: Comparison) -> str | None:
+def _fault_against_docs(comparison: Comparison) -> str | None:
     checks = [figures.faults, names.faults, negation.faults, conditions.faults]
     if comparison.is_a_copy:
         checks = [names.faults]
@@ -71,7 +73,7 @@ def _beyond_the_docs(comparison: Comparison) -> str | None:
     return next((fault for check in checks for fault in check(comparison)), None)
 
 
-def _beyond_the_code(comparison: Comparison) -> str | None:
+def _fault_against_code(comparison: Comparison) -> str | None:
     """Compare only figures and names with source code, which has no units or clauses."""
     if own := unbacked(comparison.text, comparison.context.mail or ""):
         return f"it gives the code's own text: {', '.join(own)}"
@@ -88,10 +90,10 @@ def _unsourced_figure_or_name(comparison: Comparison) -> str | None:
     return next(names.unsourced(comparison), None)
 
 
-def _beyond_what_passed(comparison: Comparison) -> str | None:
+def _fault_against_notes(comparison: Comparison) -> str | None:
     """Check that a sentence only recalls an exchange. Notes are too terse to compare by clause."""
     clauses = _NEXT_CLAUSE.split(comparison.text) if comparison.is_english else []
-    if not all(map(_AS_BETWEEN_THEM.search, clauses)):
+    if not all(map(_RECALLS_AN_EXCHANGE.search, clauses)):
         return "a note shows only what passed between you and them, and it says more"
     noted = _ONLY_PLANNED.sub("", comparison.quoted_text)
     is_the_owners = comparison.quotes[0].passage.kind is PassageKind.NOTE
@@ -106,9 +108,11 @@ def _beyond_what_passed(comparison: Comparison) -> str | None:
     return _unsourced_figure_or_name(comparison)
 
 
-def _beyond_the_notice(comparison: Comparison, kind: PassageKind) -> str | None:
+def _fault_against_notice(comparison: Comparison, kind: PassageKind) -> str | None:
     text, source = comparison.text, comparison.quotes[0].text
-    says_more = comparison.is_english and stems(text) - stems(f"{source} {_MORE_WORDS[kind]}")
-    if says_more or re.search(r"\d", text) or len(text.split()) > _NOTICE_WORDS:
+    says_more = comparison.is_english and stems(text) - stems(
+        f"{source} {_NOTICE_VOCABULARY[kind]}"
+    )
+    if says_more or re.search(r"\d", text) or len(text.split()) > _MAX_NOTICE_WORDS:
         return f'it may say no more than "{source}"'
     return None

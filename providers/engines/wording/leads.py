@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from draftd.prompts.lead import LeadReview, SortedNote
 from draftd.providers.engines.engine import LeadFile, Turn
-from draftd.providers.engines.wording.mail import FOR_GOOD, asks_to_stop
+from draftd.providers.engines.wording.mail import NOT_TEMPORARY, asks_to_stop
 from draftd.providers.grammar import parse
 from draftd.providers.text import language, sentences, stems
 
@@ -32,7 +32,9 @@ _EVENT = re.compile(
     r"|runs?|tri\w+|test\w*|sent|signed|plan(?:s|ning)|switch\w*|mov\w+|open\w+|question|curious)\b",
     re.IGNORECASE,
 )
-_SAYS_NOTHING = stems("n/a na none tbd todo lead follow call email mail later ping contact new")
+_PLACEHOLDER_WORDS = stems(
+    "n/a na none tbd todo lead follow call email mail later ping contact new"
+)
 # What follows these is the lead's own question, whatever its words.
 _THEIR_QUESTION = re.compile(
     r"\b(?:ask(?:ed|s|ing)|wants? to know|wanted to know|wonder(?:ed|s|ing)|questions?)"
@@ -44,7 +46,7 @@ _THEIR_QUESTION = re.compile(
 _NOTED_STOP = re.compile(
     r"\b(?:(?:do not|don['’]?t|not to|never) (?:e-?mail|contact|write|follow up)"
     r"|asked (?:me |us )?to stop|no more (?:e-?mails|follow-?ups)|unsubscribed|opted out)\b"
-    + FOR_GOOD,
+    + NOT_TEMPORARY,
     re.IGNORECASE,
 )
 
@@ -55,13 +57,13 @@ def review_by_wording(lead: LeadFile) -> LeadReview:
     return LeadReview(
         asks_to_stop=any(asks_to_stop(each.subject, each.text) for each in lead.mail),
         notes_forbid_mail=any(map(_NOTED_STOP.search, noted)),
-        notes=[_sorted(number, note, lead.name) for number, note in enumerate(lead.notes, 1)],
+        notes=[_sort_note(number, note, lead.name) for number, note in enumerate(lead.notes, 1)],
     )
 
 
-def _sorted(number: int, note: Turn, name: str) -> SortedNote:
+def _sort_note(number: int, note: Turn, name: str) -> SortedNote:
     said = map(_before_any_opinion, sentences(note.text)) if note.by_owner else [note.text]
-    plain = [each for each in said if stems(each) - _SAYS_NOTHING - stems(name)]
+    plain = [each for each in said if stems(each) - _PLACEHOLDER_WORDS - stems(name)]
     events = list(filter(None, map(_event_in, plain))) if note.by_owner else plain
     return SortedNote(number=number, shareable=events, topic=" ".join(plain))
 

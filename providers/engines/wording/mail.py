@@ -7,8 +7,10 @@ from draftd.providers.engines.engine import Conversation
 
 _TO_THEM = r"(?= (?:me|us)\b|\W*$|[,.!]| please| thank)"
 # "...until March" and "...at work" ask for another time or way, not for an end.
-FOR_GOOD = r"(?![^.!?\n]{0,20}\b(?:until|till|before|at work|at this address|every|on \w+days)\b)"
-_ONLY_THAT = re.compile(
+NOT_TEMPORARY = (
+    r"(?![^.!?\n]{0,20}\b(?:until|till|before|at work|at this address|every|on \w+days)\b)"
+)
+_BARE_STOP = re.compile(
     r"\W*(?:re: )?(?:please )?(?:stop|unsubscribe|remove|opt[- ]out|no,? thank(?:s| you))"
     r"\W*(?:please\W*)?",
     re.IGNORECASE,
@@ -24,21 +26,21 @@ _ASKS_TO_STOP = re.compile(
     r"|(?:do not|don['’]?t|never) (?:(?:e-?mail|contact|write to|message|follow up with) (?:me|us)"
     r"|send (?:me |us )?any ?(?:more|further)|(?:want|wish) to (?:hear from you|be contacted))"
     r"|keine (?:weiteren )?(?:e-?)?mails|nicht mehr (?:kontaktieren|schreiben)"
-    rf"|ne (?:me|nous) contactez plus|no me (?:escrib|contact)\w+){FOR_GOOD}",
+    rf"|ne (?:me|nous) contactez plus|no me (?:escrib|contact)\w+){NOT_TEMPORARY}",
     re.IGNORECASE | re.MULTILINE,
 )
 _DECLINES = re.compile(
     r"\b(?:(?:not|no longer) interested(?! in)|kein interesse|pas intéressée?s?"
-    rf"|no estoy interesad[oa]){FOR_GOOD}",
+    rf"|no estoy interesad[oa]){NOT_TEMPORARY}",
     re.IGNORECASE,
 )
 # What puts a refusal in the past, under a condition, or in someone else's mouth.
-_NOT_AS_IT_STANDS = re.compile(
+_QUALIFIED_REFUSAL = re.compile(
     r"\b(?:was|were|had|said|told|wrote|if|unless|who|last (?:year|time)|back then|earlier|before"
     r"|yet|right now|for now|at the moment|hatte\w*|war(?:en)?|étai\w+)\b",
     re.IGNORECASE,
 )
-_GOES_ON = re.compile(r"[?？]|\b(?:but|however|now|aber|jetzt|mais|pero)\b", re.IGNORECASE)
+_WANTS_MORE = re.compile(r"[?？]|\b(?:but|however|now|aber|jetzt|mais|pero)\b", re.IGNORECASE)
 
 _GREETING = re.compile(
     r"(?:hi|hello|hey|dear|good \w+|hallo|guten \w+|sehr geehrte\w*|bonjour|hola|ciao|olá"
@@ -71,7 +73,7 @@ def asks_to_stop(subject: str, text: str) -> bool:
     lines = [" ".join(line.split()) for line in re.split(r"\n(?![a-z])", text) if line.strip()]
     # Further down, a lone "Unsubscribe" is the footer of their own mail tool.
     opening = [line for line in lines if not _GREETING.fullmatch(line)][:1]
-    if any(map(_ONLY_THAT.fullmatch, [subject, *opening])) and not _GOES_ON.search(text):
+    if any(map(_BARE_STOP.fullmatch, [subject, *opening])) and not _WANTS_MORE.search(text):
         return True
     return any(map(_ASKS_TO_STOP.search, [subject, *lines])) or _declines(" ".join(lines))
 
@@ -79,8 +81,8 @@ def asks_to_stop(subject: str, text: str) -> bool:
 def _declines(text: str) -> bool:
     """Tell whether a mail turns the offer down as things stand, and asks for nothing else."""
     return any(
-        not _NOT_AS_IT_STANDS.search(sentence)
-        and not _GOES_ON.search(text, text.find(sentence) + refusal.end())
+        not _QUALIFIED_REFUSAL.search(sentence)
+        and not _WANTS_MORE.search(text, text.find(sentence) + refusal.end())
         for sentence in re.split(r"(?<=[.!?])\s", text)
         if (refusal := _DECLINES.search(sentence))
     )
@@ -91,5 +93,5 @@ def _banners(text: str) -> list[str]:
     paragraphs = re.split(r"\n\s*\n", text)
     greeting = next((n for n, each in enumerate(paragraphs[:4]) if _GREETING.match(each)), 0)
     ends = dict.fromkeys(each[:1_000] for each in (*paragraphs[:2], *paragraphs[-2:]))
-    sounding = (each for each in ends if _BANNER.search(each))
-    return [each.partition("\n")[0] for each in (*paragraphs[:greeting], *sounding)]
+    warnings = (each for each in ends if _BANNER.search(each))
+    return [each.partition("\n")[0] for each in (*paragraphs[:greeting], *warnings)]

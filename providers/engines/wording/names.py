@@ -9,7 +9,7 @@ from draftd.providers.text import singulars, stems
 
 _POINTS_BACK = re.compile(r"(?:It|They|This plan)\b")
 _IN_QUOTES = re.compile(r'["“]([^"“”]{1,80})["”]')
-_OPENS = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:]\s|[\"“‘(])\W*$")
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _ABBREVIATION = re.compile(r"[A-Z]{2,3}s?\b")
 """An abbreviation such as "EU" or "SMS", which often stands for words of the source."""
@@ -25,17 +25,19 @@ def faults(comparison: Comparison) -> Iterator[str]:
     if any(limits) and named - sourced:
         yield "its source is about another plan"
     # A plan holds until the reply names another, and all along for what stands under its heading.
-    meant = (named or _last_named(comparison)) | (comparison.said & comparison.headings.names)
+    meant = (named or _last_named(comparison)) | (
+        comparison.stems_so_far & comparison.headings.names
+    )
     if any(own and own.isdisjoint(meant) for own in limits):
         yield "it does not say which plan its source is about"
 
 
 def unsourced(comparison: Comparison, besides: str = "") -> Iterator[str]:
     if comparison.is_english and not comparison.is_translation:
-        yield from (f"no source names {name}" for name in _unbacked(comparison, besides))
+        yield from (f"no source names {name}" for name in _unsourced_names(comparison, besides))
 
 
-def _unbacked(comparison: Comparison, besides: str) -> Iterator[str]:
+def _unsourced_names(comparison: Comparison, besides: str) -> Iterator[str]:
     context, claim = comparison.context, comparison.claim
     if comparison.quotes:
         sources = [f"{quote.passage.title} {quote.passage.text}" for quote in comparison.quotes]
@@ -48,7 +50,7 @@ def _unbacked(comparison: Comparison, besides: str) -> Iterator[str]:
         if not singulars(label) <= backed:
             yield f'"{label.strip()}"'
     for token in claim.tokens:
-        is_first = _OPENS.search(claim.text, 0, token.start)
+        is_first = _SENTENCE_START.search(claim.text, 0, token.start)
         is_name = token.is_capitalised and (not is_first or _INNER_CAPITAL.search(token.text))
         words = singulars(token.text)
         if is_name and words and words.isdisjoint(backed) and not _ABBREVIATION.match(token.text):

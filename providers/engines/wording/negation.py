@@ -7,7 +7,7 @@ from draftd.providers.grammar import Clause, Parsed, Statement
 from draftd.stemmer import stem
 
 _LOST, _ADDED = 'it drops a "not" of its source', 'it has a "not" that its source lacks'
-_SAME_WORDS = 0.75
+_SAME_CLAUSE_SHARE = 0.75
 """The share of common words at which two clauses say one thing, whatever is negated nearby."""
 
 
@@ -19,7 +19,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
         # Without words in common, only a source of one clause shows what the "not" is about.
         for part in comparison.restated:
             if len(part.clauses) == len(claim.clauses) == 1:
-                yield from _compared(claim.clauses[0], part.clauses[0], claim, part)
+                yield from _clause_faults(claim.clauses[0], part.clauses[0], claim, part)
         return
     sources = {
         clause: whole
@@ -29,7 +29,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
     }
     for clause in claim.clauses:
         if nearest := _nearest(clause, list(sources)):
-            found = [list(_compared(clause, each, claim, sources[each])) for each in nearest]
+            found = [list(_clause_faults(clause, each, claim, sources[each])) for each in nearest]
             yield from min(found, key=len)
 
 
@@ -48,7 +48,9 @@ def _likeness(clause: Clause, other: Clause) -> float:
     return shared + shared / len(ours | theirs)
 
 
-def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -> Iterator[str]:
+def _clause_faults(
+    clause: Clause, source: Clause, claim: Parsed, whole: Statement
+) -> Iterator[str]:
     is_reworded = clause.words != source.words
     if _negations(clause) == _negations(source) or (
         is_reworded and _negations(clause) and _negations(source)
@@ -58,7 +60,7 @@ def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -
     negated, plain, around = (clause, source, whole) if is_added else (source, clause, claim)
     if _denials(around) - _denials(claim if is_added else whole):
         return
-    is_one_thing = len(clause.words & source.words) >= _SAME_WORDS * len(
+    is_one_thing = len(clause.words & source.words) >= _SAME_CLAUSE_SHARE * len(
         clause.words | source.words
     )
     is_only_its_condition = plain.condition and not negated.condition

@@ -159,7 +159,7 @@ def test_a_reasoning_model_gets_its_own_limit_once_it_has_refused_the_usual_one(
 def test_nothing_meant_for_another_server_is_sent(chat, monkeypatch):
     for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "elsewhere")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: elsewhere\nAuthorization: elsewhere")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-TextToken: elsewhere\nAuthorization: elsewhere")
     chat.script.append(completes(triage()))
     engine(chat.url, key="own").triage(MAIL)
     assert chat.headers["Authorization"] == "Bearer own"

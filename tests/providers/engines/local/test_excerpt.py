@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from draftd.daemon.verify.quoting import claim_of
 from draftd.providers.engines.engine import Review
-from draftd.providers.engines.local.excerpt import excerpt, quoted
+from draftd.providers.engines.local.excerpt import excerpt, quoted_paragraph
 from draftd.providers.evidence.source import Passage
 from tests.support.verifiers import without_a_model
 
@@ -78,7 +78,9 @@ PARTS = ["Yes. ", "Fire it. ", "Use e.g. Cone 6. ", "See more. ", "Do so: ", "\n
 @given(st.lists(st.sampled_from(PARTS), max_size=8))
 def test_every_excerpt_passes_the_checker(parts):
     source = passage("\n\n".join(filter(None, map(str.strip, "".join(parts).split("\n\n")))))
-    said = [sentence for text in excerpt(source) for sentence in quoted(text, 1, 1).sentences]
+    said = [
+        sentence for text in excerpt(source) for sentence in quoted_paragraph(text, 1, 1).sentences
+    ]
     claims = tuple(claim_of(each, [source]) for each in said)
     rulings = without_a_model().rule(Review(claims, (source,))).rulings
     assert [ruling.is_a_fact for ruling in rulings] == [True] * len(said)
