@@ -164,7 +164,7 @@ def _log_odds(logits: list[float], label: int) -> float:
 
 
 def _shares_subject(rival: Rival, claim: Claim) -> bool:
-    """Tell whether a rival shares a claim's subject. To the model, unrelated facts contradict."""
+    """Tell whether a rival shares a claim's subject. The model also opposes unrelated facts."""
     shared = stems(claim.text) & stems(f"{rival.passage.title} {rival.text}")
     is_whole = claim.text.endswith((".", "!"))  # an item of a list has lost what it is about
     is_prose = rival.passage.kind is PassageKind.PUBLIC

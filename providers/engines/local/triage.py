@@ -167,7 +167,7 @@ class Classifier:
 
 
 def _kind_of_request(similarity: dict[str, float], stated: str | None, text: str) -> str:
-    """Return the intent that a mail states outright, or else that of the nearest example."""
+    """Return the name of a request's intent, from its cue words and its nearest example."""
     if not cues.FAVOUR.search(text):  # asking about the trial is not asking to extend it
         similarity = {**similarity, "favour": 0}
     nearest = max(similarity, key=similarity.__getitem__)

@@ -50,9 +50,8 @@ class WordingRules:
             for each in judged.verdicts
         ]
         note = " ".join(p.text for p in review.read if p.kind is PassageKind.INSTRUCTION)
-        return Verdicts(
-            verdicts=verdicts, omitted=omitted_figures(note, said, code) if note else []
-        )
+        omitted = omitted_figures(note, said, code) if note else []
+        return Verdicts(verdicts=verdicts, omitted=omitted)
 
 
 def fault_in(claim: Claim, context: Context) -> str | None:
