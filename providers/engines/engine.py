@@ -189,7 +189,7 @@ class Review:
     company: str = ""
     """The owner's name and what they sell."""
     person: str = ""
-    """The recipient's name, as they gave it."""
+    """The recipient's name as they gave it, and their company if they are a lead."""
     topics: str = ""
     """The text's intended topics, besides the questions."""
 

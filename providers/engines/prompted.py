@@ -55,9 +55,7 @@ class PromptedEngine:
 
     def triage(self, conversation: Conversation) -> Triage:
         outline = f"## docs_outline\n\n{self.docs_outline()}"
-        task = self._task(
-            "triage", material.conversation(conversation), outline, self._rules_section
-        )
+        task = self._task("triage", material.conversation(conversation), outline, self._rules)
         return self.model.ask(task, Triage)
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
@@ -95,7 +93,7 @@ class PromptedEngine:
         return f"## The founder\n\n{self.founder.name}, of {self.founder.business}"
 
     @property
-    def _rules_section(self) -> str:
+    def _rules(self) -> str:
         rules = self.founder.instructions
         return rules and f"## The founder's instructions\n\n{rules}"
 
@@ -104,7 +102,7 @@ class PromptedEngine:
             "follow_up" if brief.follow_up else "write",
             material.for_the_writer(brief, best_last=best_last),
             prompt("literal") if self.has_local_checker else "",
-            self._rules_section,
+            self._rules,
         )
 
     def _task(self, name: str, given: object, *sections: str) -> Task:

@@ -43,10 +43,8 @@ _YES_OR_NO = re.compile(
 
 _MAX_PREMISE_SENTENCES = 4
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
-_CURRENCY_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
-_CURRENCY_SYMBOL = re.compile(
-    r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)"
-)
+_CODES = {"€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
+_SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹]) ?(?P<figure>\d+(?:[.,]\d+)*)")
 
 
 class EntailmentChecker:
@@ -127,19 +125,17 @@ class EntailmentChecker:
         near = {n: rival for n, rival in rivals.items() if _shares_subject(rival, claim)}
         if not near or self._score(_CONTRADICTS, _premise(claim), claim.text) < _DENIES:
             return None
-        return next(
-            (n for n in near if self._contradict_each_other(near[n].text, claim.text, _DENIES)),
-            None,
-        )
+        denying = (n for n in near if self._conflict(near[n].text, claim.text, _DENIES))
+        return next(denying, None)
 
-    def _contradict_each_other(self, one: str, other: str, bar: float) -> bool:
+    def _conflict(self, one: str, other: str, bar: float) -> bool:
         return all(self._score(_CONTRADICTS, *pair) >= bar for pair in ((one, other), (other, one)))
 
     def _contradicts(self, rival: Rival, claim: Claim) -> bool:
         if rival.is_plain or rival.is_only_near:
             return rival.is_plain
         if rival.levelled is None:
-            return self._contradict_each_other(rival.text, claim.text, _SURE)
+            return self._conflict(rival.text, claim.text, _SURE)
         # To the model any two figures contradict. So it is asked whether, given the same figure,
         # the two sentences would say the same.
         theirs = f"{rival.passage.title}. {rival.levelled}"
@@ -195,6 +191,4 @@ def _premise(claim: Claim) -> str:
 def _normalise_prices(text: str) -> str:
     """Write "€79" as "79 EUR", which the model takes for another price. It does know "$"."""
     text = _DECIMAL_COMMA.sub(".", text)
-    return _CURRENCY_SYMBOL.sub(
-        lambda m: f"{m['figure'] or ''} {_CURRENCY_CODES[m['after'] or m['before']]}", text
-    )
+    return _SYMBOL.sub(lambda m: f"{m['figure'] or ''} {_CODES[m['after'] or m['before']]}", text)

@@ -27,7 +27,7 @@ _INTRODUCTION_BONUS = 0.05
 """The bonus for a page's opening, which says what is possible. A section may be a special case."""
 _PRESSING_PENALTY = 0.05
 """The penalty for a pressing mail: a fault report resembles the page on how the feature works."""
-_MIN_SECOND_PASSAGE_FIT = 0.53
+_MIN_SECOND_FIT = 0.53
 _FOR_SOME_PLANS = re.compile(
     r"\b(?:only|requires?|needs?)\b[^.\n]{0,40}\b(?:plan|tier)s?\b"
     r"|\b(?:plan|tier)s?\b[^.\n]{0,40}\bonly\b|\(\w+ plan\)"
@@ -93,13 +93,10 @@ def choose_answer(
     short = [o for o in others if len(" ".join(first + excerpt(o))) <= _MAX_ANSWER_CHARACTERS]
     # A page's opening makes the offer, and a section below it often holds the small print.
     small_print = [o for o in short if _is_introduction(best) and _has_plan_limits([o])]
-    fitting = (
-        o for o in short if relevance.fit(question, _offered_text(o)) >= _MIN_SECOND_PASSAGE_FIT
-    )
+    fitting = (o for o in short if relevance.fit(question, _offered_text(o)) >= _MIN_SECOND_FIT)
     chosen = sorted([best, *islice(chain(small_print, fitting), 1)], key=attrgetter("position"))
-    hides_small_print = (
-        _is_introduction(best) and _has_plan_limits(on_page) and not _has_plan_limits(chosen)
-    )
+    omits_limits = _has_plan_limits(on_page) and not _has_plan_limits(chosen)
+    hides_small_print = _is_introduction(best) and omits_limits
     is_limited = any(_limits(other, best) for other in on_page if other not in chosen)
     return [] if hides_small_print or is_limited else chosen
 

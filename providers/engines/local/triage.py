@@ -143,9 +143,7 @@ class Classifier:
         for sentence, vector in zip(said, self._embedder.embed(said), strict=True):
             similarity = self._similarities(vector)
             nearest = max(similarity, key=similarity.__getitem__)
-            is_plain = similarity[nearest] >= max(
-                _SAME, _routine_similarity(similarity) + _WIDE_LEAD
-            )
+            is_plain = similarity[nearest] >= max(_SAME, _baseline(similarity) + _WIDE_LEAD)
             if is_plain and INTENTS[nearest].pressing:
                 found[sentence] = INTENTS[nearest]
         return found
@@ -174,7 +172,7 @@ def _kind_of_request(similarity: dict[str, float], stated: str | None, text: str
     if cues.EVALUATING.search(text):
         return "sales" if nearest == "sales" else "prospect"
     # A weak similarity is one of topic: a question about payments is not yet a complaint.
-    if similarity[nearest] >= max(_VERY_SIMILAR, _routine_similarity(similarity) + _CLEAR_LEAD):
+    if similarity[nearest] >= max(_VERY_SIMILAR, _baseline(similarity) + _CLEAR_LEAD):
         return nearest
     if stated:
         return stated
@@ -182,7 +180,7 @@ def _kind_of_request(similarity: dict[str, float], stated: str | None, text: str
     return "how_to" if is_customer else "prospect"
 
 
-def _routine_similarity(similarity: dict[str, float]) -> float:
+def _baseline(similarity: dict[str, float]) -> float:
     return max(similarity["prospect"], similarity["how_to"])
 
 

@@ -96,11 +96,9 @@ def _subject_verdict(
     said = " ".join(question.text for question in review.questions)
     body = f"{context.earlier} {context.later} {context.known}"
     fault = _fault_in_subject(claim.text, body, said)
-    return (
-        _with_fault(verdict, fault)
-        if fault or not _is_a_statement(claim.text, review.known)
-        else None
-    )
+    if not fault and _is_a_statement(claim.text, review.known):
+        return None
+    return _with_fault(verdict, fault)
 
 
 def _with_fault(verdict: Verdict, fault: str | None) -> Verdict:

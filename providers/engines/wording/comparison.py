@@ -14,7 +14,7 @@ from draftd.providers.text import LIST_MARKER, stems
 
 NAMED_VALUES = ("currency", "month", "weekday")
 
-_MIN_SHARED_WORDS = 3
+_MIN_SHARED = 3
 _LOAN_WORD_LETTERS = 6
 
 
@@ -146,9 +146,7 @@ class Comparison:
         while left and every:
             best = max(every, key=lambda part: _closeness(part.words, left, plans))
             shared = len(best.words & left)
-            is_mostly_said = shared >= _MIN_SHARED_WORDS or (
-                shared > 1 and 2 * shared > len(best.words)
-            )
+            is_mostly_said = shared >= _MIN_SHARED or (shared > 1 and 2 * shared > len(best.words))
             if not shared or (chosen and not is_mostly_said):
                 break
             chosen.append(best)

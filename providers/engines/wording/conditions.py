@@ -70,10 +70,8 @@ def _dropped_terms(part: Statement, comparison: Comparison) -> Iterator[str]:
     claim = comparison.claim
     for amount in part.amounts:
         is_a_term = amount.clause.condition == "if" or amount.bound in ("within", "before", "until")
-        is_kept = any(map(amount.equals, claim.amounts))
-        if is_a_term and not (
-            is_kept or amount.is_vague or amount.value in comparison.stems_so_far
-        ):
+        is_kept = any(map(amount.equals, claim.amounts)) or amount.value in comparison.stems_so_far
+        if is_a_term and not (is_kept or amount.is_vague):
             yield str(amount)
     is_marked = bool(claim.meanings("condition", "need")) or "after" in claim.text.lower()
     for clause in part.clauses:
@@ -152,6 +150,5 @@ def _drops_its_limit(whole: Parsed, sequel: Parsed, comparison: Comparison) -> b
     if not (is_a_limit and _REFERS_BACK.match(sequel.text)):
         return False
     wanted = stems(sequel.text) - stems(whole.text)
-    return 2 * len(wanted & (comparison.stems_so_far | stems(comparison.context.later))) < len(
-        wanted
-    )
+    said = comparison.stems_so_far | stems(comparison.context.later)
+    return 2 * len(wanted & said) < len(wanted)

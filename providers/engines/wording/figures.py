@@ -32,9 +32,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
             yield f'its source has "{source}", and it has "{amount}"'
         if comparison.knows_the_language and not _is_date_or_time(source):
             yield from _rate_faults(amount, source, sentence, comparison)
-        if not amount.is_vague and (
-            rival := _better_fitting_figure(amount, source, sentence, comparison)
-        ):
+        if not amount.is_vague and (rival := _better_match(amount, source, sentence, comparison)):
             yield f'its source has "{rival}" for that, and "{source}" for something else'
 
 
@@ -146,7 +144,7 @@ def _rate_faults(
         yield f'it drops that "{source}" is the price of each'
 
 
-def _better_fitting_figure(
+def _better_match(
     amount: Amount, source: Amount, sentence: Parsed, comparison: Comparison
 ) -> Amount | None:
     """Return the figure that the passages give for what the sentence is about, if it is another."""

@@ -18,7 +18,7 @@ _NOTICE_VOCABULARY = {
     "correct mistake information seems looks appears afraid sorry apologies unfortunately website",
 }
 _MAX_NOTICE_WORDS = 25
-_REPORTED_SPEECH = re.compile(
+_REPORTED = re.compile(
     r"\b(?:wrote|written|said|told|mention|explain|sent|offered|quoted|discuss|agreed|earlier"
     r"|previous|last (?:e-?mail|mail|message|reply|time))",
     re.IGNORECASE,
@@ -57,9 +57,7 @@ def fault_by_kind(comparison: Comparison) -> str | None:
             return fault_against_instruction(comparison)
         case PassageKind.NOTE | PassageKind.CUSTOMER:
             return _fault_against_notes(comparison)
-        case PassageKind.OWNER if comparison.is_english and not _REPORTED_SPEECH.search(
-            comparison.text
-        ):
+        case PassageKind.OWNER if comparison.is_english and not _REPORTED.search(comparison.text):
             return "earlier mail shows only what was said, and it is put as a fact"
         case _:
             return _fault_against_docs(comparison)
@@ -110,9 +108,8 @@ def _fault_against_notes(comparison: Comparison) -> str | None:
 
 def _fault_against_notice(comparison: Comparison, kind: PassageKind) -> str | None:
     text, source = comparison.text, comparison.quotes[0].text
-    says_more = comparison.is_english and stems(text) - stems(
-        f"{source} {_NOTICE_VOCABULARY[kind]}"
-    )
+    allowed = stems(f"{source} {_NOTICE_VOCABULARY[kind]}")
+    says_more = comparison.is_english and stems(text) - allowed
     if says_more or re.search(r"\d", text) or len(text.split()) > _MAX_NOTICE_WORDS:
         return f'it may say no more than "{source}"'
     return None

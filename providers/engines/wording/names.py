@@ -25,9 +25,8 @@ def faults(comparison: Comparison) -> Iterator[str]:
     if any(limits) and named - sourced:
         yield "its source is about another plan"
     # A plan holds until the reply names another, and all along for what stands under its heading.
-    meant = (named or _last_named(comparison)) | (
-        comparison.stems_so_far & comparison.headings.names
-    )
+    from_headings = comparison.stems_so_far & comparison.headings.names
+    meant = (named or _last_named(comparison)) | from_headings
     if any(own and own.isdisjoint(meant) for own in limits):
         yield "it does not say which plan its source is about"
 

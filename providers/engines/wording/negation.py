@@ -60,9 +60,8 @@ def _clause_faults(
     negated, plain, around = (clause, source, whole) if is_added else (source, clause, claim)
     if _denials(around) - _denials(claim if is_added else whole):
         return
-    is_one_thing = len(clause.words & source.words) >= _SAME_CLAUSE_SHARE * len(
-        clause.words | source.words
-    )
+    shared, every = clause.words & source.words, clause.words | source.words
+    is_one_thing = len(shared) >= _SAME_CLAUSE_SHARE * len(every)
     is_only_its_condition = plain.condition and not negated.condition
     if around.meanings("negation") and (is_only_its_condition or not is_one_thing):
         return
