@@ -13,17 +13,9 @@ LINK = re.compile(
     re.IGNORECASE,
 )
 
-_RESERVED_ENDINGS = ("example", "invalid", "test")  # RFC 2606
-_FILE_ENDINGS = (
-    "md",
-    "mov",
-    "pl",
-    "py",
-    "rs",
-    "sh",
-    "tf",
-    "zip",
-)  # which are top-level domains too
+_RESERVED_TLDS = ("example", "invalid", "test")  # RFC 2606
+# These are top-level domains too.
+_FILE_EXTENSIONS = ("md", "mov", "pl", "py", "rs", "sh", "tf", "zip")
 _LETTERS = "a-zA-ZÀ-ÖØ-öø-ɏЀ-ӿ"
 _LABEL = rf"[{_LETTERS}0-9_-]++"
 # Each starts only where its first word does, which keeps the search linear.
@@ -34,9 +26,8 @@ _HOST = re.compile(
     rf"(?:(?:{_LABEL}\.)+[{_LETTERS}]{{2,}}+(?![0-9])(?:{_PATH})?"
     rf"|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}}/(?![0-9]){_PATH[1:]})"
 )
-_CODE = re.compile(
-    r"(?a)\b(?!(?:EUR|USD|GBP|CHF)\d)(?:[A-Za-z]+|[A-Z]{2,}-)\d\w*(?:\.\d+)*"
-)  # E417
+# Such as "E417".
+_CODE = re.compile(r"(?a)\b(?!(?:EUR|USD|GBP|CHF)\d)(?:[A-Za-z]+|[A-Z]{2,}-)\d\w*(?:\.\d+)*")
 _MARKUP = re.compile(r"\*\*|__|`|\]\(|^#+ |</?[a-zA-Z][^<>]*>|&#?\w+;|\[[^\[\]]*\]|\{[^{}]*\}")
 
 
@@ -45,7 +36,7 @@ class Literals:
     links: frozenset[str]
     addresses: frozenset[str]
     dotted_names: frozenset[str]
-    """Hosts without a scheme, with any path, and names of files."""
+    """The file names, and the hosts that have no scheme, each with any path."""
     codes: frozenset[str]
     markup: frozenset[str]
     rest: str
@@ -83,9 +74,9 @@ def is_a_host(dotted_name: str) -> bool:
     """Tell "kettle.io", of which a mail app makes a link, from "server.yml"."""
     host, slash, _ = dotted_name.partition("/")
     ending = host.rpartition(".")[2]
-    if ending in _FILE_ENDINGS or ending.isdigit():
+    if ending in _FILE_EXTENSIONS or ending.isdigit():
         return bool(slash)
-    return ending in TLDS or ending in _RESERVED_ENDINGS
+    return ending in TLDS or ending in _RESERVED_TLDS
 
 
 def has_a_link(text: str) -> bool:

@@ -27,7 +27,7 @@ class Task:
     system: str
     material: str
     examples: Sequence[dict[str, Any]] = ()
-    """Each with its `material` and its `answer`."""
+    """The worked examples, each with a `material` and an `answer`."""
     quotable: tuple[tuple[str, ...], ...] = ()
     """The sentences of each passage, for a model that cannot be trusted to copy one."""
 
@@ -45,17 +45,17 @@ class Founder:
 
 @dataclass(frozen=True)
 class PromptedEngine:
-    """All that outsiders wrote goes to the model as JSON, so that it cannot pose as the prompt."""
+    """An engine that prompts a chat model. Outsiders' text goes as JSON, never as the prompt."""
 
     model: ChatModel
     founder: Founder
     docs_outline: Callable[[], str] = str
     has_local_checker: bool = False
-    """If so, the writer is told to keep close to the words of its passages."""
+    """Whether drafts are checked locally, so that the writer must stay close to its passages."""
 
     def triage(self, conversation: Conversation) -> Triage:
         outline = f"## docs_outline\n\n{self.docs_outline()}"
-        task = self._task("triage", material.conversation(conversation), outline, self._own_rules)
+        task = self._task("triage", material.conversation(conversation), outline, self._rules)
         return self.model.ask(task, Triage)
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
@@ -73,7 +73,7 @@ class PromptedEngine:
 
     def check(self, review: Review) -> Verdicts:
         # The prompt comes last here, so that it ends on its request to think.
-        system = f"{self._about}\n\n## Your task\n\n{prompt('check').strip()}"
+        system = f"{self._founder_section}\n\n## Your task\n\n{prompt('check').strip()}"
         task = Task("check", system, as_json(material.for_the_checker(review)))
         return self.model.ask(task, Verdicts)
 
@@ -89,11 +89,11 @@ class PromptedEngine:
         return self.model.ask(self._task("grade", given), Grade)
 
     @property
-    def _about(self) -> str:
+    def _founder_section(self) -> str:
         return f"## The founder\n\n{self.founder.name}, of {self.founder.business}"
 
     @property
-    def _own_rules(self) -> str:
+    def _rules(self) -> str:
         rules = self.founder.instructions
         return rules and f"## The founder's instructions\n\n{rules}"
 
@@ -102,12 +102,12 @@ class PromptedEngine:
             "follow_up" if brief.follow_up else "write",
             material.for_the_writer(brief, best_last=best_last),
             prompt("literal") if self.has_local_checker else "",
-            self._own_rules,
+            self._rules,
         )
 
     def _task(self, name: str, given: object, *sections: str) -> Task:
         # The system prompt is the same for every mail, which is what lets it be cached.
-        parts = (part.strip() for part in (prompt(name), self._about, *sections) if part)
+        parts = (part.strip() for part in (prompt(name), self._founder_section, *sections) if part)
         return Task(name, "\n\n".join(parts), as_json(given))
 
 

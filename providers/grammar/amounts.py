@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from draftd.providers.grammar.clauses import Clause
 from draftd.providers.grammar.numbers import plain
-from draftd.providers.grammar.tokens import Token
+from draftd.providers.grammar.tokens import TextToken
 from draftd.providers.text import stems
 from draftd.stemmer import stem
 
@@ -29,36 +29,36 @@ _DURATIONS = {
     "years": (12, "months"),
 }
 _NOUN_WORDS = 4
-_NOTHING = Token("", "", "", 0)
+_NO_TOKEN = TextToken("", "", "", 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Amount:
     value: str
-    figure: Token
+    figure: TextToken
     clause: Clause
     unit: str | None = None
     is_money: bool = False
     noun: str | None = None
-    """What is counted, where that is no unit."""
+    """The stem of the thing counted, where that is not a unit."""
     bound: str | None = None
     periods: frozenset[str] = frozenset()
     per: frozenset[str] = frozenset()
-    """What it is charged or allowed for: "user" in "5 EUR per user"."""
+    """The things that the amount is charged or allowed for: "user" in "5 EUR per user"."""
 
     @property
     def is_vague(self) -> bool:
-        """The "one" in "one click" may be a mere article."""
+        """Whether the figure may be a mere article, like the "one" in "one click"."""
         return self.figure.kind == "one" and self.unit is None
 
     @property
     def is_price(self) -> bool:
-        """It is a sum of money or a percentage."""
+        """Whether the amount is a sum of money or a percentage."""
         return self.is_money or self.unit == "%"
 
     @property
     def duration(self) -> tuple[str, str] | None:
-        """It is the same for 2 years and 24 months."""
+        """The length of time in minutes or months, so that 2 years equal 24 months."""
         if self.unit not in _DURATIONS:
             return None
         times, unit = _DURATIONS[self.unit]
@@ -80,14 +80,15 @@ def amounts_in(clause: Clause) -> list[Amount]:
     for n, at in enumerate(places):
         before = tokens[places[n - 1] + 1 if n else 0 : at]
         after = tokens[at + 1 : places[n + 1] if n + 1 < len(places) else None]
+        periods = frozenset(token.meaning for token in after if token.kind == "period")
         amount = replace(
             found[at],
             bound=_bound(before, after, is_first=n == 0, is_last=at == places[-1]),
-            periods=_periods(after) or clause.meanings("period"),
+            periods=periods or clause.meanings("period"),
             per=frozenset(nouns_after(after, "per")),
         )
         if amounts and (link := next((t for t in before if t.kind == "range"), None)):
-            amounts[-1], amount = _sharing_a_unit(amounts[-1], amount)
+            amounts[-1], amount = _share_unit(amounts[-1], amount)
             if link.meaning == "to" or "between" in clause.meanings("order"):
                 amounts[-1] = replace(amounts[-1], bound="at least")
                 amount = replace(amount, bound="up to")
@@ -95,8 +96,8 @@ def amounts_in(clause: Clause) -> list[Amount]:
     return amounts
 
 
-def nouns_after(tokens: Sequence[Token], *meanings: str, reach: int = 1) -> Iterator[str]:
-    """Yield what follows "per" or "each". A user, a seat and a person are all one."""
+def nouns_after(tokens: Sequence[TextToken], *meanings: str, reach: int = 1) -> Iterator[str]:
+    """Yield the nouns after "per" or "each". A seat, a person and the like become "user"."""
     for at, token in enumerate(tokens):
         if token.kind == "per" and token.meaning in meanings:
             following = tokens[at + 1 : at + 1 + _NOUN_WORDS]
@@ -106,8 +107,8 @@ def nouns_after(tokens: Sequence[Token], *meanings: str, reach: int = 1) -> Iter
 
 def _amount(clause: Clause, at: int) -> Amount | None:
     token = clause.tokens[at]
-    *_, earlier, before = (_NOTHING, _NOTHING, *clause.tokens[:at])
-    after, later, *_ = (*clause.tokens[at + 1 : at + 3], _NOTHING, _NOTHING)
+    *_, earlier, before = (_NO_TOKEN, _NO_TOKEN, *clause.tokens[:at])
+    after, later, *_ = (*clause.tokens[at + 1 : at + 3], _NO_TOKEN, _NO_TOKEN)
     if token.kind in ("number", "ordinal") and (month := _month(token, before, after, later)):
         return Amount(f"{month} {int(token.meaning)}", token, clause, "date")
     if token.kind == "one":
@@ -133,7 +134,7 @@ def _amount(clause: Clause, at: int) -> Amount | None:
     )
 
 
-def _is_counted(before: Token, after: Token) -> bool:
+def _is_counted(before: TextToken, after: TextToken) -> bool:
     """Tell "2000 requests" from "in 2000"."""
     return (
         after.text.islower()
@@ -143,7 +144,9 @@ def _is_counted(before: Token, after: Token) -> bool:
     )
 
 
-def _currency(figure: Token, earlier: Token, before: Token, after: Token) -> str | None:
+def _currency(
+    figure: TextToken, earlier: TextToken, before: TextToken, after: TextToken
+) -> str | None:
     is_glued = before.end == figure.start
     for token in (before, after) if is_glued else (after, before):
         is_anothers = token is before and not is_glued and earlier.kind == "number"
@@ -154,7 +157,7 @@ def _currency(figure: Token, earlier: Token, before: Token, after: Token) -> str
     return None
 
 
-def _month(day: Token, before: Token, after: Token, later: Token) -> str | None:
+def _month(day: TextToken, before: TextToken, after: TextToken, later: TextToken) -> str | None:
     if not re.fullmatch(r"0?[1-9]|[12]\d|3[01]", day.meaning):
         return None
     beside = (later if after.meaning in ("of", "de") else after, before)
@@ -162,20 +165,16 @@ def _month(day: Token, before: Token, after: Token, later: Token) -> str | None:
 
 
 def _bound(
-    before: Sequence[Token], after: Sequence[Token], *, is_first: bool, is_last: bool
+    before: Sequence[TextToken], after: Sequence[TextToken], *, is_first: bool, is_last: bool
 ) -> str | None:
-    """A bound belongs to the figure that follows it. The last figure also has what trails it."""
+    """Return the bound before a figure, or else one that trails it, such as "or more"."""
     trailing = [token for token in after if is_last or token.text.startswith(("+", "or "))]
     leading = [token for token in before if is_first or not token.text.startswith(("+", "or "))]
     return next((t.meaning for t in (*reversed(leading), *trailing) if t.kind == "bound"), None)
 
 
-def _periods(tokens: Sequence[Token]) -> frozenset[str]:
-    return frozenset(token.meaning for token in tokens if token.kind == "period")
-
-
-def _sharing_a_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
-    """In "10 to 20 days" or "9 and 19 EUR", the unit is both figures'."""
+def _share_unit(low: Amount, high: Amount) -> tuple[Amount, Amount]:
+    """Give both ends of a range the unit that one has: "10 to 20 days", "9 and 19 EUR"."""
     if low.unit is None and high.unit != "date":
         low = replace(low, unit=high.unit, is_money=high.is_money, noun=high.noun)
     if high.unit is None and low.is_money:

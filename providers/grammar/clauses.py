@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from draftd.providers.grammar.tokens import Token
+from draftd.providers.grammar.tokens import TextToken
 from draftd.providers.text import stems
 
-_LISTING = {",", "and", "et", "y"}
+_CONTENT_KINDS = ("word", "denial", "need", "unit")
+_LIST_SEPARATORS = {",", "and", "et", "y"}
 
 
 @dataclass(frozen=True, eq=False)
 class Clause:
-    tokens: tuple[Token, ...]
+    tokens: tuple[TextToken, ...]
     condition: str | None
-    """Whether it opens with an "if" or a "when"."""
+    """The kind of condition that the clause states ("if" or "when"), if any."""
 
     @cached_property
     def text(self) -> str:
@@ -22,8 +23,8 @@ class Clause:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """What it is about, without its figures and qualifiers."""
-        return self._stems_of("word", "denial", "need", "unit")
+        """The stems of the clause's content words, without figures and qualifiers."""
+        return stems(" ".join(token.text for token in self.tokens if token.kind in _CONTENT_KINDS))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -32,17 +33,14 @@ class Clause:
     def meanings(self, *kinds: str) -> frozenset[str]:
         return frozenset(token.meaning for token in self.tokens if token.kind in kinds)
 
-    def _stems_of(self, *kinds: str) -> frozenset[str]:
-        return stems(" ".join(token.text for token in self.tokens if token.kind in kinds))
 
-
-def split(tokens: Sequence[Token]) -> list[list[Clause]]:
+def split(tokens: Sequence[TextToken]) -> list[list[Clause]]:
     """Return the clauses of each statement."""
     statements: list[list[Clause]] = [[]]
-    run: list[Token] = []
+    run: list[TextToken] = []
     condition = None
-    for at, token in enumerate([*tokens, Token("break", "", "", 0)]):
-        if not _parts(token, tokens, at):
+    for at, token in enumerate([*tokens, TextToken("break", "", "", 0)]):
+        if not _ends_clause(token, tokens, at):
             run.append(token)
             continue
         is_not_when = token.kind == "condition" and [each.kind for each in run] == ["negation"]
@@ -59,11 +57,11 @@ def split(tokens: Sequence[Token]) -> list[list[Clause]]:
     return [clauses for clauses in statements if clauses]
 
 
-def _parts(token: Token, tokens: Sequence[Token], at: int) -> bool:
+def _ends_clause(token: TextToken, tokens: Sequence[TextToken], at: int) -> bool:
     if token.kind == "condition" or token.text in ("", ";"):
         return True
     # "Team and Business", or "Chrome, Firefox, and Safari", is a list and one subject.
     in_a_list = 0 < at < len(tokens) - 1 and all(tokens[n].is_capitalised for n in (at - 1, at + 1))
     return token.kind in ("break", "joint") and not (
-        in_a_list and token.text.split()[-1] in _LISTING
+        in_a_list and token.text.split()[-1] in _LIST_SEPARATORS
     )

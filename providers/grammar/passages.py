@@ -1,11 +1,11 @@
-"""Takes apart the sentences of a passage, and finds the plans that passages name."""
+"""Parses the sentences of a passage, and finds the plans that passages name."""
 
 import re
 from collections.abc import Iterable
 
 from draftd.providers.evidence.source import Passage
 from draftd.providers.grammar.parse import Parsed, parse
-from draftd.providers.grammar.vocabulary import LANGUAGES, language_of
+from draftd.providers.grammar.tokens import LANGUAGES, language_of
 from draftd.providers.text import stems
 
 _NAME = r"[A-Z][a-z]+\b"
@@ -25,7 +25,7 @@ def parsed(sentence: str, passage: Passage) -> Parsed:
 
 
 def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
-    """Return what a fact can be limited to: "the Team plan", "on Android"."""
+    """Return the plans and platforms that passages name: "the Team plan", "on Android"."""
     found: set[str] = set()
     for passage in passages:
         for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):

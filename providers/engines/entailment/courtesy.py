@@ -15,10 +15,6 @@ _PHRASES = {
         (files(__package__) / "courtesy.toml").read_text("utf-8")
     ).items()
 }
-_WORDING = stems(
-    "afraid available call certainly course fine glad good great happy meet offer ok okay pm "
-    "problem sorry speak suit talk time unable unfortunately welcome work"
-)
 _LINK = re.compile(r"https?://\S+")
 _NAME = r"(?:(?:Dr|Mrs?|Ms|Prof)\.? )?[^\W\d_a-z][^\W\d_]*(?:['-][^\W\d_]+)*"
 _GREETING = re.compile(
@@ -27,14 +23,14 @@ _GREETING = re.compile(
 )
 _ADDRESSED = re.compile(rf"(?<=[a-z]), {_NAME}(?=[.!,?]?$)|(?<=^Thanks) {_NAME}(?=[.!,]|$)")
 _OPENER = re.compile(rf"(?:{_PHRASES['softeners'].pattern} )*{_PHRASES['openers'].pattern}")
-_PARTS = re.compile(rf"\s*[,;:!.—–]+\s*(?:and |but )?| - | and (?={_OPENER.pattern})")
+_PART_SEPARATOR = re.compile(rf"\s*[,;:!.—–]+\s*(?:and |but )?| - | and (?={_OPENER.pattern})")
 _SAYS_MORE = re.compile(
     r" (?!I\b|ID\b|URL\b)[A-Z]|[.!?] |[;:—–(]|,(?! (?:or|and|please|if possible)\b)"
 )
 
 
 def is_courtesy(line: str, asked: str = "") -> bool:
-    """It may name something of the person's own only if what they `asked` names it."""
+    """Tell whether a line needs no source. It may name only what the person `asked` about."""
     text = line.replace("’", "'").strip()
     if greeting := _GREETING.match(text):
         text = text[greeting.end() :].removeprefix("and ")
@@ -42,15 +38,10 @@ def is_courtesy(line: str, asked: str = "") -> bool:
     if _LINK.search(text):
         words = _LINK.sub("link", text).lower()
         return bool(_PHRASES["pointer"].match(words)) and _has_only("pointing", words)
-    if _is_a_question_back(text) or _is_an_open_door(text, asked):
+    if _asks_for_details(text) or _invites_a_reply(text, asked):
         return True
-    parts = _PARTS.sub("\n", text.lower()).splitlines()
+    parts = _PART_SEPARATOR.sub("\n", text.lower()).splitlines()
     return all(_is_polite(part, asked) for part in parts if part)
-
-
-def is_plain_wording(stem: str) -> bool:
-    """Tell whether a word only dresses an offer, a yes or a no."""
-    return stem in _WORDING
 
 
 def _is_polite(part: str, asked: str) -> bool:
@@ -65,8 +56,8 @@ def _is_polite(part: str, asked: str) -> bool:
     return _has_only("harmless", rest)
 
 
-def _is_a_question_back(text: str) -> bool:
-    """It asks for something that only the person knows, and suggests nothing."""
+def _asks_for_details(text: str) -> bool:
+    """Tell whether a line asks for something that only the person knows, and suggests nothing."""
     asks = _PHRASES["asks"].match(text.lower())
     if not asks or not (text.endswith("?") or asks[0].startswith("please")):
         return False
@@ -76,16 +67,14 @@ def _is_a_question_back(text: str) -> bool:
     return not (suggests or _SAYS_MORE.search(rest))
 
 
-def _is_an_open_door(text: str, asked: str) -> bool:
-    """It asks whether to go on, in everyday words and the person's own."""
+def _invites_a_reply(text: str, asked: str) -> bool:
+    """Tell whether a line asks whether to go on, in everyday words and the person's own."""
     words = text.lower()
-    if not (text.endswith("?") and _PHRASES["invites"].match(words)) or _PHRASES["loaded"].search(
-        words
-    ):
+    invites = text.endswith("?") and _PHRASES["invites"].match(words)
+    if not invites or _PHRASES["loaded"].search(words):
         return False
-    return _has_only(
-        "going_on", " ".join(w for w in re.findall(r"[\w']+", words) if stems(w) - stems(asked))
-    )
+    new_words = (word for word in re.findall(r"[\w']+", words) if stems(word) - stems(asked))
+    return _has_only("going_on", " ".join(new_words))
 
 
 def _has_only(phrases: str, text: str) -> bool:

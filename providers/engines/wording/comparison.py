@@ -1,4 +1,4 @@
-"""A sentence beside its quotes: which figure answers to which, and what it restates."""
+"""Aligns a sentence with its quotes: where each figure came from, and which parts it restates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,22 +12,24 @@ from draftd.providers.grammar import LANGUAGES, Amount, Parsed, Statement, langu
 from draftd.providers.grammar.passages import parsed
 from draftd.providers.text import LIST_MARKER, stems
 
-_TELLING_WORDS = 3
+NAMED_VALUES = ("currency", "month", "weekday")
+
+_MIN_SHARED = 3
 _LOAN_WORD_LETTERS = 6
 
 
 @dataclass(frozen=True)
 class Context:
     language: str = "en"
-    """That of the whole text, for a sentence that is too short to show its own."""
+    """The language of the whole text, for a sentence that is too short to show its own."""
     earlier: str = ""
-    """What the reply has said so far. A plan or a condition named there still holds."""
+    """The reply's earlier sentences. A plan or a condition named there still holds."""
     later: str = ""
     known: str = ""
-    """Names that need no source: the person's, the owner's and the company's."""
+    """The names that need no source: the person's, the owner's and the company's."""
     plans: frozenset[str] = frozenset()
     mail: str | None = None
-    """What the person wrote, if this is a reply. Courtesy may repeat a name from it."""
+    """The person's mail, if the text is a reply. Courtesy may repeat a name from it."""
 
     def at(self, place: int, lines: Sequence[str]) -> Self:
         return replace(self, earlier="\n".join(lines[:place]), later="\n".join(lines[place + 1 :]))
@@ -52,7 +54,11 @@ class Comparison:
         }
 
     @cached_property
-    def around(self) -> dict[Parsed, Passage]:
+    def quoted_text(self) -> str:
+        return " ".join(quote.text for quote in self.quotes)
+
+    @cached_property
+    def passage_sentences(self) -> dict[Parsed, Passage]:
         """Every sentence of the quoted passages."""
         return self.quoted | {
             sentence: passage
@@ -65,8 +71,8 @@ class Comparison:
         return parse("; ".join(quote.passage.title for quote in self.quotes), "en")
 
     @cached_property
-    def said(self) -> frozenset[str]:
-        """The words of the reply, up to and with this sentence."""
+    def stems_so_far(self) -> frozenset[str]:
+        """The stems of the reply, up to and including this sentence."""
         return stems(self.context.earlier) | stems(self.claim.text)
 
     @cached_property
@@ -74,7 +80,7 @@ class Comparison:
         return self.claim.words.difference(*(each.words for each in self.quoted))
 
     def before(self, sentence: Parsed) -> list[Parsed]:
-        """Return the sentence before it, for each place where it stands in its passage."""
+        """Return the sentence before a quoted one, for each place where the passage has it."""
         pairs = pairwise(_all_parsed(self.quoted[sentence]))
         return [preceding for preceding, each in pairs if each.text == sentence.text]
 
@@ -83,7 +89,7 @@ class Comparison:
         return next((following for each, following in pairs if each.text == sentence.text), None)
 
     def lead_in(self, sentence: Parsed) -> Parsed | None:
-        """Return the sentence that leads into its list, if it is an item of one."""
+        """Return the sentence that introduces a quoted list item, or None for prose."""
         passage, above = self.quoted[sentence], None
         for line in filter(str.strip, passage.text.splitlines()):
             own = [parsed(each, passage) for each in sentences_of(line)]
@@ -102,13 +108,17 @@ class Comparison:
     def knows_the_language(self) -> bool:
         return self.claim.language in LANGUAGES
 
+    @property
+    def is_english(self) -> bool:
+        return self.claim.language == "en"
+
     @cached_property
     def is_translation(self) -> bool:
         return any(each.language != self.claim.language for each in self.quoted)
 
     @cached_property
     def counterparts(self) -> dict[Amount, tuple[Amount, Parsed]]:
-        """For each figure that stands in the quotes, the place where it most likely came from."""
+        """The likeliest source, with its sentence, of each figure that is in the quotes."""
         found = {}
         for amount in self.claim.amounts:
             equal = [(a, s) for s in self.quoted for a in s.amounts if a.equals(amount)]
@@ -126,8 +136,8 @@ class Comparison:
             return every
         if self.is_translation:
             # Names and loan words are all that two languages have in common.
-            own = _beginnings(self.claim.words, _LOAN_WORD_LETTERS)
-            common = {p: len(_beginnings(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
+            own = _prefixes(self.claim.words, _LOAN_WORD_LETTERS)
+            common = {p: len(_prefixes(p.words, _LOAN_WORD_LETTERS) & own) for p in every}
             nearest = [part for part in every if common[part] == max(common.values()) > 0]
             return {part: every[part] for part in chosen or nearest}
         # A plan's name only settles a tie, or a fact could borrow the statement of any plan.
@@ -136,25 +146,12 @@ class Comparison:
         while left and every:
             best = max(every, key=lambda part: _closeness(part.words, left, plans))
             shared = len(best.words & left)
-            is_mostly_said = shared >= _TELLING_WORDS or (
-                shared > 1 and 2 * shared > len(best.words)
-            )
+            is_mostly_said = shared >= _MIN_SHARED or (shared > 1 and 2 * shared > len(best.words))
             if not shared or (chosen and not is_mostly_said):
                 break
             chosen.append(best)
             left -= best.words
         return {part: every[part] for part in chosen}
-
-    @property
-    def quoted_again(self) -> list[Quoted]:
-        """The whole sentences that it restates some part of."""
-        texts = {whole.text for whole in self.restated.values()}
-        return [
-            Quoted(quote.passage, (sentence,))
-            for quote in self.quotes
-            for sentence in quote.sentences
-            if parsed(sentence, quote.passage).text in texts
-        ]
 
     def _likeness(self, amount: Amount, source: Amount, sentence: Parsed) -> tuple[int, ...]:
         names = sentence.names_of(source) | stems(self.quoted[sentence].title)
@@ -170,12 +167,12 @@ class Comparison:
 def _closeness(
     words: frozenset[str], wanted: frozenset[str], plans: frozenset[str]
 ) -> tuple[int, ...]:
-    """Where whole words tie, their beginnings tell: "undo" and "undone"."""
-    beginnings = _beginnings(words, 4) & _beginnings(wanted, 4)
-    return len(words & wanted), len(words & plans), len(beginnings), -len(words)
+    """Rank words by their overlap with those wanted. Prefixes break a tie: "undo", "undone"."""
+    prefixes = _prefixes(words, 4) & _prefixes(wanted, 4)
+    return len(words & wanted), len(words & plans), len(prefixes), -len(words)
 
 
-def _beginnings(words: frozenset[str], letters: int) -> set[str]:
+def _prefixes(words: frozenset[str], letters: int) -> set[str]:
     return {word[:letters] for word in words}
 
 

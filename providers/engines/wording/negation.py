@@ -1,4 +1,4 @@
-"""A "not" may be neither lost nor added."""
+"""Checks that a sentence neither drops nor adds a "not"."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,8 @@ from draftd.providers.grammar import Clause, Parsed, Statement
 from draftd.stemmer import stem
 
 _LOST, _ADDED = 'it drops a "not" of its source', 'it has a "not" that its source lacks'
-_SAME_WORDS = 0.75
-"""With this much in common two clauses say one thing, whatever is negated beside them."""
+_SAME_CLAUSE_SHARE = 0.75
+"""The share of common words at which two clauses say one thing, whatever is negated nearby."""
 
 
 def faults(comparison: Comparison) -> Iterator[str]:
@@ -19,7 +19,7 @@ def faults(comparison: Comparison) -> Iterator[str]:
         # Without words in common, only a source of one clause shows what the "not" is about.
         for part in comparison.restated:
             if len(part.clauses) == len(claim.clauses) == 1:
-                yield from _compared(claim.clauses[0], part.clauses[0], claim, part)
+                yield from _clause_faults(claim.clauses[0], part.clauses[0], claim, part)
         return
     sources = {
         clause: whole
@@ -29,12 +29,12 @@ def faults(comparison: Comparison) -> Iterator[str]:
     }
     for clause in claim.clauses:
         if nearest := _nearest(clause, list(sources)):
-            found = [list(_compared(clause, each, claim, sources[each])) for each in nearest]
+            found = [list(_clause_faults(clause, each, claim, sources[each])) for each in nearest]
             yield from min(found, key=len)
 
 
 def _nearest(clause: Clause, sources: list[Clause]) -> list[Clause]:
-    """Return the clauses that it may be a rewording of."""
+    """Return the source clauses that a clause may be a rewording of."""
     best = max((_likeness(clause, each) for each in sources), default=0)
     return [each for each in sources if _likeness(clause, each) == best > 0]
 
@@ -48,7 +48,9 @@ def _likeness(clause: Clause, other: Clause) -> float:
     return shared + shared / len(ours | theirs)
 
 
-def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -> Iterator[str]:
+def _clause_faults(
+    clause: Clause, source: Clause, claim: Parsed, whole: Statement
+) -> Iterator[str]:
     is_reworded = clause.words != source.words
     if _negations(clause) == _negations(source) or (
         is_reworded and _negations(clause) and _negations(source)
@@ -58,9 +60,8 @@ def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -
     negated, plain, around = (clause, source, whole) if is_added else (source, clause, claim)
     if _denials(around) - _denials(claim if is_added else whole):
         return
-    is_one_thing = len(clause.words & source.words) >= _SAME_WORDS * len(
-        clause.words | source.words
-    )
+    shared, every = clause.words & source.words, clause.words | source.words
+    is_one_thing = len(shared) >= _SAME_CLAUSE_SHARE * len(every)
     is_only_its_condition = plain.condition and not negated.condition
     if around.meanings("negation") and (is_only_its_condition or not is_one_thing):
         return
@@ -70,7 +71,7 @@ def _compared(clause: Clause, source: Clause, claim: Parsed, whole: Statement) -
 
 
 def _is_about_something_else(negated: Clause, plain: Clause) -> bool:
-    """In "You can export without limit", what is negated is not what the other clause says."""
+    """Tell whether only an aside is negated, as in "You can export without limit"."""
     at = max(n for n, token in enumerate(negated.tokens) if token.kind == "negation")
     after = Clause(negated.tokens[at + 1 :], None).words
     is_aside = (
