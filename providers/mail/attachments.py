@@ -13,7 +13,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
 def holds_text(headers: Message) -> bool:
-    """Tell whether a part is of the mail's body. S/MIME can wrap the body in its signature."""
+    """Tell whether a part belongs to the mail's body. S/MIME can wrap the body in its signature."""
     is_attached = headers.get_content_disposition() == "attachment"
     is_wrapped = headers.get_content_subtype().endswith("pkcs7-mime")
     return is_wrapped or (headers.get_content_maintype() == "text" and not is_attached)

@@ -34,12 +34,12 @@ class _Entry:
     sent: bool
     received: bool
     envelope: Message
-    """Its sender and its place in a thread."""
+    """The mail's From, Message-ID, In-Reply-To and References headers."""
     load: Callable[[], bytes]
 
 
 class FilesMailbox:
-    """Mail from one of the owner's addresses counts as sent. It keeps no labels."""
+    """A mailbox without labels, in which mail from one of the owner's addresses counts as sent."""
 
     def __init__(self, path: Path, drafts: Path, owner_addresses: Collection[str]) -> None:
         self._path = path
@@ -67,13 +67,15 @@ class FilesMailbox:
         for index in (self._index, self._scan):  # a Maildir renames a file when it is read
             if (entry := index().get(ref)) is None:
                 break
-            with _disk_faults(), suppress(FileNotFoundError):
+            with _disk_errors_as_outage(), suppress(FileNotFoundError):
                 raw, is_cut = _text_of(entry.load())
                 return Stored(ref, raw, entry.arrived, answered=entry.answered, is_cut=is_cut)
         return None
 
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
-        return self._those(lambda each: each.sent and address.lower() in each.recipients, since)
+        return self._fetch_matching(
+            lambda each: each.sent and address.lower() in each.recipients, since
+        )
 
     def find_sent(self, message_id: str) -> Stored | None:
         sent = (each for each in self._scan().values() if each.sent)
@@ -81,16 +83,18 @@ class FilesMailbox:
         return next(map(self.fetch, refs), None)
 
     def copied_to(self, address: str, since: datetime) -> list[Stored]:
-        return self._those(lambda each: each.received and address in each.recipients, since)
+        return self._fetch_matching(
+            lambda each: each.received and address in each.recipients, since
+        )
 
     def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
         def is_wanted(entry: _Entry) -> bool:
             return entry.received and is_from_or_answers(entry.envelope, address, sent.values())
 
-        return self._those(is_wanted, since)[-MAX_ANSWERS:]
+        return self._fetch_matching(is_wanted, since)[-MAX_ANSWERS:]
 
     def drafts_to(self, address: str) -> list[Stored]:
-        with _disk_faults():
+        with _disk_errors_as_outage():
             drafts = [
                 Stored(ref, _read_file(file), _modified(file))
                 for ref, file in self._draft_files().items()
@@ -126,18 +130,18 @@ class FilesMailbox:
         return None
 
     def remove_draft(self, ref: str) -> None:
-        with _disk_faults():
+        with _disk_errors_as_outage():
             if file := self._draft_files().get(ref):
                 file.unlink(missing_ok=True)
 
     def create_labels(self) -> None:
-        """There are none."""
+        """Do nothing: files have no labels."""
 
     def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
-        """Files stay as they are; the receipts keep the labels."""
+        """Do nothing: files are never changed, and the receipts keep the labels."""
 
     def archive(self, ref: str) -> None:
-        """Files stay where they are."""
+        """Do nothing: files are never moved."""
 
     def watch(self) -> Iterator[None]:
         return iter(())
@@ -152,18 +156,18 @@ class FilesMailbox:
             self._mboxes.popitem()[1].close()
         self._scanned, self._entries = {}, None
 
-    def _those(self, is_wanted: Callable[[_Entry], bool], since: datetime) -> list[Stored]:
+    def _fetch_matching(self, is_wanted: Callable[[_Entry], bool], since: datetime) -> list[Stored]:
         entries = (each for each in self._scan().values() if each.arrived >= since)
         return [stored for each in filter(is_wanted, entries) if (stored := self.fetch(each.ref))]
 
     def _draft_files(self) -> dict[str, Path]:
-        """A file that is edited keeps its name, so the ref has its time too."""
-        with _disk_faults():
+        """Return the draft files by ref. An edit keeps a file's name, so refs hold the mtime."""
+        with _disk_errors_as_outage():
             files = sorted(self._drafts.glob("*.eml"))
             return {f"{file.name} {file.stat().st_mtime_ns}": file for file in files}
 
     def _report_file(self, message_id: str) -> Path:
-        """The mail is never changed, so the reports lie below the drafts."""
+        """Return a report's path. It is below the drafts, as the mail is never changed."""
         return self._drafts / "reports" / f"{message_id.strip('<').partition('@')[0]}.eml"
 
     def _index(self) -> dict[str, _Entry]:
@@ -177,7 +181,7 @@ class FilesMailbox:
                 remedy="name an .eml file, an mbox, or a folder of them",
             )
         scanned = {}
-        with _disk_faults():
+        with _disk_errors_as_outage():
             for file in self._files():
                 with suppress(FileNotFoundError):
                     version = (file, (stat := file.stat()).st_mtime_ns, stat.st_size)
@@ -241,7 +245,7 @@ class FilesMailbox:
 
 
 @contextmanager
-def _disk_faults() -> Iterator[None]:
+def _disk_errors_as_outage() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -252,7 +256,7 @@ def _disk_faults() -> Iterator[None]:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with _disk_faults():
+    with _disk_errors_as_outage():
         for folder in (path.parent.parent, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:

@@ -1,4 +1,4 @@
-"""The little that a mailbox has to read of a message in order to find it."""
+"""Reads the few headers that a mailbox needs in order to find a message."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -25,7 +25,7 @@ def addresses_in(headers: Message, *names: str) -> frozenset[str]:
 
 
 def is_from_or_answers(headers: Message, address: str, message_ids: Iterable[str]) -> bool:
-    """Tell whether a mail is from this address, or stands below one of these in its thread."""
+    """Tell whether a mail is from the address, or refers to one of the Message-IDs."""
     above = " ".join(_values(headers, "In-Reply-To", "References"))
     return address in addresses_in(headers, "From") or any(each in above for each in message_ids)
 
@@ -39,7 +39,7 @@ def spellings_of(address: str) -> list[str]:
 
 
 def _values(headers: Message, *names: str) -> list[str]:
-    """Headers may hold raw UTF-8 (RFC 6532), which the parser leaves as surrogates."""
+    """Return the headers' values. The parser leaves raw UTF-8 (RFC 6532) in them as surrogates."""
     wanted = {name.lower() for name in names}
     raw = (value for name, value in headers.raw_items() if name.lower() in wanted)
     return [value.encode(errors="surrogateescape").decode(errors="replace") for value in raw]

@@ -21,7 +21,7 @@ from tenacity import (
 from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.gmail import faults
 from draftd.providers.mail.gmail.quota import Quota
-from draftd.providers.mail.gmail.resources import Message, Page, Resource
+from draftd.providers.mail.gmail.resources import Draft, GmailMessage, Listing, Resource
 from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.gmail.transport import ALLOWED, Transport
 
@@ -32,7 +32,7 @@ _LONGEST_WAIT_SECONDS = 64
 _RAW_UNITS = 60
 _PAGE_SIZE = 500
 # A second create could be a second draft, and a later delete could hit a reply sent meanwhile.
-_REPEATED_AFTER = {
+_RETRIED_ERRORS = {
     "drafts.create": (faults.Throttled,),
     "messages.insert": (faults.Throttled,),
     "drafts.delete": (),
@@ -49,14 +49,9 @@ class GmailApi:
     def call(self, method: str, answer: type[R], **parameters: Any) -> R:
         if self.quota.clock() < self._paused_until:
             raise Outage("Gmail has asked for a long pause", remedy="the mail waits")
-        repeatable = _REPEATED_AFTER.get(method, (faults.Passing,))
         retrying = Retrying(
-            retry=retry_if_exception(
-                lambda fault: (
-                    isinstance(fault, repeatable) and _asked(fault) <= _LONGEST_WAIT_SECONDS
-                )
-            ),
-            wait=_pause,
+            retry=retry_if_exception(partial(_may_retry, method)),
+            wait=_backoff,
             stop=stop_after_attempt(_ATTEMPTS),
             sleep=self.quota.sleep,
             reraise=True,
@@ -65,34 +60,38 @@ class GmailApi:
             return answer.model_validate_json(retrying(self._execute, method, parameters) or "{}")
         except ValidationError:
             raise faults.not_gmail() from None
-        except faults.Passing as fault:
+        except faults.Transient as fault:
             self._paused_until = self.quota.clock() + fault.retry_after
             raise
 
-    def pages(self, method: str, **parameters: Any) -> Iterator[Page]:
-        page = Page()
+    def pages(self, method: str, **parameters: Any) -> Iterator[Listing]:
+        page = Listing()
         while True:
             page = self.call(
-                method, Page, maxResults=_PAGE_SIZE, pageToken=page.next_page_token, **parameters
+                method, Listing, maxResults=_PAGE_SIZE, pageToken=page.next_page_token, **parameters
             )
             yield page
             if not page.next_page_token:
                 return
 
     def message_ids(self, label_id: str | None, query: str | None = None) -> Iterator[str]:
-        """Yield the newest first."""
+        """Yield the ids of the messages that match a label and a query, newest first."""
         for page in self.pages("messages.list", labelIds=label_id and [label_id], q=query):
             yield from (message.id for message in page.messages)
 
-    def message(self, message_id: str, form: str, **parameters: Any) -> Message | None:
-        get = partial(self.call, "messages.get", Message, format=form, **parameters)
+    def drafts(self, query: str | None = None) -> Iterator[Draft]:
+        for page in self.pages("drafts.list", q=query):
+            yield from page.drafts
+
+    def message(self, message_id: str, form: str, **parameters: Any) -> GmailMessage | None:
+        get = partial(self.call, "messages.get", GmailMessage, format=form, **parameters)
         try:
             return get(id=message_id)
-        except faults.Gone:
+        except faults.NotFound:
             return None
         except faults.Throttled:
             raise
-        except faults.Passing as fault:
+        except faults.Transient as fault:
             # As an outage, one message that Gmail cannot serve would hold up all the others.
             others = [ref for ref in islice(self.message_ids("INBOX"), 2) if ref != message_id]
             if not others:
@@ -113,11 +112,11 @@ class GmailApi:
         try:
             content: bytes = request.execute()
         except HttpError as error:
-            raise faults.worded_answer(error) from None
+            raise faults.from_http_error(error) from None
         except RefreshError as error:
-            raise faults.worded_refresh(error) from None
+            raise faults.from_refresh_error(error) from None
         except (RequestException, TransportError) as error:
-            raise faults.Passing(
+            raise faults.Transient(
                 f"Gmail cannot be reached ({type(error).__name__})",
                 remedy="the mail waits, but if this lasts, check the network",
             ) from None
@@ -137,10 +136,15 @@ class GmailApi:
         ).users()
 
 
-def _asked(fault: BaseException | None) -> int:
-    return fault.retry_after if isinstance(fault, faults.Passing) else 0
+def _may_retry(method: str, fault: BaseException) -> bool:
+    retried = _RETRIED_ERRORS.get(method, (faults.Transient,))
+    return isinstance(fault, retried) and _retry_after(fault) <= _LONGEST_WAIT_SECONDS
 
 
-def _pause(state: RetryCallState) -> float:
+def _retry_after(fault: BaseException | None) -> int:
+    return fault.retry_after if isinstance(fault, faults.Transient) else 0
+
+
+def _backoff(state: RetryCallState) -> float:
     fault = state.outcome.exception() if state.outcome else None
-    return max(wait_exponential_jitter()(state), _asked(fault))
+    return max(wait_exponential_jitter()(state), _retry_after(fault))

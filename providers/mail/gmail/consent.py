@@ -1,4 +1,4 @@
-"""Signs in to Google without a browser here: the owner opens a link anywhere, and pastes back."""
+"""Signs in to Google without a local browser: the owner opens a link and pastes the redirect."""
 
 import os
 from datetime import datetime, timedelta

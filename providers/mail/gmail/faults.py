@@ -1,4 +1,4 @@
-"""Words what Google answers when it says no, and tells what may pass."""
+"""Turns Google's errors into draftd's, and tells the transient from the permanent."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from draftd.errors import Outage, SetupError
 
 _THROTTLED = {"rateLimitExceeded", "userRateLimitExceeded", "dailyLimitExceeded"}
-_FOR_THE_OWNER = {
+_SETUP_ERRORS = {
     "insufficientPermissions": (
         "The Gmail sign-in lacks a permission that draftd needs",
         "run `draftd auth` and tick every box, or if you have, `draftd auth --broad-scope`",
@@ -28,57 +28,57 @@ _FOR_THE_OWNER = {
 }
 
 
-class Passing(Outage):
-    """Worth another try, though the request may have been carried out."""
+class Transient(Outage):
+    """A failure that is worth a retry, though the request may have been carried out."""
 
     def __init__(self, problem: str, *, remedy: str, retry_after: int = 0) -> None:
         super().__init__(problem, remedy=remedy)
         self.retry_after = retry_after
 
 
-class Throttled(Passing):
-    """Turned away at the door, so it is known not to have been carried out."""
+class Throttled(Transient):
+    """A refusal by the rate limit, so the request is known not to have been carried out."""
 
 
 class Rejected(Outage):
-    """The request itself is refused. A caller that asked about one message knows better."""
+    """A refusal of the request itself. A caller that asked about one message narrows it to that."""
 
 
-class Gone(Rejected):
-    """No such message, draft or history."""
+class NotFound(Rejected):
+    """The message, draft or history does not exist."""
 
 
-class _Error(BaseModel):
+class _ErrorBody(BaseModel):
     reason: str = Field("", validation_alias=AliasPath("error", "errors", 0, "reason"))
 
 
-def worded_answer(error: HttpError) -> Outage | SetupError:
-    """Google's own words are left out: they can echo an address or a subject."""
-    status, wait = error.status_code, _seconds_asked(error)
+def from_http_error(error: HttpError) -> Outage | SetupError:
+    """Classify an HTTP error. Google's text is left out: it can echo an address or a subject."""
+    status, wait = error.status_code, _retry_after_seconds(error)
     try:
-        reason = _Error.model_validate_json(error.content).reason
+        reason = _ErrorBody.model_validate_json(error.content).reason
     except ValidationError:
         reason = None  # a gateway's or a firewall's page, whose 404 says nothing of any mail
     if status == 429 or reason in _THROTTLED:
         return Throttled("Gmail asks for a pause", remedy="the mail waits", retry_after=wait)
     if status >= 500 or status == 408:
-        return Passing(f"Gmail failed ({status})", remedy="the mail waits", retry_after=wait)
+        return Transient(f"Gmail failed ({status})", remedy="the mail waits", retry_after=wait)
     if reason is None:
         return not_gmail()
     if reason == "failedPrecondition":
         remedy = "the mail waits, but if this lasts, check that the account has Gmail"
-        return Passing("Gmail will not serve this account", remedy=remedy)
-    if reason in _FOR_THE_OWNER:
-        problem, remedy = _FOR_THE_OWNER[reason]
+        return Transient("Gmail will not serve this account", remedy=remedy)
+    if reason in _SETUP_ERRORS:
+        problem, remedy = _SETUP_ERRORS[reason]
         return SetupError(problem, remedy=remedy)
     if status == 401:
         return SetupError("Gmail does not accept the sign-in", remedy="run `draftd auth`")
-    kind = {400: Rejected, 404: Gone, 409: Rejected}.get(status, Outage)
+    kind = {400: Rejected, 404: NotFound, 409: Rejected}.get(status, Outage)
     return kind(f"Gmail refused a request ({status} {reason})", remedy="run `draftd doctor`")
 
 
-def _seconds_asked(error: HttpError) -> int:
-    """Gmail mostly names the time in its message, and sends no Retry-After."""
+def _retry_after_seconds(error: HttpError) -> int:
+    """Return the wait that Gmail asks for, mostly in its message and not in Retry-After."""
     if (asked := error.resp.get("retry-after", "")).isdecimal():
         return int(asked)
     with suppress(ValueError, TypeError):
@@ -88,11 +88,11 @@ def _seconds_asked(error: HttpError) -> int:
     return 0
 
 
-def worded_refresh(error: RefreshError) -> Outage | SetupError:
+def from_refresh_error(error: RefreshError) -> Outage | SetupError:
     answer = error.args[-1]
     code = answer.get("error") if isinstance(answer, dict) else None
     if error.retryable or not isinstance(code, str):
-        return Passing("Google's sign-in is unavailable", remedy="the mail waits")
+        return Transient("Google's sign-in is unavailable", remedy="the mail waits")
     if code == "invalid_grant":
         return SetupError(
             "The Gmail sign-in was revoked or has expired",

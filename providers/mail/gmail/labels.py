@@ -1,12 +1,12 @@
-"""Gmail's labels by name. Its methods take only their ids."""
+"""Maps the names of Gmail's labels to their ids, which are all that the API takes."""
 
 from collections.abc import Iterable, Set
 from contextlib import suppress
 
 from draftd.errors import SetupError
-from draftd.providers.mail.gmail import resources
 from draftd.providers.mail.gmail.api import GmailApi
 from draftd.providers.mail.gmail.faults import Rejected
+from draftd.providers.mail.gmail.resources import GmailLabel, Listing, Resource
 from draftd.providers.mail.mailbox import LABEL_PARENT, NESTED_LABELS, Label
 
 _WHITE, _BLACK, _GREY = "#ffffff", "#000000", "#999999"
@@ -26,17 +26,17 @@ _COLOURS = {
 }
 
 
-class Labels:
+class LabelIds:
     def __init__(self, api: GmailApi) -> None:
         self._api = api
-        self._listed: dict[str, resources.Label] = {}
+        self._listed: dict[str, GmailLabel] = {}
 
     def refresh(self) -> None:
-        labels = self._api.call("labels.list", resources.Page).labels
+        labels = self._api.call("labels.list", Listing).labels
         self._listed = {label.name.lower(): label for label in labels}
 
     def ids(self, names: Iterable[str]) -> list[str]:
-        """Return the ids of those that exist."""
+        """Return the ids of the named labels that exist."""
         if not self._listed:
             self.refresh()
         return [label.id for name in names if (label := self._listed.get(name.lower()))]
@@ -50,7 +50,7 @@ class Labels:
                 )
         return self.ids(names)
 
-    def ours(self, ids: Set[str]) -> frozenset[Label]:
+    def draftd_labels(self, ids: Set[str]) -> frozenset[Label]:
         if not ids <= {label.id for label in self._listed.values()}:
             self.refresh()
         return frozenset(label for label in Label if not ids.isdisjoint(self.ids([label.nested])))
@@ -59,12 +59,12 @@ class Labels:
         return [name for name in NESTED_LABELS if not self.ids([name])]
 
     def create(self) -> None:
-        """Make those that are missing, the parent first. The owner's own colours stay."""
+        """Create the missing labels, the parent first. The owner's own colours stay."""
         if not (missing := self.missing()):
             return
         for name in missing:
             background, text = _COLOURS[name]
             body = {"name": name, "color": {"backgroundColor": background, "textColor": text}}
             with suppress(Rejected):  # it was made meanwhile, or is found missing when it is used
-                self._api.call("labels.create", resources.Resource, body=body)
+                self._api.call("labels.create", Resource, body=body)
         self.refresh()

@@ -11,12 +11,12 @@ from draftd.errors import DraftdError, MessageFault, SetupError
 from draftd.findings import Finding
 from draftd.providers.mail.attachments import text_only
 from draftd.providers.mail.gmail.api import GmailApi
-from draftd.providers.mail.gmail.faults import Gone, Rejected
-from draftd.providers.mail.gmail.labels import Labels
+from draftd.providers.mail.gmail.faults import NotFound, Rejected
+from draftd.providers.mail.gmail.labels import LabelIds
 from draftd.providers.mail.gmail.quota import Quota
-from draftd.providers.mail.gmail.resources import Draft, Message, Page, Profile, Resource
+from draftd.providers.mail.gmail.resources import Draft, GmailMessage, Listing, Profile, Resource
 from draftd.providers.mail.gmail.search import Search
-from draftd.providers.mail.gmail.sync import Sync
+from draftd.providers.mail.gmail.sync import HistorySync
 from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.gmail.transport import ALLOWED
 from draftd.providers.mail.headers import headers_of
@@ -36,8 +36,8 @@ class GmailMailbox:
     def __init__(self, token: Token, base_url: str, watched: Sequence[str], quota: Quota) -> None:
         self._api = GmailApi(token, base_url, quota)
         self._watched = watched
-        self._labels = Labels(self._api)
-        self._sync = Sync(self._api, self._labels, watched)
+        self._labels = LabelIds(self._api)
+        self._sync = HistorySync(self._api, self._labels, watched)
         self._search = Search(self._api, self._read)
 
     def changes(self, cursor: str | None, since: datetime) -> Changes:
@@ -75,7 +75,7 @@ class GmailMailbox:
             return list(map(self._stored, self._search.answers_from(address, known, since)))
 
     def draft_refs(self) -> set[str]:
-        return {each.message.id for page in self._api.pages("drafts.list") for each in page.drafts}
+        return {draft.message.id for draft in self._api.drafts()}
 
     def labelled(self, label: Label, since: datetime) -> set[str]:
         with _about_one_message():
@@ -94,7 +94,7 @@ class GmailMailbox:
                         yield self._stored(message)
 
     def aliases(self) -> list[Alias]:
-        send_as = self._api.call("settings.sendAs.list", Page).send_as
+        send_as = self._api.call("settings.sendAs.list", Listing).send_as
         return [
             Alias(each.send_as_email.lower(), each.display_name, each.signature)
             for each in sorted(send_as, key=lambda each: not each.is_default)
@@ -115,12 +115,12 @@ class GmailMailbox:
         return raw
 
     def remove_draft(self, ref: str) -> None:
-        with _about_one_message(), suppress(Gone):
-            drafts = (draft for page in self._api.pages("drafts.list") for draft in page.drafts)
-            if (listed := next((each for each in drafts if each.message.id == ref), None)) is None:
+        with _about_one_message(), suppress(NotFound):
+            listed = next((draft for draft in self._api.drafts() if draft.message.id == ref), None)
+            if listed is None:
                 return
             # A draft's id outlives an edit and a send, and deleting it then destroys the owner's
-            # reply. Its message's id does not, so this raises `Gone` if the owner came first.
+            # reply. Its message's id does not, so this raises `NotFound` if the owner came first.
             self._move_to_trash(ref)
             # A window that was open may have saved it anew since.
             self._api.quota.wait_for(ALLOWED["drafts.get"].units + ALLOWED["drafts.delete"].units)
@@ -178,24 +178,25 @@ class GmailMailbox:
     def close(self) -> None:
         self._api.close()
 
-    def _read(self, ref: str) -> Message | None:
+    def _read(self, ref: str) -> GmailMessage | None:
         if (message := self._api.message(ref, "raw")) is None:
             return None
         raw, is_cut = text_only(message.raw)
         return message.model_copy(update={"raw": raw, "is_cut": is_cut})
 
-    def _stored(self, message: Message) -> Stored:
-        labels = self._labels.ours(message.label_ids)
+    def _stored(self, message: GmailMessage) -> Stored:
+        labels = self._labels.draftd_labels(message.label_ids)
         return Stored(message.id, message.raw, message.arrived, labels, is_cut=message.is_cut)
 
     def _move_to_trash(self, ref: str) -> None:
-        """Gmail is reported to accept the label on a draft, though its guide says otherwise.
+        """Trash a draft by its label, or else by `messages.trash`.
 
-        The method that the guide allows comes second, since the narrow scopes do not cover it.
+        Gmail is reported to accept the label on a draft, though its guide says otherwise. The
+        method that the guide allows comes second, since the narrow scopes do not cover it.
         """
         try:
             self._api.call("messages.modify", Resource, id=ref, body={"addLabelIds": ["TRASH"]})
-        except Gone:
+        except NotFound:
             raise
         except Rejected as refusal:
             try:
@@ -207,13 +208,13 @@ class GmailMailbox:
         # By message, not by thread: Gmail merges the form mails of different customers.
         if (add or remove) and _REF.fullmatch(ref):
             body = {"addLabelIds": add, "removeLabelIds": remove}
-            with suppress(Gone):
+            with suppress(NotFound):
                 self._api.call("messages.modify", Resource, id=ref, body=body)
 
 
 @contextmanager
 def _about_one_message() -> Iterator[None]:
-    """Keep Gmail's "no" to one message from holding up all the others as an outage."""
+    """Raise a refusal as a `MessageFault`, since an outage would hold up all other mail."""
     try:
         yield
     except Rejected as fault:

@@ -23,7 +23,7 @@ class Payload(Resource):
     headers: list[Header] = Field(default_factory=list)
 
 
-class Message(Resource):
+class GmailMessage(Resource):
     id: str
     thread_id: str = ""
     label_ids: frozenset[str] = frozenset()
@@ -31,7 +31,7 @@ class Message(Resource):
     payload: Payload = Payload()
     raw: bytes = b""
     is_cut: bool = False
-    """Not Gmail's: `raw` lacks the end of the text."""
+    """Whether `raw` lacks the end of the text. Set by draftd, not by Gmail."""
 
     @property
     def arrived(self) -> datetime:
@@ -48,15 +48,15 @@ class Message(Resource):
 
 class Draft(Resource):
     id: str
-    message: Message
+    message: GmailMessage
 
 
 class Change(Resource):
-    message: Message
+    message: GmailMessage
     label_ids: frozenset[str] = frozenset()
 
 
-class Record(Resource):
+class HistoryRecord(Resource):
     messages_added: tuple[Change, ...] = ()
     labels_added: tuple[Change, ...] = ()
 
@@ -66,7 +66,7 @@ class Profile(Resource):
     email_address: str = ""
 
 
-class Label(Resource):
+class GmailLabel(Resource):
     id: str
     name: str
 
@@ -79,13 +79,13 @@ class SendAs(Resource):
     verification_status: str = ""
 
 
-class Page(Resource):
+class Listing(Resource):
     """The answer of any list method, or a thread."""
 
     next_page_token: str | None = None
     history_id: str | None = None
-    history: tuple[Record, ...] = ()
-    messages: tuple[Message, ...] = ()
+    history: tuple[HistoryRecord, ...] = ()
+    messages: tuple[GmailMessage, ...] = ()
     drafts: tuple[Draft, ...] = ()
-    labels: tuple[Label, ...] = ()
+    labels: tuple[GmailLabel, ...] = ()
     send_as: tuple[SendAs, ...] = ()

@@ -1,4 +1,4 @@
-"""Finds mail by address, thread or id. Gmail's search is loose and lags, so it only proposes."""
+"""Finds mail by address, thread or id. Gmail's search is loose and lags, so hits are checked."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,8 +10,8 @@ from itertools import islice
 
 from draftd.errors import MessageFault
 from draftd.providers.mail.gmail.api import GmailApi
-from draftd.providers.mail.gmail.faults import Gone
-from draftd.providers.mail.gmail.resources import Message, Page
+from draftd.providers.mail.gmail.faults import NotFound
+from draftd.providers.mail.gmail.resources import GmailMessage, Listing
 from draftd.providers.mail.headers import addresses_in, is_from_or_answers, spellings_of
 from draftd.providers.mail.mailbox import MAX_ANSWERS
 
@@ -28,39 +28,40 @@ def after(moment: datetime) -> str:
 
 
 class Search:
-    def __init__(self, api: GmailApi, read: Callable[[str], Message | None]) -> None:
+    def __init__(self, api: GmailApi, read: Callable[[str], GmailMessage | None]) -> None:
         self._api = api
         self._read = read
         # What stands under a message id never changes: an edited draft gets a new one.
-        self._read_once = lru_cache(_CACHED_MAILS)(read)
+        self._read_cached = lru_cache(_CACHED_MAILS)(read)
         self._envelope = lru_cache(_CACHED_ENVELOPES)(self._fetch_envelope)
 
-    def sent_to(self, address: str, since: datetime) -> list[Message]:
+    def sent_to(self, address: str, since: datetime) -> list[GmailMessage]:
         def listed(query: str | None) -> Iterator[str]:
             return self._api.message_ids("SENT", query and f"{query} {after(since)}")
 
-        found = self._to(address, listed, LATEST_MAIL, self._read_once)
+        found = self._addressed_to(address, listed, LATEST_MAIL, self._read_cached)
         return [message for message in found if message.arrived >= since]
 
-    def drafts_to(self, address: str) -> list[Message]:
+    def drafts_to(self, address: str) -> list[GmailMessage]:
         def listed(query: str | None) -> Iterator[str]:
-            for page in self._api.pages("drafts.list", q=query):
-                yield from (draft.message.id for draft in page.drafts)
+            return (draft.message.id for draft in self._api.drafts(query))
 
-        found = self._to(address, listed, _LATEST_DRAFTS, self._read)
+        found = self._addressed_to(address, listed, _LATEST_DRAFTS, self._read)
         # Ids rise with time, whereas a draft's date may be that of its header.
         return sorted((each for each in found if each.is_waiting_draft), key=lambda each: each.id)
 
-    def copied_to(self, address: str, since: datetime) -> list[Message]:
+    def copied_to(self, address: str, since: datetime) -> list[GmailMessage]:
         def listed(query: str | None) -> Iterator[str]:
             if query is None:
                 return self._api.message_ids("INBOX")
             return self._api.message_ids(None, f"{query} {after(since)}")
 
-        found = self._to(address, listed, LATEST_MAIL, self._read_once)
+        found = self._addressed_to(address, listed, LATEST_MAIL, self._read_cached)
         return [m for m in found if m.arrived >= since and m.is_mail and "SENT" not in m.label_ids]
 
-    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Message]:
+    def answers_from(
+        self, address: str, sent: Mapping[str, str], since: datetime
+    ) -> list[GmailMessage]:
         query = f"{_any_of(address, 'from')} {after(since)}"
         pages = self._api.pages("messages.list", q=query, includeSpamTrash=True)
         refs = [
@@ -74,7 +75,7 @@ class Search:
         return sorted(recent, key=lambda message: message.arrived)[-MAX_ANSWERS:]
 
     def since(self, label_id: str | None, moment: datetime) -> list[str]:
-        """Newest first. The latest are among them, however old."""
+        """Return a label's refs since a moment, newest first, and its latest ones however old."""
         latest = islice(self._api.message_ids(label_id), LATEST_MAIL)
         return list(dict.fromkeys([*latest, *self._api.message_ids(label_id, after(moment))]))
 
@@ -87,18 +88,18 @@ class Search:
     def _received_in_threads_of(self, sent: Mapping[str, str]) -> Iterator[str]:
         known = filter(None, (self._api.message(ref, "minimal") for ref in sent))
         for thread_id in dict.fromkeys(message.thread_id for message in known):
-            with suppress(Gone):
-                thread = self._api.call("threads.get", Page, id=thread_id, format="minimal")
+            with suppress(NotFound):
+                thread = self._api.call("threads.get", Listing, id=thread_id, format="minimal")
                 latest = thread.messages[-MAX_ANSWERS:]
                 yield from (m.id for m in latest if m.label_ids.isdisjoint({"SENT", "DRAFT"}))
 
-    def _to(
+    def _addressed_to(
         self,
         address: str,
         listed: Callable[[str | None], Iterator[str]],
         latest: int,
-        read: Callable[[str], Message | None],
-    ) -> list[Message]:
+        read: Callable[[str], GmailMessage | None],
+    ) -> list[GmailMessage]:
         def is_to_them(ref: str) -> bool:
             return address.lower() in addresses_in(self._envelope(ref), "To", "Cc")
 
@@ -118,6 +119,6 @@ class Search:
 
 
 def _any_of(address: str, *fields: str) -> str:
-    """Return a query for an address in any of these fields. The address stays text in it."""
+    """Return a query for an address in any of the fields, with search operators taken out of it."""
     spelled = (re.sub(r'[\s"\\{}()]+', " ", each).strip() for each in spellings_of(address.lower()))
     return "{" + " ".join(f'{field}:"{each}"' for each in spelled for field in fields) + "}"

@@ -1,4 +1,4 @@
-"""Follows Gmail's history, and scans afresh when that has expired."""
+"""Follows Gmail's history, and rescans the mailbox when that has expired."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +11,9 @@ from pydantic import BaseModel, ValidationError
 from draftd.errors import MessageFault
 from draftd.providers.mail.gmail import search
 from draftd.providers.mail.gmail.api import GmailApi
-from draftd.providers.mail.gmail.faults import Gone, Rejected
-from draftd.providers.mail.gmail.labels import Labels
-from draftd.providers.mail.gmail.resources import Message, Profile, Record
+from draftd.providers.mail.gmail.faults import NotFound, Rejected
+from draftd.providers.mail.gmail.labels import LabelIds
+from draftd.providers.mail.gmail.resources import GmailMessage, HistoryRecord, Profile
 from draftd.providers.mail.mailbox import Changes, Label
 
 _EVENTS = ["messageAdded", "labelAdded"]
@@ -22,11 +22,11 @@ _EVENTS = ["messageAdded", "labelAdded"]
 class _Cursor(BaseModel):
     history: str
     redraft: tuple[str, ...]
-    """Carried along, so that an idle poll need not ask who has that label."""
+    """The refs that carry Redraft, kept here so that an idle poll need not ask for them."""
 
 
-class Sync:
-    def __init__(self, api: GmailApi, labels: Labels, watched: Sequence[str]) -> None:
+class HistorySync:
+    def __init__(self, api: GmailApi, labels: LabelIds, watched: Sequence[str]) -> None:
         self._api = api
         self._labels = labels
         self._watched = watched
@@ -44,21 +44,22 @@ class Sync:
         if not gained and not start.redraft:
             return _changes(history)
 
-        def given(label_ids: list[str]) -> list[str]:
+        def refs_that_gained(label_ids: list[str]) -> list[str]:
             return [ref for ref, labels in gained.items() if not labels.isdisjoint(label_ids)]
 
         self._labels.refresh()
         redraft = self._labels.ids([Label.REDRAFT.nested])
-        marked = filter(None, map(self._peek, dict.fromkeys([*start.redraft, *given(redraft)])))
+        candidates = dict.fromkeys([*start.redraft, *refs_that_gained(redraft)])
+        marked = filter(None, map(self._peek, candidates))
         return _changes(
             history,
-            arrived=given(self._labels.watched(self._watched)),
-            sent=given(["SENT"]),
+            arrived=refs_that_gained(self._labels.watched(self._watched)),
+            sent=refs_that_gained(["SENT"]),
             redraft=[m.id for m in marked if m.is_mail and not m.label_ids.isdisjoint(redraft)],
         )
 
-    def _labels_gained(self, records: list[Record]) -> dict[str, set[str]]:
-        """Mail that is taken out of Spam is not added: it gains INBOX, and brings its labels."""
+    def _labels_gained(self, records: list[HistoryRecord]) -> dict[str, set[str]]:
+        """Return the label ids that each message gained."""
         gained: dict[str, set[str]] = defaultdict(set)
         for record in records:
             for added in (change.message for change in record.messages_added):
@@ -66,17 +67,18 @@ class Sync:
                     gained[message.id] |= message.label_ids
             for change in record.labels_added:
                 gained[change.message.id] |= change.label_ids
+                # Mail taken out of Spam is not added: it gains INBOX, and brings its labels.
                 if "INBOX" in change.label_ids and (message := self._with_labels(change.message)):
                     gained[message.id] |= message.label_ids
         return gained
 
-    def _with_labels(self, message: Message) -> Message | None:
-        """history.list promises only the ids of a message."""
+    def _with_labels(self, message: GmailMessage) -> GmailMessage | None:
+        """Fetch the message's labels if it has none, since history.list promises only its ids."""
         return message if message.label_ids else self._peek(message.id)
 
     def _scan(self, since: datetime) -> Changes:
         history = "1"  # an emulator without profiles keeps all its history
-        with suppress(Gone):
+        with suppress(NotFound):
             # First, so that what arrives during the scan is in the history after it.
             history = self._api.call("getProfile", Profile).history_id
         self._labels.refresh()
@@ -96,12 +98,12 @@ class Sync:
         missed = takewhile(lambda message: message.arrived >= since, filter(None, unindexed))
         return [*(message.id for message in missed), *found][::-1]
 
-    def _peek(self, ref: str) -> Message | None:
+    def _peek(self, ref: str) -> GmailMessage | None:
         try:
             return self._api.message(ref, "minimal")
         except MessageFault:  # taken for new mail, so that it is tried again and gets a receipt
             watched = frozenset(self._labels.watched(self._watched))
-            return Message.model_construct(id=ref, label_ids=watched)
+            return GmailMessage.model_construct(id=ref, label_ids=watched)
 
 
 def _changes(

@@ -82,7 +82,7 @@ class Token(Client):
         )
 
     def warning(self, now: datetime) -> Finding | None:
-        """Only outliving its first week proves that a token is not from an app in Testing."""
+        """Warn that the sign-in may expire, until it has outlived the week of an app in Testing."""
         if end := self.refresh_token_expiry:
             text = f"Google ends it on {end:%Y-%m-%d}, as it does after seven days in Testing"
         elif self.signed_in_at and now < (end := self.signed_in_at + _LIFE_IN_TESTING):

@@ -1,4 +1,4 @@
-"""The only way out to Gmail. A token that can save drafts can also send them; this cannot."""
+"""Passes every Gmail request through an allow-list, since a token that saves drafts can send."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ class Method(NamedTuple):
     verb: str
     path: str
     units: int
-    """What it takes of the quota."""
+    """The method's cost in quota units."""
 
 
 ALLOWED = {
@@ -51,11 +51,11 @@ _PARAMETERS = frozenset(
 
 
 class NotAllowed(Exception):
-    """A request that is not on the list. Only a fault in draftd can ask for one."""
+    """A request that is not on the allow-list. Only a bug in draftd can make one."""
 
 
 class Transport:
-    """Stands in for httplib2, which repeats a POST whose answer was lost: a second draft."""
+    """A stand-in for httplib2, which would retry a POST with a lost answer and double a draft."""
 
     def __init__(self, credentials: Credentials, base_url: str) -> None:
         self._session = AuthorizedSession(credentials)

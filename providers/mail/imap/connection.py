@@ -1,4 +1,4 @@
-"""Signs in to an IMAP server, and words what can go wrong with that."""
+"""Signs in to an IMAP server, and turns its failures into errors with a remedy."""
 
 import logging
 import re
@@ -22,13 +22,13 @@ from draftd.errors import Outage, SetupError
 _TIMEOUT = SocketTimeout(connect=15, read=60)
 # The codes of RFC 5530, and how Gmail says that a day's traffic is used up.
 BUSY = r"\[(UNAVAILABLE|INUSE|LIMIT|THROTTLED)\]|bandwidth limit"
-_PASSING_REFUSAL = re.compile(rf"{BUSY}|\[SERVERBUG\]|too many", re.IGNORECASE)
+_TRANSIENT_REFUSAL = re.compile(rf"{BUSY}|\[SERVERBUG\]|too many", re.IGNORECASE)
 
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # below that, it logs whole messages
 
 
 class WrongPassword(SetupError):
-    """The server is there, and says no."""
+    """The server answered, and refused the user name or the password."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def sign_in(account: Account) -> IMAPClient:
     except (OSError, IMAPClientError) as error:
         if client is not None:
             hang_up(client)
-        raise _worded(error, account) from error
+        raise _sign_in_error(error, account) from error
     return client
 
 
@@ -89,7 +89,7 @@ def _tls_context(account: Account) -> ssl.SSLContext:
         ) from error
 
 
-def _worded(error: Exception, account: Account) -> SetupError | Outage:
+def _sign_in_error(error: Exception, account: Account) -> SetupError | Outage:
     if isinstance(error, ssl.SSLCertVerificationError):
         return SetupError(
             f"The certificate of {account.server} is not trusted ({error.verify_message})",
@@ -103,7 +103,7 @@ def _worded(error: Exception, account: Account) -> SetupError | Outage:
     if isinstance(error, LoginError):
         # imapclient also raises this for a connection that dropped while it signed in.
         dropped = isinstance(error.__context__, IMAPClientAbortError)
-        if dropped or _PASSING_REFUSAL.search(str(error)):
+        if dropped or _TRANSIENT_REFUSAL.search(str(error)):
             return Outage(f"{account.server} takes no sign-in just now", remedy="try again later")
         return WrongPassword(
             f"{account.server} refused the password of {account.user}",

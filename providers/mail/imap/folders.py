@@ -24,7 +24,7 @@ _ARCHIVE = "archive, archives, archiv, archivo, archivio, archief, arquivo, arki
 
 @dataclass(frozen=True)
 class FolderChoice:
-    """What the owner set. A folder left out is looked for."""
+    """The folders that the owner configured. Any that is left out is detected."""
 
     watched: Sequence[str] = ("INBOX",)
     drafts: str | None = None
@@ -35,41 +35,41 @@ class FolderChoice:
 
 @dataclass(frozen=True)
 class Folders:
-    """Mail programs each bring their own names, so there may be several of a kind, best first."""
+    """The server's folders by role, best first. Mail programs each add their own of a kind."""
 
     watched: list[str]
     drafts: list[str]
     sent: list[str]
     archive: list[str]
     received: list[str]
-    """All that can hold received mail, Trash and Junk too."""
+    """Every folder that can hold received mail, Trash and Junk too."""
 
     @property
-    def kept(self) -> list[str]:
-        """The watched folders and, if the inbox is one, the archive."""
+    def watched_and_archive(self) -> list[str]:
+        """Return the watched folders and, if the inbox is one, the archive."""
         archive = self.archive if "INBOX" in map(str.upper, self.watched) else []
         return list(dict.fromkeys(self.watched + archive))
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _Folder:
     name: str
     flags: frozenset[bytes]
     plain_name: str
-    """In lower case, without a leading "INBOX."."""
+    """The name in lower case, without a leading "INBOX."."""
 
 
 def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
     listed = [
-        _Listed(name, flags, name.lower().removeprefix(f"inbox{(delimiter or b'').decode()}"))
+        _Folder(name, flags, name.lower().removeprefix(f"inbox{(delimiter or b'').decode()}"))
         for raw_flags, delimiter, name in client.list_folders()
         if b"\\noselect" not in (flags := frozenset(flag.lower() for flag in raw_flags))
     ]
     # To archive on Gmail is to move to All Mail.
     archive = choice.archive or (_all_mail(listed) if is_gmail(client) else None)
     watched = [_named(listed, name, "folders") for name in choice.watched]
-    drafts = _special(listed, "drafts", choice.drafts, _DRAFTS)
-    sent = _special(listed, "sent", choice.sent, _SENT)
+    drafts = _with_role(listed, "drafts", choice.drafts, _DRAFTS)
+    sent = _with_role(listed, "sent", choice.sent, _SENT)
     # On Gmail, every other folder is a label on mail that is in one of these.
     unlabelled = [each for each in listed if each.flags & {b"\\all", b"\\trash", b"\\junk"}]
     holders = unlabelled if is_gmail(client) and _all_mail(listed) else listed
@@ -77,13 +77,13 @@ def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
         watched,
         drafts,
         sent,
-        archive=_special(listed, "archive", archive, _ARCHIVE, is_needed=choice.archives),
+        archive=_with_role(listed, "archive", archive, _ARCHIVE, is_needed=choice.archives),
         received=[each.name for each in holders if each.name not in drafts + sent],
     )
 
 
-def _special(
-    listed: list[_Listed], role: str, chosen: str | None, usual: str, *, is_needed: bool = True
+def _with_role(
+    listed: list[_Folder], role: str, chosen: str | None, usual: str, *, is_needed: bool = True
 ) -> list[str]:
     if chosen and (is_needed or any(chosen == each.name for each in listed)):
         return [_named(listed, chosen, f"{role}_folder")]
@@ -98,11 +98,11 @@ def _special(
     return list(dict.fromkeys(flagged + named))
 
 
-def _all_mail(listed: list[_Listed]) -> str | None:
+def _all_mail(listed: list[_Folder]) -> str | None:
     return next((folder.name for folder in listed if b"\\all" in folder.flags), None)
 
 
-def _named(listed: list[_Listed], name: str, setting: str) -> str:
+def _named(listed: list[_Folder], name: str, setting: str) -> str:
     exact = [folder for folder in listed if folder.name == name]
     alike = [each for each in listed if name.lower() in (each.name.lower(), each.plain_name)]
     if not exact and not alike:
@@ -113,5 +113,5 @@ def _named(listed: list[_Listed], name: str, setting: str) -> str:
     return (exact or alike)[0].name
 
 
-def _names(listed: list[_Listed]) -> str:
+def _names(listed: list[_Folder]) -> str:
     return ", ".join(f'"{folder.name}"' for folder in listed[:30])

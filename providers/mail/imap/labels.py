@@ -1,4 +1,4 @@
-"""Where an IMAP server keeps draftd's labels: in keywords or, on Gmail, in its real labels."""
+"""Stores draftd's labels on an IMAP server: as keywords or, on Gmail, as its real labels."""
 
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
@@ -11,10 +11,10 @@ from draftd.findings import Finding, Grade
 from draftd.providers.mail.mailbox import NESTED_LABELS, Label, nested_labels_finding
 
 Selected = Mapping[bytes, Any]
-"""What the server said of the folder that is open."""
+"""The server's response to the SELECT of the open folder."""
 
 
-class Keywords:
+class KeywordLabels:
     fetch_item = b"FLAGS"
 
     def __init__(self, client: IMAPClient) -> None:
@@ -25,11 +25,11 @@ class Keywords:
         return frozenset(label for label in Label if _keyword(label) in flags)
 
     def criteria(self, label: Label, folder: Selected) -> list[object] | None:
-        """Some servers refuse a search for a keyword that the folder does not know."""
+        """Return search criteria, or None for an unknown keyword, which some servers refuse."""
         return ["KEYWORD", _keyword(label)] if _knows(folder, label) else None
 
     def create(self) -> None:
-        """A keyword comes into being when it is set."""
+        """Do nothing: a keyword is created when it is first set."""
 
     def change(self, uid: int, add: Set[Label], remove: Set[Label], folder: Selected) -> None:
         if added := [_keyword(label) for label in add if _keeps(folder, label)]:
@@ -45,7 +45,7 @@ class Keywords:
 
 
 class GmailLabels:
-    """Gmail keeps keywords too, but shows none. To IMAP, each of its labels is also a folder."""
+    """Gmail's own labels, which IMAP lists as folders. Gmail keeps keywords too, but shows none."""
 
     fetch_item = b"X-GM-LABELS"
 
@@ -97,7 +97,7 @@ def _keeps(folder: Selected, label: Label) -> bool:
 
 
 def _knows(folder: Selected, label: Label) -> bool:
-    """Stalwart takes any keyword, and lists none."""
+    """Tell whether the folder lists the keyword, or takes any as Stalwart does, listing none."""
     takes_any = b"\\*" in folder.get(b"PERMANENTFLAGS", ())
     return takes_any or _keyword(label) in _lowered(folder.get(b"FLAGS", []))
 

@@ -16,13 +16,13 @@ from draftd.findings import Finding
 from draftd.providers.mail.imap.connection import BUSY, Account, hang_up, sign_in
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
-from draftd.providers.mail.imap.session import Ref, Session
+from draftd.providers.mail.imap.session import ImapSession, Ref
 from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Stored, gmail_link
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
 _WHOLE_MAILBOX = re.compile(f"quota|disk space|no space|disk full|{BUSY}", re.IGNORECASE)
 
-_repeatable = retry(
+_retried = retry(
     retry=retry_if_exception_type(Outage),
     stop=stop_after_attempt(3),
     wait=wait_exponential(multiplier=0.25),
@@ -34,29 +34,26 @@ class ImapMailbox:
     def __init__(self, account: Account, folders: FolderChoice) -> None:
         self._account = account
         self._choice = folders
-        self._sessions: dict[bool, Session] = {}
+        self._sessions: dict[bool, ImapSession] = {}
 
-    @_repeatable
+    @_retried
     def changes(self, cursor: str | None, since: datetime) -> Changes:
         positions: dict[str, list[int]] = json.loads(cursor or "{}")
         arrived: list[str] = []
         sent: list[str] = []
         redraft: list[str] = []
         with self._connected() as session:
-            watched, followed = (
-                session.folders.watched,
-                session.folders.watched + session.folders.sent,
-            )
+            watched = session.folders.watched
+            followed = watched + session.folders.sent
         for folder in followed:
             with self._connected(folder) as session:
-                (arrived if folder in watched else sent).extend(
-                    _advance(session, folder, positions, since)
-                )
+                new = _advance(session, folder, positions, since)
+                (arrived if folder in watched else sent).extend(new)
                 redraft += map(str, session.redrafts())
         cursor = json.dumps({folder: positions[folder] for folder in followed})
         return Changes(cursor, tuple(arrived), tuple(sent), tuple(redraft))
 
-    @_repeatable
+    @_retried
     def fetch(self, ref: str) -> Stored | None:
         with self._connected((target := Ref.parse(ref)).folder) as session:
             if not session.open_at(target):
@@ -64,28 +61,28 @@ class ImapMailbox:
             with _about_one_message():
                 return session.read(target)
 
-    @_repeatable
+    @_retried
     def sent_to(self, address: str, since: datetime) -> list[Stored]:
         with self._connected() as session:
             recent = partial(session.arrived_since, since)
             found = _mail_to(address, session, session.folders.sent, among=recent)
         return sorted(found, key=lambda stored: stored.arrived)
 
-    @_repeatable
+    @_retried
     def drafts_to(self, address: str) -> list[Stored]:
         with self._connected() as session:
             return _mail_to(address, session, session.folders.drafts, among=session.search)
 
-    @_repeatable
+    @_retried
     def find_sent(self, message_id: str) -> Stored | None:
         with self._connected() as session, _about_one_message():
             search = partial(session.search, "HEADER", "Message-ID", message_id)
             return next(map(session.read, _across(session.folders.sent, session, search)), None)
 
-    @_repeatable
+    @_retried
     def copied_to(self, address: str, since: datetime) -> list[Stored]:
         with self._connected() as session:
-            folders = session.folders.kept
+            folders = session.folders.watched_and_archive
         found: list[Stored] = []
         for folder in folders:
             with self._connected(folder) as session, _about_one_message():
@@ -93,7 +90,7 @@ class ImapMailbox:
                 found += _mail_to(address, session, [folder], among=proposed)
         return sorted(found, key=lambda stored: stored.arrived)
 
-    @_repeatable
+    @_retried
     def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
         found: list[Stored] = []
         with self._connected() as session, _about_one_message():
@@ -107,12 +104,12 @@ class ImapMailbox:
                 found += filter(None, map(session.read, refs[-MAX_ANSWERS:]))
         return sorted(found, key=lambda stored: stored.arrived)[-MAX_ANSWERS:]
 
-    @_repeatable
+    @_retried
     def draft_refs(self) -> set[str]:
         with self._connected() as session:
             return set(map(str, _across(session.folders.drafts, session, session.search)))
 
-    @_repeatable
+    @_retried
     def labelled(self, label: Label, since: datetime) -> set[str]:
         with self._connected(self._choice.watched[0]) as session, _about_one_message():
             search = partial(session.labelled, label, since)
@@ -120,7 +117,7 @@ class ImapMailbox:
 
     def received_since(self, since: datetime) -> Iterator[Stored]:
         with self._connected() as session:
-            for folder in session.folders.kept:
+            for folder in session.folders.watched_and_archive:
                 session.open(folder)
                 for ref in reversed(session.arrived_since(since)):
                     session.open(folder)  # the caller may have looked elsewhere
@@ -140,7 +137,7 @@ class ImapMailbox:
                 raise
         return raw
 
-    @_repeatable
+    @_retried
     def remove_draft(self, ref: str) -> None:
         target = Ref.parse(ref)
         with self._connected() as session, _about_one_message():
@@ -151,13 +148,13 @@ class ImapMailbox:
         with self._connected() as session, _about_one_message():
             session.client.append("INBOX", raw)
 
-    @_repeatable
+    @_retried
     def has_report(self, message_id: str) -> bool:
         with self._connected() as session:
             session.open("INBOX")
             return bool(session.client.search(["HEADER", "Message-ID", message_id]))
 
-    @_repeatable
+    @_retried
     def link_to(self, ref: str) -> str | None:
         with self._connected() as session, _about_one_message():
             if not is_gmail(session.client) or not session.open_at(target := Ref.parse(ref)):
@@ -165,12 +162,12 @@ class ImapMailbox:
             thread = session.gmail_thread(target)
         return thread and gmail_link(self._account.user, thread)
 
-    @_repeatable
+    @_retried
     def create_labels(self) -> None:
         with self._connected() as session, _about_one_message():
             session.labels.create()
 
-    @_repeatable
+    @_retried
     def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
         with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
             if not session.open_at(target, write=True):
@@ -215,13 +212,13 @@ class ImapMailbox:
             hang_up(self._sessions.popitem()[1].client)
 
     @contextmanager
-    def _connected(self, folder: str = "") -> Iterator[Session]:
-        """The first watched folder has a connection of its own, on which it can stay selected."""
-        is_its_own = folder.lower() == self._choice.watched[0].lower()
+    def _connected(self, folder: str = "") -> Iterator[ImapSession]:
+        """Yield a session. The first watched folder has its own, so that it can stay selected."""
+        is_dedicated = folder.lower() == self._choice.watched[0].lower()
         try:
-            if is_its_own not in self._sessions:
-                self._sessions[is_its_own] = self._connect()
-            yield self._sessions[is_its_own]
+            if is_dedicated not in self._sessions:
+                self._sessions[is_dedicated] = self._connect()
+            yield self._sessions[is_dedicated]
         except (OSError, IMAPClientError) as error:
             self.close()
             raise Outage(
@@ -229,10 +226,10 @@ class ImapMailbox:
                 remedy="the mail waits, but if this lasts, check the network and the quota",
             ) from error
 
-    def _connect(self) -> Session:
+    def _connect(self) -> ImapSession:
         client = sign_in(self._account)
         try:
-            return Session(client, find_folders(client, self._choice))
+            return ImapSession(client, find_folders(client, self._choice))
         except BaseException:
             hang_up(client)
             raise
@@ -240,7 +237,7 @@ class ImapMailbox:
 
 @contextmanager
 def _about_one_message() -> Iterator[None]:
-    """Keep the server's "no" to one message from holding up all the others as an outage."""
+    """Raise a refusal as a `MessageFault`, since an outage would hold up all other mail."""
     try:
         yield
     except IMAPClientError as error:
@@ -254,16 +251,18 @@ def _about_one_message() -> Iterator[None]:
         ) from error
 
 
-def _across(folders: list[str], session: Session, search: Callable[[], list[Ref]]) -> Iterator[Ref]:
+def _across(
+    folders: list[str], session: ImapSession, search: Callable[[], list[Ref]]
+) -> Iterator[Ref]:
     for folder in folders:
         session.open(folder)
         yield from search()
 
 
 def _mail_to(
-    address: str, session: Session, folders: list[str], among: Callable[[], list[Ref]]
+    address: str, session: ImapSession, folders: list[str], among: Callable[[], list[Ref]]
 ) -> list[Stored]:
-    """`among` lists the candidates in the folder that is open."""
+    """Return the mail to an address. `among` lists the candidates in the open folder."""
     found: list[Stored] = []
     for folder in folders:
         session.open(folder)
@@ -274,9 +273,9 @@ def _mail_to(
 
 
 def _advance(
-    session: Session, folder: str, positions: dict[str, list[int]], since: datetime
+    session: ImapSession, folder: str, positions: dict[str, list[int]], since: datetime
 ) -> list[str]:
-    """Return what is new in a folder, and move its position past that."""
+    """Return the refs that are new in a folder, and move its position past them."""
     validity = session.open(folder)
     known_validity, last = positions.get(folder, (None, 0))
     if known_validity == validity:

@@ -15,7 +15,7 @@ from draftd.findings import Finding
 from draftd.providers.mail.attachments import WHOLE_BYTES
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers, spellings_of
 from draftd.providers.mail.imap.folders import Folders
-from draftd.providers.mail.imap.labels import GmailLabels, Keywords, is_gmail
+from draftd.providers.mail.imap.labels import GmailLabels, KeywordLabels, is_gmail
 from draftd.providers.mail.imap.large import TextOnlyCopy
 from draftd.providers.mail.mailbox import Label, Stored
 
@@ -25,7 +25,7 @@ _UIDS_PER_COMMAND = 500  # servers limit a command's length
 
 
 class Ref(NamedTuple):
-    """A UID means something only under its folder's UIDVALIDITY (RFC 9051, section 2.3.1.1)."""
+    """A message's UID, with the UIDVALIDITY that it depends on (RFC 9051, section 2.3.1.1)."""
 
     validity: int
     uid: int
@@ -36,44 +36,44 @@ class Ref(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """A ref from another kind of mailbox is in no folder."""
+        """Parse a ref. One from another kind of mailbox gets an empty folder name."""
         found = re.fullmatch(r"(\d+):(\d+):(.*)", text)
         return cls(int(found[1]), int(found[2]), found[3]) if found else cls(0, 0, "")
 
 
-class Session:
+class ImapSession:
     def __init__(self, client: IMAPClient, folders: Folders) -> None:
         self.client = client
         self.folders = folders
-        self.labels = GmailLabels(client) if is_gmail(client) else Keywords(client)
+        self.labels = GmailLabels(client) if is_gmail(client) else KeywordLabels(client)
         self._selected: dict[bytes, Any] = {}
         self._folder = ""
         self._is_writable = False
         self._selected_at = 0.0
-        self._tells_of_flags = client.has_capability("CONDSTORE") and not is_gmail(client)
+        self._reports_flags = client.has_capability("CONDSTORE") and not is_gmail(client)
         self._redrafts: list[Ref] | None = None
         self._recipients: dict[Ref, frozenset[str]] = {}  # a stored message never changes
 
     def open(self, folder: str, *, write: bool = False) -> int:
         """Bring a folder up to date and return its UIDVALIDITY.
 
-        A SELECT takes longer the larger the folder, so it is spared while NOOP reports no change.
+        A SELECT takes longer the larger the folder, so it is skipped while NOOP reports no change.
         """
         is_open = folder == self._folder and (self._is_writable or not write)
-        trusted = _TRUSTED_SECONDS if self._tells_of_flags else _DOUBTED_SECONDS
-        if not is_open or time.monotonic() - self._selected_at > trusted or self._has_news():
+        trusted = _TRUSTED_SECONDS if self._reports_flags else _DOUBTED_SECONDS
+        if not is_open or time.monotonic() - self._selected_at > trusted or self._has_changed():
             self._folder, self._redrafts = "", None  # a SELECT that fails leaves none selected
             self._selected = self.client.select_folder(folder, readonly=not write)
             self._folder, self._is_writable, self._selected_at = folder, write, time.monotonic()
         return int(self._selected[b"UIDVALIDITY"])
 
     def open_at(self, ref: Ref, *, write: bool = False) -> bool:
-        """Select the ref's folder, and tell whether the ref still means anything."""
+        """Select the ref's folder, and tell whether the ref is still valid."""
         known = self.folders.watched + self.folders.drafts + self.folders.sent
         return ref.folder in known and self.open(ref.folder, write=write) == ref.validity
 
     def highest_uid(self) -> int:
-        """As of the last SELECT."""
+        """Return the open folder's highest UID as of the last SELECT."""
         if b"UIDNEXT" in self._selected:
             return int(self._selected[b"UIDNEXT"]) - 1
         return max(self.client.search(["ALL"]), default=0)
@@ -88,8 +88,9 @@ class Session:
         return self.search(*(_from_day_of(since) if since else ()), *criteria) if criteria else []
 
     def redrafts(self) -> list[Ref]:
-        """The search reads the whole folder. A server that tracks flags tells if it is needed."""
-        if self._redrafts is None or self._redrafts or not self._tells_of_flags:
+        """Return the refs that carry Redraft in the open folder."""
+        # The search reads the whole folder. A server that reports flags tells when it is needed.
+        if self._redrafts is None or self._redrafts or not self._reports_flags:
             self._redrafts = self.labelled(Label.REDRAFT)
         return self._redrafts
 
@@ -123,7 +124,7 @@ class Session:
         return [ref for ref, data in self._fetch(refs, "INTERNALDATE") if _arrival(data) >= since]
 
     def addressed_to(self, address: str, refs: list[Ref]) -> list[Ref]:
-        """Compare the headers here: a server's own search matches parts of addresses, or lags."""
+        """Filter refs by To and Cc. A server's search matches parts of addresses, or lags."""
         unread = [ref for ref in refs if ref not in self._recipients]
         for ref, headers in self._headers(unread, "TO CC"):
             self._recipients[ref] = addresses_in(headers, "To", "Cc")
@@ -172,8 +173,9 @@ class Session:
         _, lines = self.client._imap.myrights(self.client._normalise_folder(folder))
         return bytes(lines[0] or b"i").rpartition(b" ")[2]
 
-    def _has_news(self) -> bool:
-        """A server may tell of a flag in answer to any command, and only imaplib keeps that."""
+    def _has_changed(self) -> bool:
+        """Tell whether the open folder has changed since it was selected."""
+        # A server may report a flag in answer to any command, and only imaplib keeps that.
         return bool(self.client._imap.untagged_responses.get("FETCH") or self.client.noop()[1])
 
     def _headers(self, refs: Iterable[Ref], names: str) -> Iterator[tuple[Ref, Message]]:
@@ -191,12 +193,12 @@ class Session:
 
 
 def _search_term(address: str) -> str:
-    """An internationalised domain has two spellings, so it is left out of a search."""
+    """Return the address, without its domain if that is internationalised and has two spellings."""
     return address if len(spellings_of(address)) == 1 else f"{address.rpartition('@')[0]}@"
 
 
 def _from_day_of(since: datetime) -> list[object]:
-    """SINCE knows only days, in a time zone of the server's choosing."""
+    """Return a SINCE from a day earlier, as it takes only dates, in the server's time zone."""
     return ["SINCE", (since - timedelta(days=1)).date()]
 
 
