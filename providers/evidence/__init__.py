@@ -1,1 +1,1 @@
-"""Where facts are looked up."""
+"""The sources in which facts are looked up: docs, sites and code."""

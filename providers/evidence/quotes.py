@@ -32,12 +32,13 @@ def sentences_of(text: str) -> list[str]:
 
 
 def locate(quote: str, passage: Passage) -> Quoted | None:
-    """Return the sentences that a quote touches, if it stands word for word in the passage.
+    """Return the sentences that a quote overlaps, if it stands word for word in the passage.
 
-    The headings count as part of it. Whole sentences keep a quote from leaving out a "not".
+    The headings count as part of the passage. Whole sentences keep a quote from leaving out a
+    "not".
     """
     wanted = one_line(quote).translate(_PLAIN_QUOTES)
-    found = wanted and (_touched(wanted, passage.text) or _touched(wanted, passage.title))
+    found = wanted and (_overlapped(wanted, passage.text) or _overlapped(wanted, passage.title))
     return Quoted(passage, found) if found else None
 
 
@@ -47,7 +48,7 @@ def nearness(text: str, passage: Passage) -> int:
     return len(stems(text) & stems(" ".join([passage.title, *bearing])))
 
 
-def _touched(wanted: str, source: str) -> tuple[str, ...]:
+def _overlapped(wanted: str, source: str) -> tuple[str, ...]:
     text, spans, end = one_line(source), [], 0
     for sentence in sentences_of(source):
         start = text.index(sentence, end)

@@ -1,4 +1,4 @@
-"""What draftd needs of a source of evidence."""
+"""Passages, queries, and the protocols that a source of evidence implements."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -8,55 +8,55 @@ from typing import Protocol
 
 
 class PassageKind(StrEnum):
-    """Whose words a passage holds, which limits what it can support."""
+    """The origin of a passage's words, which limits what it can support."""
 
     PUBLIC = "public"
     OWNER = "owner"
     INSTRUCTION = "instruction"
-    """The owner's, for one draft."""
+    """The owner's instruction for one draft."""
     NOTE = "note"
-    """The owner's, on a lead."""
+    """The owner's note on a lead."""
     CUSTOMER = "customer"
-    """The person's own, which show their situation and nothing of the product."""
+    """The customer's own words, which show their situation and nothing of the product."""
     CODE = "code"
     ERROR = "error"
-    """Only ever the notice that a matching error was found. Its details go to the owner."""
+    """The bare notice that a matching error was found. Its details go to the owner."""
     CHAT = "chat"
-    """Only ever the notice that the chatbot was wrong."""
+    """The bare notice that the chatbot was wrong."""
 
     @property
     def proves_facts(self) -> bool:
-        """It can answer a question about the product."""
+        """Tell whether such a passage can answer a question about the product."""
         return self in (self.PUBLIC, self.INSTRUCTION, self.CODE)
 
     @property
     def backs_prices(self) -> bool:
-        """A price in it is the company's own."""
+        """Tell whether a price in such a passage is the company's own."""
         return self.proves_facts or self in (self.OWNER, self.NOTE)
 
     @property
     def backs_links(self) -> bool:
-        """A link or address in it may be passed on, unlike one in the code or a lead's notes."""
+        """Tell whether its links and addresses may be passed on, unlike those in code or notes."""
         return self in (self.PUBLIC, self.INSTRUCTION, self.OWNER)
 
 
 @dataclass(frozen=True)
 class Passage:
     text: str
-    """No markup. Blank lines part paragraphs; a list has one item a line, after "- " or "1. "."""
+    """Plain text. Blank lines part paragraphs; a list has one item a line, after "- " or "1. "."""
     where: str
-    """Where the owner finds it, such as "docs/pricing.md#free-trial"."""
+    """The place where the owner finds the passage, such as "docs/pricing.md#free-trial"."""
     version: str
-    """Changes when the text does."""
+    """An identifier that changes when the text does."""
     kind: PassageKind = PassageKind.PUBLIC
     title: str = ""
     """The page's title and the headings above the passage."""
     url: str | None = None
-    """Where a customer can read it. Code has no such place."""
+    """The address at which a customer can read the passage. Code has none."""
     position: int = 0
-    """Rises along its page."""
+    """The passage's index on its page."""
     part: str = ""
-    """Such as "2 of 5", if its section has several. A list is complete only with all of them."""
+    """The part of a split section, such as "2 of 5". A list is complete only with every part."""
 
     @property
     def page(self) -> str:
@@ -64,7 +64,7 @@ class Passage:
 
     @property
     def heading(self) -> str:
-        """The last part of its title."""
+        """Return the last part of the title."""
         return self.title.rpartition(" > ")[2]
 
 
@@ -72,9 +72,9 @@ class Passage:
 class Query:
     text: str
     terms: Sequence[str] = ()
-    """Words that the docs might use for it, where the engine can supply them."""
+    """Words that the docs might use for the subject, if the engine can supply them."""
     context: str = ""
-    """What was said around it, which may be all that says what "it" is."""
+    """The text around the question, which may be all that says what "it" refers to."""
     limit: int = 6
     sections: Sequence[str] = ()
     """The titles of the pages or sections where the answer is expected."""
@@ -92,25 +92,25 @@ class Library(Searchable, Protocol):
         """Tell whether the docs are so short that every search returns all of them."""
 
     def section_of(self, passage: Passage) -> list[Passage]:
-        """Return the passages under the same heading, this one among them, in reading order."""
+        """Return the passages under the same heading, including this one, in reading order."""
 
     def named(self, name: str) -> list[Passage]:
         """Return the passages of the page or section with this title or address, in order."""
 
     def still_has(self, cited: Iterable[tuple[str, str]]) -> bool:
-        """Fetch again the pages of these passages, given by place and version.
+        """Refetch the pages of these (place, version) pairs, and tell whether all still exist.
 
-        If one has changed or is down, later searches see the docs as they are now.
+        If a page has changed or is down, later searches see the docs as they are now.
         """
 
     def refresh(self) -> None:
         """Read again what has changed since the first search."""
 
     def has(self, version: str) -> bool:
-        """Tell whether a passage stands anywhere in the docs. On a site that is down, it does."""
+        """Tell whether a passage exists anywhere in the docs, counting sites that are down."""
 
     def outages(self) -> list[str]:
-        """Say what could not be consulted, and so is in no search."""
+        """Describe the sources that could not be read, and so are missing from every search."""
 
 
 def plain_passage(text: str, where: str, kind: PassageKind) -> Passage:

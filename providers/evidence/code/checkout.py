@@ -27,7 +27,7 @@ _PHRASE_WEIGHT = 3
 
 
 class CheckoutFault(DraftdError):
-    """It supports nothing, and stops nothing."""
+    """git failed on a checkout. That code gives no evidence, and the mail is handled without it."""
 
 
 class Checkout:
@@ -43,7 +43,7 @@ class Checkout:
 
     @cached_property
     def files(self) -> frozenset[str]:
-        """Those that may be read. A link is none, since it could lead to one that may not."""
+        """Return the readable paths. Symlinks are left out, as one could lead to a private file."""
         listed = self._git("ls-tree", "-rlz", self.commit).split("\0")
         entries = (re.fullmatch(r"100\d+ blob \w+ +(\d+)\t(.+)", entry) for entry in listed)
         return frozenset(
@@ -53,7 +53,7 @@ class Checkout:
         )
 
     def search(self, query: Query) -> list[Passage]:
-        """Its terms are looked for as they stand, and its text word by word."""
+        """Return the best passages. The query's terms match verbatim, and its text word by word."""
         weights = self._weights(query)
         scores = Counter[str]()
         for term, weight in weights.items():
@@ -67,7 +67,7 @@ class Checkout:
         return [passage for _, passage in best[: query.limit]]
 
     def link_to(self, passage: Passage) -> str | None:
-        """Return where the owner can read it, in the form that GitHub and GitLab share."""
+        """Return a passage's web address, in the form that GitHub and GitLab share."""
         place = re.fullmatch(rf"{re.escape(self.name)}/(.+):(\d+)-\d+ @ \w+", passage.where)
         if not (self._url and place and passage.version == self.commit):
             return None
@@ -86,7 +86,7 @@ class Checkout:
         return [line[:_LINE_CHARACTERS].rstrip() for line in source.split("\n")]
 
     def _weights(self, query: Query) -> dict[str, float]:
-        """A term that few files have counts for more."""
+        """Return each search term's weight, which is higher the fewer files hold the term."""
         # The stem of "retry" is "retri", which no source has.
         words = [stem(w).removesuffix("i") for w in content_words(query.text) if len(w) > 2]
         phrases = [" ".join(term.lower().split()) for term in query.terms]
@@ -100,7 +100,7 @@ class Checkout:
 
     def _best_window(self, path: str, weights: dict[str, float]) -> Iterator[tuple[float, Passage]]:
         lines = self._lines(path)
-        # Only now, so that a search for a secret does not even tell that it is there.
+        # Matched after redaction, so that a search for a secret does not reveal that it is there.
         held = [{term for term in weights if term in line.lower()} for line in lines]
 
         def around(at: int) -> slice:
@@ -140,7 +140,7 @@ class Checkout:
             raise CheckoutFault(
                 f"git cannot be run ({error.strerror})", remedy="install it"
             ) from error
-        if done.returncode > may_find_nothing or done.returncode < 0:
+        if done.returncode not in ((0, 1) if may_find_nothing else (0,)):
             raise CheckoutFault(
                 f"{self._path} is not a git checkout with a commit",
                 remedy="correct knowledge.code, or let all users read it",

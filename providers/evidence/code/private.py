@@ -1,4 +1,4 @@
-"""What in a repository is never read, and what is hidden in the rest."""
+"""Decides which files of a repository are never read, and hides the secrets in the rest."""
 
 import re
 from pathlib import PurePosixPath
@@ -24,7 +24,7 @@ _FILE = re.compile(
 )
 LITERAL = re.compile(r"""(?<![\w])(["'`])((?:(?!\1)[^\\\n]|\\.){1,500}+)\1""")
 # An unnamed secret mixes letters with digits or signs, which a word, a path or a code does not.
-_ODD = re.compile(
+_UNNAMED_SECRET = re.compile(
     r"(?![a-z]+(?:_[a-z]*\d{0,3})+$|/)(?=[^\s|:]{8,}$)(?=.*[a-z])(?=.*[\d!#$%&*+?@^~])"
 )
 _LONG_NUMBER = re.compile(r"(?<![\w.])\d{6,30}+\b")
@@ -36,13 +36,13 @@ def is_private(path: str) -> bool:
 
 
 def without_secrets(source: str) -> str:
-    return _LONG_NUMBER.sub(_unless_round, LITERAL.sub(_unless_odd, redact(source)))
+    return _LONG_NUMBER.sub(_hide_unless_round, LITERAL.sub(_hide_if_secret, redact(source)))
 
 
-def _unless_round(number: re.Match[str]) -> str:
-    """A limit is a round number, and a code or an account's is not."""
+def _hide_unless_round(number: re.Match[str]) -> str:
+    """Hide a long number unless it is round: a limit is, and a code or an account number is not."""
     return HIDDEN if int(number[0]) % 100 and int(number[0]) % 1024 else number[0]
 
 
-def _unless_odd(literal: re.Match[str]) -> str:
-    return HIDDEN if _ODD.match(literal[2]) else literal[0]
+def _hide_if_secret(literal: re.Match[str]) -> str:
+    return HIDDEN if _UNNAMED_SECRET.match(literal[2]) else literal[0]

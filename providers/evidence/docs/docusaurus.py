@@ -13,7 +13,7 @@ _NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _CONFIG_DEPTH = 3  # as from versioned_docs/version-2/guides
 
 
-def builds(docs: Path) -> bool:
+def is_site(docs: Path) -> bool:
     """Tell whether a folder of docs belongs to a Docusaurus site, or was copied from one."""
     folders = [docs, *docs.parents[:_CONFIG_DEPTH]]
     signs = [*(each.glob("docusaurus.config.*") for each in folders), docs.glob("*/_category_.*")]

@@ -1,4 +1,4 @@
-"""Which files are docs, and where a customer can read them."""
+"""Finds the files of the docs, and the addresses at which customers can read them."""
 
 import logging
 import os
@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote, urljoin
 
 from draftd.errors import SetupError
 from draftd.providers.evidence.docs import docusaurus
-from draftd.providers.evidence.docs.published import LeftOut, why_not_by_name
+from draftd.providers.evidence.docs.published import LeftOut, reason_to_skip_name
 
 log = logging.getLogger(__name__)
 
@@ -38,15 +38,14 @@ class DocsRoot:
     path: Path
     """A folder or a single file."""
     url: str | None = None
-    """Where that folder or file is published."""
+    """The address at which that folder or file is published."""
     private: Path | None = None
     """A file that is no part of the docs, though it may stand in their folder."""
-
     may_be_missing: bool = False
 
     @cached_property
     def is_docusaurus(self) -> bool:
-        return self.path.is_dir() and docusaurus.builds(self.path.absolute())
+        return self.path.is_dir() and docusaurus.is_site(self.path.absolute())
 
     def check(self) -> None:
         if self.may_be_missing:
@@ -63,7 +62,7 @@ class DocsRoot:
             )
 
     def files(self) -> Iterator["DocsFile"]:
-        """Return what may be copied to a customer: nothing hidden, nothing outside the root."""
+        """Return the files that may be quoted to a customer: none hidden, none outside the root."""
         pages = (each for each in self._walk() if isinstance(each, DocsFile))
         found = list(islice(pages, MAX_FILES + 1))
         if len(found) > MAX_FILES:
@@ -84,13 +83,13 @@ class DocsRoot:
             return
         inside, unreadable = self.path.resolve(), list[OSError]()
         for folder, subfolders, names in os.walk(self.path, onerror=unreadable.append):
-            reasons = {name: _why_not_entered(Path(folder, name)) for name in sorted(subfolders)}
+            reasons = {name: _reason_to_prune(Path(folder, name)) for name in sorted(subfolders)}
             subfolders[:] = [name for name, reason in reasons.items() if reason is None]
             for name, reason in reasons.items():
                 if reason:
                     yield LeftOut(f"{self.place_of(Path(folder, name))}/", reason)
             for path in (Path(folder, name) for name in sorted(names)):
-                reason = self._why_not_read(path, inside)
+                reason = self._reason_to_skip(path, inside)
                 yield LeftOut(self.place_of(path), reason) if reason else DocsFile(self, path)
         for error in unreadable:
             log.warning("Left %s out of the docs: %s", error.filename, error.strerror)
@@ -100,14 +99,14 @@ class DocsRoot:
         """Return the path from the root's own name on, such as "docs/pricing.md"."""
         return path.relative_to(self.path.parent).as_posix()
 
-    def _why_not_read(self, path: Path, inside: Path) -> str | None:
+    def _reason_to_skip(self, path: Path, inside: Path) -> str | None:
         if path.suffix.lower() not in FORMATS:
             return UNKNOWN_FORMAT
-        if _leads_astray(path, inside):
+        if _links_outside_docs(path, inside):
             return "it is a link to a file that is not among the docs"
         if self._is_private(path):
             return "it holds your instructions"
-        return why_not_by_name(path.name, is_folder=False)
+        return reason_to_skip_name(path.name, is_folder=False)
 
     def _is_private(self, path: Path) -> bool:
         if self.private is None or path.name != self.private.name:
@@ -146,14 +145,14 @@ class DocsFile:
             return urljoin(f"{base}/", quote(docusaurus.published_path(source, front_matter)))
         if slug.startswith("/"):
             return base + quote(slug)
-        return self._joined(quote(slug or source.name))
+        return self._url_by_path(quote(slug or source.name))
 
     def resolve(self, link: str) -> str | None:
         """Return the address that a relative link on this page leads to."""
         name, mark, anchor = link.partition("#")
         if self.root.url and (page := self._page_at(unquote(name))):
             return f"{page.url(page._front_matter())}{mark}{anchor}"
-        return self._joined(link)
+        return self._url_by_path(link)
 
     def _page_at(self, name: str) -> "DocsFile | None":
         """Return the Markdown file of the docs that a link names. With no name, it is this one."""
@@ -178,7 +177,7 @@ class DocsFile:
         except (OSError, ValueError):
             return {}
 
-    def _joined(self, link: str) -> str | None:
+    def _url_by_path(self, link: str) -> str | None:
         """Return a link's address on a site that publishes each file at its own path."""
         base = self.root.url
         if not base:
@@ -203,18 +202,18 @@ class DocsFile:
         )
 
 
-def _leads_astray(path: Path, root: Path) -> bool:
+def _links_outside_docs(path: Path, root: Path) -> bool:
     if not path.is_symlink():
         return False
     target = Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
     if not target.is_relative_to(root) or target == root:
         return True
     *folders, name = target.relative_to(root).parts
-    reasons = (why_not_by_name(each, is_folder=True) for each in folders)
-    return any(reasons) or why_not_by_name(name, is_folder=False) is not None
+    reasons = (reason_to_skip_name(each, is_folder=True) for each in folders)
+    return any(reasons) or reason_to_skip_name(name, is_folder=False) is not None
 
 
-def _why_not_entered(folder: Path) -> str | None:
+def _reason_to_prune(folder: Path) -> str | None:
     if folder.is_symlink():
         return "it is a link; list the folder itself in knowledge.docs"
-    return why_not_by_name(folder.name, is_folder=True)
+    return reason_to_skip_name(folder.name, is_folder=True)

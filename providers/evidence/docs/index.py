@@ -1,4 +1,4 @@
-"""What the docs need of an index. `state` has the real one."""
+"""The protocol of the docs index, which `draftd.state.index` implements."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence

@@ -26,7 +26,7 @@ class LiveSite(Protocol):
     left_out: list[LeftOut]
 
     def refresh(self, index: Index) -> set[str]:
-        """Bring its pages in the index up to date, and return all that are to stay there."""
+        """Update the site's pages in the index, and return those that are to stay there."""
 
     def fetch_again(self, page: str, index: Index) -> None: ...
     def holds(self, page: str) -> bool: ...
@@ -48,10 +48,10 @@ class Docs:
         self._left_out: list[LeftOut] = []
         self.progress = progress
         self.revision = 0
-        """Rises when the index is found to have changed since it was refreshed."""
+        """A counter that rises when the index may have changed after its first refresh."""
 
     def check(self) -> None:
-        """Raise SetupError if a root is missing. Reads no file."""
+        """Raise SetupError if a root is missing, without reading any file."""
         for root in self._roots:
             root.check()
 
@@ -68,7 +68,8 @@ class Docs:
         if changed := [path for path, stamp in stamps.items() if stamp != known.get(path)]:
             for path in self.progress(changed, "Reading the docs"):
                 self._read(found[path], stamps[path])
-        self.revision += self._refreshed
+        if self._refreshed:
+            self.revision += 1
         self._refreshed = True
 
     def index(self) -> Index:
@@ -84,7 +85,8 @@ class Docs:
         for page, site in live.items():
             site.fetch_again(page, self._index)
         now = {page: self._index.versions_on(page) for page in live}
-        self.revision += now != before
+        if now != before:
+            self.revision += 1
         return all(version in now[page] for page, version in versions if page in live)
 
     def outages(self) -> list[str]:
@@ -95,7 +97,7 @@ class Docs:
         return sorted({place.partition("#")[0] for _, _, place, _ in self.index().headings()})
 
     def left_out(self) -> list[LeftOut]:
-        """Return what was passed over. Of the pages that were read, only a new index tells all."""
+        """Return what was skipped. Pages skipped for their content are known only if just read."""
         self.index()
         unread = (each for root in self._roots for each in root.left_out())
         return [*unread, *self._left_out, *(each for site in self._sites for each in site.left_out)]
@@ -122,7 +124,7 @@ class Docs:
 
 
 def stamp_of(roots: Sequence[DocsRoot]) -> str:
-    """Return what changes whenever a file does. None is read."""
+    """Return a digest that changes whenever a docs file does, without reading any."""
     digest = hashlib.sha256()
     for root in roots:
         for file in root.files():

@@ -8,7 +8,6 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 
-from draftd.providers.evidence.docs.jsx import without_components, without_expressions
 from draftd.providers.evidence.docs.rewrite import (
     END_OF_CALLOUT,
     END_OF_FOLD,
@@ -17,14 +16,18 @@ from draftd.providers.evidence.docs.rewrite import (
     fold,
     rewrite,
 )
-from draftd.providers.evidence.docs.templates import without_templates
+from draftd.providers.evidence.docs.templates import (
+    without_components,
+    without_expressions,
+    without_templates,
+)
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _COMMENTS: Rule = (r"<!--(?s:.*?)(?:-->|\Z)|\{/\*(?s:.*?)(?:\*/\}|\Z)", "")
 
 
 def front_matter(source: str) -> tuple[dict[str, Any], str]:
-    """Return the page's settings and the rest. Raises ValueError if they cannot be read."""
+    """Return the page's settings and the rest. Raise ValueError if the settings are invalid."""
     found = _FRONT_MATTER.match(source)
     if not found:
         return {}, source
@@ -56,15 +59,13 @@ def markdown_to_html(source: str, *, mdx: bool) -> str:
 
 def _indented_block(found: re.Match[str]) -> str:
     title, body = found["title"] or "", rewrite(textwrap.dedent(found["body"]), [_INDENTED_BLOCKS])
-    return (
-        fold(title) + body + END_OF_FOLD
-        if found[0][0] == "="
-        else callout(title) + body + END_OF_CALLOUT
-    )
+    if found[0].startswith("="):
+        return fold(title) + body + END_OF_FOLD
+    return callout(title) + body + END_OF_CALLOUT
 
 
 def _footnote(found: re.Match[str]) -> str:
-    """Hidden, because a note that no mark points to is not published."""
+    """Return a footnote as a hidden element, since one that no mark points to is not published."""
     return f'\n<div hidden id="fn:{found["id"]}">{" ".join(found["note"].split())}</div>\n'
 
 

@@ -19,7 +19,7 @@ class _Section:
 
     @property
     def trail(self) -> list[str]:
-        """The page's title, then each heading down to this one."""
+        """Return the page's title, then each heading down to this one."""
         return [part[:_HEADING_CHARACTERS].strip() for part in self.title.split(" > ")]
 
 

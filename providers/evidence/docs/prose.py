@@ -5,6 +5,6 @@ from draftd.providers.evidence.docs.markdown import text_to_html
 
 
 def as_prose(text: str) -> str:
-    """Return it without markup, with each paragraph, item and table row on a line of its own."""
+    """Return text without markup, with each paragraph, item and table row on its own line."""
     _, blocks = read_html(text_to_html(text), resolve=lambda _: None)
     return "\n".join(block.text for block in blocks)

@@ -1,7 +1,7 @@
-"""Tells what is meant for customers from what only lies beside it.
+"""Tells pages that are meant for customers from private ones in the same folder.
 
-"Internal notes" and "Fees (draft)" are marked as private. "Internal links" and "Draft invoices" are
-what a product may have. So a mark counts where it stands alone or is set apart.
+"Internal notes" and "Fees (draft)" are marked as private. "Internal links" and "Draft invoices" may
+be features of a product. So a mark counts only where it stands alone or is set apart.
 """
 
 import re
@@ -23,12 +23,12 @@ _FILLER = (
     r"(?:for|use|only|and|strictly|notes?|docs?|documents?|documentation|pages?|files?|stuff|team"
     r"|staff|wiki|nur|für|den|gebrauch|notizen|solo|para|uso|usage|\d+)"
 )
-_OWN_AFFAIRS = (
+_BUSINESS_TOPICS = (
     r"(?:pric\w+|discounts?|polic\w+|(?:run|play|hand)books?|process\w*|procedures?|guide\w*"
     r"|memos?|faqs?|kb|knowledge base|support|sales|roadmap|ops|operations|info\w*)"
 )
 _PLAIN_MARK = re.compile(
-    rf"(?:{_FILLER} )*+{_INTERNAL}(?: (?:{_FILLER}|{_OWN_AFFAIRS}|{_INTERNAL}))*+"
+    rf"(?:{_FILLER} )*+{_INTERNAL}(?: (?:{_FILLER}|{_BUSINESS_TOPICS}|{_INTERNAL}))*+"
     r"|.* internal (?:use )?only|private (?:notes|and confidential)"
     r"|(?:for )?(?:staff|employees?)(?: use| eyes)? only|unpublished|unreleased|wip"
     r"|work in progress|not (?:public|for (?:customers|publication|distribution))"
@@ -39,8 +39,8 @@ _PLAIN_MARK = re.compile(
 _WEAK_MARK = re.compile(
     r"drafts?|priv(?:ate?|ée?s?|ad[oa]s?)|entw(?:urf|ürfe)|brouillons?|borrador(?:es)?"
 )
-_SHOUTED = re.compile(r"(?<![A-Za-z])(?:INTERNAL|CONFIDENTIAL|DRAFT|WIP)(?![A-Za-z]|[_ ][A-Z]{2})")
-_APART = re.compile(r"[\[\](){}:|.,;!]|\s[-–—]+\s|--|__")
+_IN_CAPS = re.compile(r"(?<![A-Za-z])(?:INTERNAL|CONFIDENTIAL|DRAFT|WIP)(?![A-Za-z]|[_ ][A-Z]{2})")
+_SEPARATOR = re.compile(r"[\[\](){}:|.,;!]|\s[-–—]+\s|--|__")
 _BRACKETED = re.compile(r"[\[(]([^\[\]()]+)[\])]")
 _ABOUT_ITSELF = re.compile(
     r"this (?:page|doc\w*|article|section|note|guide) is (?:still )?(?:an? )?"
@@ -59,7 +59,7 @@ _FLAGS = {
     "noindex",
     "headless",
 }
-_REACH = ("status", "visibility", "audience", "access", "classification")
+_AUDIENCE_KEYS = ("status", "visibility", "audience", "access", "classification")
 _UNFINISHED = ("in review", "in progress", "not started", "archived", "staff", "employees")
 _PROPERTY = re.compile(r"(?:^|(?<= ))(?P<name>[A-Z]\w+): (?P<value>(?:(?! [A-Z]\w+: )[^;\n])*)")
 
@@ -70,7 +70,7 @@ class LeftOut:
     reason: str
 
 
-def why_not_by_name(name: str, *, is_folder: bool) -> str | None:
+def reason_to_skip_name(name: str, *, is_folder: bool) -> str | None:
     if not name.isprintable():  # it could be neither stored nor linked to
         return "its name is not valid text"
     if _NOT_A_PAGE.fullmatch(name):
@@ -87,7 +87,7 @@ def why_not_by_name(name: str, *, is_folder: bool) -> str | None:
     return "its name marks it as private" if is_private else None
 
 
-def why_not_by_settings(front_matter: Mapping[str, Any]) -> str | None:
+def reason_to_skip_settings(front_matter: Mapping[str, Any]) -> str | None:
     for key, value in front_matter.items():
         name, said = str(key).lower(), _words(str(value))
         if name == "password" and value:
@@ -96,7 +96,7 @@ def why_not_by_settings(front_matter: Mapping[str, Any]) -> str | None:
             (name in _FLAGS and said in ("true", "yes"))
             or (name in ("published", "publish", "public") and said in ("false", "no"))
             or (
-                name in _REACH
+                name in _AUDIENCE_KEYS
                 and (said in _UNFINISHED or _FLAGS & {*said.split()} or _is_a_mark(said))
             )
             or (name == "tags" and any(map(_PLAIN_MARK.fullmatch, _pieces(str(value)))))
@@ -118,14 +118,14 @@ def properties_in(opening: Sequence[str]) -> dict[str, str]:
 
 
 def is_marked_private(title: str) -> bool:
-    """Tell whether a name or a heading is a mark, or has one set apart."""
+    """Tell whether a name or a heading is a privacy mark, or has one set apart."""
     tags = {*map(_words, _BRACKETED.findall(title[:200]))} - {_words(title)}
     is_plain = any(map(_PLAIN_MARK.fullmatch, _pieces(title)))
-    return is_plain or any(map(_is_a_mark, tags)) or _SHOUTED.search(title) is not None
+    return is_plain or any(map(_is_a_mark, tags)) or _IN_CAPS.search(title) is not None
 
 
-def is_a_notice(paragraph: str) -> bool:
-    """Tell whether a paragraph opens by saying that what it stands in is not for customers."""
+def is_private_notice(paragraph: str) -> bool:
+    """Tell whether a paragraph opens by saying that its page or section is not for customers."""
     if paragraph.startswith("- "):
         return False
     # A callout's title comes first, as in "Warning: internal use only".
@@ -133,8 +133,8 @@ def is_a_notice(paragraph: str) -> bool:
     opening = [first, second] if first.count(" ") < 2 else [first]
     if about := _ABOUT_ITSELF.match(first):
         return _is_a_mark(first[about.end() :].partition(" and ")[0])
-    is_shouted = _SHOUTED.match(paragraph.lstrip("[(")) and _WEAK_MARK.fullmatch(first)
-    return bool(is_shouted) or any(map(_PLAIN_MARK.fullmatch, opening))
+    is_in_caps = _IN_CAPS.match(paragraph.lstrip("[(")) and _WEAK_MARK.fullmatch(first)
+    return bool(is_in_caps) or any(map(_PLAIN_MARK.fullmatch, opening))
 
 
 def is_for_readers_comments(heading: str) -> bool:
@@ -146,7 +146,7 @@ def _is_a_mark(words: str) -> bool:
 
 
 def _pieces(text: str) -> list[str]:
-    return list(map(_words, _APART.split(text[:200])))
+    return list(map(_words, _SEPARATOR.split(text[:200])))
 
 
 def _words(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from html import escape
 
-from draftd.providers.evidence.docs.visible import HOLE
+from draftd.providers.evidence.docs.visible import PLACEHOLDER
 
 Replacement = str | Callable[[re.Match[str]], str]
 Rule = tuple[str, Replacement]
@@ -26,7 +26,7 @@ def rewrite(source: str, rules: Iterable[Rule]) -> str:
 
 
 def cut_out(source: str, opening: str, closing: str) -> str:
-    """Remove all from an opening to its closing. They may nest, and the closing may be missing."""
+    """Remove each span from an opening to its closing. Spans may nest, or lack their closing."""
     kept, resume, depth = "", 0, 0
     for found in re.finditer(f"{_CODE}|(?P<opening>{opening})|{closing}", source, re.M):
         if found["opening"]:
@@ -39,7 +39,7 @@ def cut_out(source: str, opening: str, closing: str) -> str:
             # Cut from within a line, it leaves a sentence that says something else.
             beside = kept[kept.rfind("\n") + 1 :] + source[resume : resume + 200].partition("\n")[0]
             if not depth and beside.strip():
-                kept += HOLE
+                kept += PLACEHOLDER
     return kept if depth else kept + source[resume:]
 
 

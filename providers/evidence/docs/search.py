@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 WHOLE_DOCS_CHARACTERS = 20_000
-"""Docs up to this size cost less to show whole than a missed passage would."""
+"""The size up to which showing the whole docs costs less than a missed passage would."""
 MAX_QUERY_PHRASES = 64
 _RESULTS_BY_TERMS = 4
 
@@ -26,10 +26,10 @@ _HEADING_WEIGHT = 0.3
 _PAGE_WEIGHT = 0.5
 # The model blurs error codes and names, so the best keyword matches get a head start.
 _KEYWORD_BONUSES = [0.07 / (1 + rank / 5) for rank in range(30)]
-_BESIDE_THE_POINT = re.compile(r" \(https?://\S+\)|\s\(\w+ plan\)|^    .*", re.M)
-_RECIPE = 2
-"""Raise it when a passage's vector is made differently, so that all are made again."""
-_PASSAGES_A_COMMIT = 16
+_NOT_EMBEDDED = re.compile(r" \(https?://\S+\)|\s\(\w+ plan\)|^    .*", re.M)
+_VECTOR_VERSION = 2
+"""The version of how vectors are computed. Raise it to have all of them computed again."""
+_BATCH_SIZE = 16
 
 
 class _Search:
@@ -76,21 +76,21 @@ class KeywordSearch(_Search):
         return [to_passage(row) for row in rows][: len(everything) or query.limit]
 
 
-class Embeds(Protocol):
+class TextEmbedder(Protocol):
     @property
     def name(self) -> str:
-        """Differs between models whose vectors cannot be compared."""
+        """Return a name that differs between models whose vectors cannot be compared."""
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        """Return a row of length 1 for each text."""
+        """Return a unit vector for each text, one a row."""
 
 
 class EmbeddingSearch(_Search):
-    def __init__(self, docs: Docs, embedder: Embeds) -> None:
+    def __init__(self, docs: Docs, embedder: TextEmbedder) -> None:
         super().__init__(docs)
         self._vectors_at = lru_cache(1)(self._load_vectors)
         self._embedder = embedder
-        self._model = f"{embedder.name} {_RECIPE}"
+        self._model = f"{embedder.name} {_VECTOR_VERSION}"
 
     def search(self, query: Query) -> list[Passage]:
         versions, rows, vectors = self._vectors_at(self._docs.revision)
@@ -129,9 +129,7 @@ class EmbeddingSearch(_Search):
         new = [to_passage(row) for row in index.lacking_vectors(self._model)]
         if not new:
             return
-        batches = [
-            new[at : at + _PASSAGES_A_COMMIT] for at in range(0, len(new), _PASSAGES_A_COMMIT)
-        ]
+        batches = [new[at : at + _BATCH_SIZE] for at in range(0, len(new), _BATCH_SIZE)]
         for batch in self._docs.progress(batches, "Embedding the docs"):
             vectors = self._embedder.embed([gist(passage) for passage in batch])
             vectors += _HEADING_WEIGHT * self._embedder.embed([_heading_gist(p) for p in batch])
@@ -140,12 +138,12 @@ class EmbeddingSearch(_Search):
 
 
 def gist(passage: Passage) -> str:
-    """Return a passage's meaning: its title and its words, without links, badges or code."""
-    return ". ".join(_BESIDE_THE_POINT.sub("", part) for part in (passage.title, passage.text))
+    """Return the text to embed: a passage's title and words, without links, badges or code."""
+    return ". ".join(_NOT_EMBEDDED.sub("", part) for part in (passage.title, passage.text))
 
 
 def _heading_gist(passage: Passage) -> str:
-    return _BESIDE_THE_POINT.sub("", passage.heading)
+    return _NOT_EMBEDDED.sub("", passage.heading)
 
 
 def _phrases(query: Query) -> list[str]:

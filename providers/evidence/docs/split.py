@@ -9,32 +9,32 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from draftd.providers.decoding import decode
-from draftd.providers.evidence.docs.blocks import Block, read_html
-from draftd.providers.evidence.docs.effort import limited_effort
+from draftd.providers.evidence.docs.blocks import HtmlBlock, read_html
+from draftd.providers.evidence.docs.limits import resource_limits
 from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html
 from draftd.providers.evidence.docs.published import (
     LeftOut,
-    is_a_notice,
     is_for_readers_comments,
     is_marked_private,
+    is_private_notice,
     properties_in,
-    why_not_by_settings,
+    reason_to_skip_settings,
 )
 from draftd.providers.evidence.docs.templates import without_templates
 from draftd.providers.evidence.source import Passage, version_of
 from draftd.providers.text import encodable
 
 USUAL_PASSAGE_CHARACTERS = 1_300
-"""Most sections fit whole, and an embedding model still reads nearly all of one."""
+"""The size that holds most sections whole, and that an embedding model reads nearly all of."""
 MAX_PASSAGE_CHARACTERS = 2_400
-"""Up to here, a list stays in one piece with the line that leads into it."""
+"""The size up to which a list stays in one piece with the line that leads into it."""
 _FOOTER_CHARACTERS = 80
 _INHERITED_CHARACTERS = 200
 _BELOW_ALL_HEADINGS = 99
 _BADGE = re.compile(r"\([^().]{1,60}\)")
 
 
-class Page(Protocol):
+class SourcePage(Protocol):
     """A file, or a page of a site."""
 
     @property
@@ -57,19 +57,19 @@ class Split:
     """The page itself, or those of its sections that are not for customers."""
 
 
-@limited_effort()
-def split(file: Page) -> Split:
-    """Raises OSError or ValueError if the page cannot be read."""
+@resource_limits()
+def split(file: SourcePage) -> Split:
+    """Split a page into passages. Raise OSError or ValueError if it cannot be read."""
     settings, html = _read(file)
-    if reason := why_not_by_settings(settings):
+    if reason := reason_to_skip_settings(settings):
         return Split([], [LeftOut(file.place, reason)])
     html_title, blocks = read_html(html, file.resolve)
-    if reason := _why_not_by_its_text(blocks, str(settings.get("title") or "")):
+    if reason := _reason_to_skip_text(blocks, str(settings.get("title") or "")):
         return Split([], [LeftOut(file.place, reason)])
     page_url = file.url(settings)
     if not any(block.level == 1 and block.text for block in blocks):
-        title = str(settings.get("title") or html_title or _name(file.path))
-        blocks.insert(0, Block("heading", " ".join(encodable(title).split())))
+        title = str(settings.get("title") or html_title or _title_from_path(file.path))
+        blocks.insert(0, HtmlBlock("heading", " ".join(encodable(title).split())))
     blocks, marks = _without_private_parts(blocks)
     passages = []
     for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):
@@ -81,14 +81,14 @@ def split(file: Page) -> Split:
             part = f"{number} of {len(texts)}" if len(texts) > 1 else ""
             version = version_of(f"{trail}\n{text}")
             passages.append(Passage(text, where, version, title=trail, url=url, part=part))
+    if not passages:
+        return Split([], [LeftOut(file.place, "it has no text for customers")])
     left_out = [LeftOut(file.place, f'only the part marked "{each[:60]}"') for each in marks]
-    return Split(
-        passages, left_out if passages else [LeftOut(file.place, "it has no text for customers")]
-    )
+    return Split(passages, left_out)
 
 
-def _why_not_by_its_text(blocks: list[Block], title: str) -> str | None:
-    """A page is private by its title, its properties, or a notice at its head or its foot."""
+def _reason_to_skip_text(blocks: list[HtmlBlock], title: str) -> str | None:
+    """Return why a page is private: its title, its properties, or a notice at its head or foot."""
     titles = [title, *(each.text for each in blocks[:1] if each.level == 1)]
     below = blocks[len(titles) - 1 :]
     opening = [each.text for each in takewhile(lambda each: each.kind != "heading", below)]
@@ -99,17 +99,17 @@ def _why_not_by_its_text(blocks: list[Block], title: str) -> str | None:
         and len(last.text) < _FOOTER_CHARACTERS
         and ":" not in last.text
     ]
-    marks = [*filter(is_marked_private, titles), *filter(is_a_notice, opening[:1] + foot)]
-    return (
-        f'it is marked "{marks[0][:60]}"' if marks else why_not_by_settings(properties_in(opening))
-    )
+    marks = [*filter(is_marked_private, titles), *filter(is_private_notice, opening[:1] + foot)]
+    if marks:
+        return f'it is marked "{marks[0][:60]}"'
+    return reason_to_skip_settings(properties_in(opening))
 
 
-def _without_private_parts(blocks: list[Block]) -> tuple[list[Block], list[str]]:
-    """Return the rest, and the marks. Each takes all down to the next heading of its rank."""
-    kept, marks = list[Block](), []
+def _without_private_parts(blocks: list[HtmlBlock]) -> tuple[list[HtmlBlock], list[str]]:
+    """Return the public blocks, and the marks. Each hides all to the next heading of its rank."""
+    kept, marks = list[HtmlBlock](), []
     level, is_skipping = 0, False
-    for before, block in pairwise([Block("heading", ""), *blocks]):
+    for before, block in pairwise([HtmlBlock("heading", ""), *blocks]):
         if block.kind == "heading" and not (is_skipping and block.level > level):
             level, is_skipping = block.level, is_for_readers_comments(block.text)
         if is_skipping:
@@ -117,7 +117,7 @@ def _without_private_parts(blocks: list[Block]) -> tuple[list[Block], list[str]]
         if block.kind == "heading" and block.level and is_marked_private(block.text):
             is_skipping = True
             marks.append(block.text)
-        elif block.kind in ("prose", "callout") and is_a_notice(block.text):
+        elif block.kind in ("prose", "callout") and is_private_notice(block.text):
             # Right under a heading it speaks for the subsections too.
             is_skipping, level = True, level if before.kind == "heading" else _BELOW_ALL_HEADINGS
             marks.append(block.text)
@@ -126,7 +126,7 @@ def _without_private_parts(blocks: list[Block]) -> tuple[list[Block], list[str]]
     return kept, marks
 
 
-def _read(file: Page) -> tuple[dict[str, Any], str]:
+def _read(file: SourcePage) -> tuple[dict[str, Any], str]:
     text = decode(file.content(), file.charset, is_html=file.format == "html")
     if "\0" in text:
         raise ValueError("it is not text")
@@ -140,35 +140,34 @@ def _read(file: Page) -> tuple[dict[str, Any], str]:
             return settings, markdown_to_html(source, mdx=file.format == "mdx")
 
 
-def _name(path: PurePath) -> str:
+def _title_from_path(path: PurePath) -> str:
     """Make a title that a customer can read: "02-late-fees" is "Late fees"."""
     name = path.parent.name if path.stem.lower() in ("index", "_index", "readme") else path.stem
     name = " ".join(re.sub(r"^\d+[-_]|[-_]", " ", name).split())
     return name[:1].upper() + name[1:]
 
 
-def _anchored(blocks: Iterable[Block]) -> Iterator[Block]:
+def _anchored(blocks: Iterable[HtmlBlock]) -> Iterator[HtmlBlock]:
     """Give headings the anchors that site generators give them."""
     for block in blocks:
         if 1 <= block.level <= 6 and not block.anchor:
-            yield replace(
-                block, anchor=re.sub(r"[^\w -]", "", block.text.lower()).replace(" ", "-")
-            )
+            anchor = re.sub(r"[^\w -]", "", block.text.lower()).replace(" ", "-")
+            yield replace(block, anchor=anchor)
         else:
             yield block
 
 
-def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
+def _sections(blocks: Iterable[HtmlBlock]) -> Iterator[tuple[list[HtmlBlock], list[HtmlBlock]]]:
     """Yield the headings above each stretch of text, and that text.
 
     A short callout right under a heading, such as "Business plan only", holds for the sections
     below it too, so each of them repeats it.
     """
-    headings: list[Block] = []
-    body: list[Block] = []
-    callouts: dict[int, Block] = {}
+    headings: list[HtmlBlock] = []
+    body: list[HtmlBlock] = []
+    callouts: dict[int, HtmlBlock] = {}
 
-    def with_callouts() -> list[Block]:
+    def with_callouts() -> list[HtmlBlock]:
         inherited = (each for level, each in callouts.items() if level < headings[-1].level)
         return [*inherited, *body] if body and headings else body
 
@@ -188,7 +187,7 @@ def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[Block], list[Block
     yield headings, with_callouts()
 
 
-def _pack(body: list[Block]) -> Iterator[str]:
+def _pack(body: list[HtmlBlock]) -> Iterator[str]:
     text = ""
     for group in _groups(body):
         if text and len(text) + len(group) > USUAL_PASSAGE_CHARACTERS:
@@ -199,7 +198,7 @@ def _pack(body: list[Block]) -> Iterator[str]:
         yield text
 
 
-def _groups(body: list[Block]) -> Iterator[str]:
+def _groups(body: list[HtmlBlock]) -> Iterator[str]:
     """Join the blocks that would make no sense apart."""
     if not body:
         return

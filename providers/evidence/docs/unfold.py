@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Comment, Tag
 
-from draftd.providers.evidence.docs.visible import HIDING_CLASSES, HIDING_STYLE, words
+from draftd.providers.evidence.docs.visible import HIDING_CLASSES, HIDING_STYLE, text_of
 
 _REACT_SWAP = re.compile(r"""\$R[CRS]\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tabs-target", "href")
@@ -33,7 +33,7 @@ def unfold(page: BeautifulSoup) -> None:
 
 
 def _swap_in(pair: list[Tag]) -> None:
-    """React sends late content in a hidden holder, for the place of a template and its fallback."""
+    """Replace a React template and its fallback with the content streamed in a hidden holder."""
     if sorted(tag.name == "template" for tag in pair) != [False, True]:
         return
     holder, place = sorted(pair, key=lambda tag: tag.name == "template")
@@ -53,28 +53,28 @@ def _swap_in(pair: list[Tag]) -> None:
 def _tabs(page: Tag, by_id: dict[str, Tag]) -> Iterator[tuple[Tag, str]]:
     """Yield each tab's panel and label. Without ids, they are paired in their order."""
     tabs = page.select("[role=tab], [data-toggle=tab], [data-bs-toggle=tab]")
-    named = {id(panel): (panel, words(tab)) for tab in tabs if (panel := _target(tab, by_id))}
+    named = {id(panel): (panel, text_of(tab)) for tab in tabs if (panel := _target(tab, by_id))}
     yield from named.values()
     for panel in page.select("[role=tabpanel]"):
         if id(panel) in named:
             continue
         tab = by_id.get(str(panel.get("aria-labelledby")))
-        if tab is None and panel.parent and (strip := _strip_above(panel)):
+        if tab is None and panel.parent and (tab_list := _tab_list_of(panel)):
             position = len(panel.find_previous_siblings(role="tabpanel"))
-            tab = next(iter(strip.select("[role=tab]")[position:]), None)
-        yield panel, words(tab) if tab else ""
+            tab = next(iter(tab_list.select("[role=tab]")[position:]), None)
+        yield panel, text_of(tab) if tab else ""
 
 
-def _strip_above(panel: Tag) -> Tag | None:
-    """The nearest may be that of tabs within an earlier panel."""
+def _tab_list_of(panel: Tag) -> Tag | None:
+    """Return a panel's tab list, by its ancestors: the nearest may be within an earlier panel."""
     for holder in list(panel.parents)[:3]:
-        if strip := holder.find(role="tablist"):
-            return strip
+        if tab_list := holder.find(role="tablist"):
+            return tab_list
     return None
 
 
 def _folded(page: Tag, by_id: dict[str, Tag]) -> Iterator[Tag]:
-    """Yield what a visitor can open: a control names it, or stands right before it."""
+    """Yield the panels that a visitor can open: a control names each, or stands right before it."""
     yield from page.select("[hidden=until-found], [role=region][aria-labelledby]")
     for control in page.select(_CONTROLS):
         kinds = (control.get(name) for name in ("aria-haspopup", "data-toggle", "data-bs-toggle"))
@@ -86,7 +86,8 @@ def _folded(page: Tag, by_id: dict[str, Tag]) -> Iterator[Tag]:
         if panel.find_previous_sibling():
             yield panel
     for question in page.find_all(["button", "dt", "h2", "h3", "h4", "h5"]):
-        if words(question).rstrip("+ ").endswith("?") and (answer := question.find_next_sibling()):
+        is_question = text_of(question).rstrip("+ ").endswith("?")
+        if is_question and (answer := question.find_next_sibling()):
             yield answer
 
 

@@ -5,8 +5,8 @@ import re
 from bs4 import BeautifulSoup, Tag
 from bs4.element import PageElement
 
-HOLE = "[…]"
-"""Stands for something that the page shows and that could not be read."""
+PLACEHOLDER = "[…]"
+"""The placeholder for something that the page shows and that could not be read."""
 TICK, CROSS = "✓", "✗"
 
 HIDING_CLASSES = ("hidden", "d-none")
@@ -21,7 +21,7 @@ _UNSEEN = (
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 # What a help centre puts around an article. "has-comments" marks the article itself.
-_FURNITURE_CLASS = re.compile(
+_BOILERPLATE_CLASS = re.compile(
     r"^(?!(?:has|with|no|is)[-_]).*?(?<![a-z])(?:comments?|commentlist|replies|votes?|voting"
     r"|feedback|reactions?|byline|author|meta|breadcrumbs?|related|last-?updated)(?![a-z])",
     re.I,
@@ -44,14 +44,14 @@ def prune(page: Tag) -> None:
     for struck in _struck(page):
         # Without it, "was $19, now $9" would say something else.
         awaited = _AWAITS_A_VALUE.search(str(struck.previous_sibling or "")[-20:])
-        struck.replace_with(HOLE if awaited else "")
-    furniture = filter(_is_furniture, page.find_all(class_=_FURNITURE_CLASS))
+        struck.replace_with(PLACEHOLDER if awaited else "")
+    boilerplate = filter(_is_boilerplate, page.find_all(class_=_BOILERPLATE_CLASS))
     sidebars = filter(_is_mostly_links, page.select("aside:not([role=note])"))
     for unseen in [
         *page.select(_UNSEEN),
         *sidebars,
         *page.find_all(style=HIDING_STYLE),
-        *furniture,
+        *boilerplate,
     ]:
         unseen.extract()
     for line_break in page.find_all("br"):
@@ -65,15 +65,15 @@ def take_footnotes(page: BeautifulSoup) -> list[tuple[Tag, Tag]]:
     return [(a, notes[href].extract()) for a in links if (href := str(a["href"])) in notes]
 
 
-def words(*nodes: PageElement) -> str:
+def text_of(*nodes: PageElement) -> str:
     return " ".join(_INVISIBLE.sub("", "".join(node.get_text() for node in nodes)).split())
 
 
 def _name_icon(icon: Tag) -> None:
     """Keep the ticks and crosses that say what a plan includes."""
-    if (icon.name != "svg" and words(icon)) or icon.find(["svg", "img", "i"]):
+    if (icon.name != "svg" and text_of(icon)) or icon.find(["svg", "img", "i"]):
         return
-    labels = [words(icon), *(str(icon.get(key, "")) for key in ("aria-label", "alt", "title"))]
+    labels = [text_of(icon), *(str(icon.get(key, "")) for key in ("aria-label", "alt", "title"))]
     # A longer label describes a picture. In a class, "x" is more often an axis than a cross.
     names = [label for label in labels if len(label.split()) <= 2]
     names += [re.sub("-x-.*", "", name) for name in icon.get_attribute_list("class") if name]
@@ -83,12 +83,12 @@ def _name_icon(icon: Tag) -> None:
         mark = CROSS
     elif _TICK_NAME.search(name):
         mark = TICK
-    elif cell and words(cell) == words(icon):
-        mark = next(filter(None, labels), HOLE)
+    elif cell and text_of(cell) == text_of(icon):
+        mark = next(filter(None, labels), PLACEHOLDER)
     else:
         return
     # An icon is often hidden from screen readers, which would take the mark with it.
-    wrappers = (tag for tag in icon.find_parents("span") if words(tag) == words(icon))
+    wrappers = (tag for tag in icon.find_parents("span") if text_of(tag) == text_of(icon))
     [icon, *wrappers][-1].replace_with(f"{mark} ")
 
 
@@ -98,11 +98,11 @@ def _struck(page: Tag) -> list[Tag]:
 
 
 def _is_mostly_links(aside: Tag) -> bool:
-    """An aside is a sidebar on one site, and on another the callout that holds a condition."""
+    """Tell whether an aside is a sidebar of links, and not a callout that may hold a condition."""
     links = aside.find_all("a")
-    return len(links) > 2 and 2 * len(words(*links)) > len(words(aside))
+    return len(links) > 2 and 2 * len(text_of(*links)) > len(text_of(aside))
 
 
-def _is_furniture(tag: Tag) -> bool:
+def _is_boilerplate(tag: Tag) -> bool:
     holds_the_article = tag.name in ("html", "body", "main", "h1") or tag.find(["h1", "main"])
     return not holds_the_article and not tag.find_parent(["pre", "code"])

@@ -1,7 +1,6 @@
 """Fetches one page: only if it has changed, never off the site, and within limits."""
 
 import time
-from collections.abc import Callable
 from enum import Enum, auto
 from importlib.metadata import version
 
@@ -15,18 +14,14 @@ from draftd.providers.network import direct_route
 _SECONDS = 15
 _MAX_REDIRECTS = 5
 _MAX_LISTING_BYTES = 10_000_000
-_READABLE: tuple[str, ...] = (
-    "text/html",
-    "text/plain",
-    "text/markdown",
-    "text/x-markdown",
-    "text/xml",
+_READABLE = (
+    *("text/html", "text/plain", "text/markdown", "text/x-markdown", "text/xml"),
+    *("application/xhtml", "application/xml", "application/octet-stream"),
 )
-_READABLE += ("application/xhtml", "application/xml", "application/octet-stream")
 
 
 class Unavailable(Exception):
-    """It may well be there, but cannot be had now."""
+    """The page may exist, but cannot be fetched now."""
 
 
 class Unreachable(Unavailable):
@@ -42,7 +37,7 @@ class Fetcher:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self.start_leads_to: str | None = None
-        """Where the configured address last redirected to."""
+        """The target of the configured address's last redirect."""
         headers = {"User-Agent": f"draftd/{version('draftd')}", "Cache-Control": "no-cache"}
         self._http = httpx2.Client(headers=headers, timeout=_SECONDS, **direct_route(scope.start))
 
@@ -51,7 +46,6 @@ class Fetcher:
     ) -> WebPage | NoPage:
         conditions = {"If-None-Match": etag, "If-Modified-Since": modified}
         headers = {name: value for name, value in conditions.items() if value and value.isascii()}
-        may_go: Callable[[str], bool] = bool if is_listing else self._scope.holds
         at, deadline = url, time.monotonic() + _SECONDS
         try:
             for _ in range(_MAX_REDIRECTS):
@@ -61,11 +55,9 @@ class Fetcher:
                         return _page(url, response, limit, deadline)
                     if url == self._scope.start:
                         self.start_leads_to = response.headers["location"].partition("?")[0][:200]
-                    # Such as to a sign-in page.
-                    if not may_go(
-                        at := self._scope.on_site(response.headers["location"], at) or ""
-                    ):
-                        break
+                    at = self._scope.on_site(response.headers["location"], at) or ""
+                    if not at or not (is_listing or self._scope.holds(at)):
+                        break  # it leads out of scope, such as to a sign-in page
         except httpx2.InvalidURL:
             pass
         except (httpx2.ConnectError, httpx2.TimeoutException) as error:

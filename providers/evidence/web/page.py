@@ -8,7 +8,7 @@ from pathlib import PurePath, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
-from draftd.providers.evidence.docs.effort import limited_effort
+from draftd.providers.evidence.docs.limits import resource_limits
 
 _MAX_LINK_CHARACTERS = 2_048  # sitemaps.org
 _LISTED = re.compile(
@@ -26,14 +26,14 @@ class WebPage:
     place: str
     """The address that was asked for."""
     address: str
-    """Where its redirects led."""
+    """The address that the redirects led to."""
     media_type: str
     charset: str | None
     body: bytes
     etag: str | None = None
     modified: str | None = None
-    for_people: str | None = None
-    """Of a page's Markdown: the address of the page itself."""
+    html_url: str | None = None
+    """The address of the HTML page, if this is its Markdown version."""
 
     @property
     def path(self) -> PurePath:
@@ -45,7 +45,7 @@ class WebPage:
 
     @property
     def is_unlisted(self) -> bool:
-        """What search engines are not to show, such as an old version, is no evidence."""
+        """Tell whether the page is marked noindex, as an old version is, and so is no evidence."""
         return self.is_html and _NOINDEX.search(self.body) is not None
 
     @property
@@ -60,7 +60,7 @@ class WebPage:
         return _NOTE_TO_ASSISTANTS.sub(b"", self.body)
 
     def url(self, front_matter: Mapping[str, Any]) -> str:
-        return self.for_people or self.address
+        return self.html_url or self.address
 
     def resolve(self, link: str) -> str | None:
         try:
@@ -77,7 +77,7 @@ class WebPage:
         found = map("".join, _LISTED.findall(self.body.decode(errors="replace")))
         return [html.unescape(link) for link in found if len(link) <= _MAX_LINK_CHARACTERS]
 
-    @limited_effort()
+    @resource_limits()
     def _html_links(self) -> list[str]:
         from bs4 import BeautifulSoup
 

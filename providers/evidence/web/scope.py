@@ -1,11 +1,11 @@
-"""Which addresses belong to a configured site. No other is ever fetched."""
+"""Decides which addresses belong to a configured site. No other is ever fetched."""
 
 import re
 from collections.abc import Sequence
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from draftd.providers.evidence.docs.files import FORMATS
-from draftd.providers.evidence.docs.published import why_not_by_name
+from draftd.providers.evidence.docs.published import reason_to_skip_name
 
 _LISTING = re.compile(r"/(?:llms\.txt|[\w.-]*sitemap[\w./-]*\.xml)$")
 _NO_PAGE = re.compile(
@@ -27,7 +27,7 @@ class Scope:
 
     @property
     def listings(self) -> list[str]:
-        """Where a list of its pages may be, the best first."""
+        """Return the addresses at which a list of the site's pages may be, best first."""
         usual = [
             urljoin(self.start, folder + name)
             for name in ("llms.txt", "sitemap.xml")
@@ -37,7 +37,7 @@ class Scope:
         return list(dict.fromkeys([*named, *usual, urljoin(self.start, "/robots.txt")]))
 
     def on_site(self, link: str, base: str) -> str | None:
-        """Return it in full, without query or fragment, if it stays on this host."""
+        """Return a link as an absolute URL without query or fragment, if it stays on this host."""
         try:
             url = urlsplit(urljoin(base, link.strip()))
             is_own = url.scheme in ("http", "https") and _host(url) == _host(self._own)
@@ -57,7 +57,7 @@ class Scope:
         return (
             page.startswith(self._folder)
             and not page.startswith(self._excluded)
-            and not any(why_not_by_name(unquote(each), is_folder=True) for each in folders)
+            and not any(reason_to_skip_name(unquote(each), is_folder=True) for each in folders)
             and not _NO_PAGE.search(path)
         )
 
@@ -66,7 +66,7 @@ def is_listing(url: str) -> bool:
     return _LISTING.search(url) is not None
 
 
-def one_spelling(url: str) -> str:
+def canonical_path(url: str) -> str:
     return re.sub(r"/(?:index\.html?)?$", "", urlsplit(url).path)
 
 

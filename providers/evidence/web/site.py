@@ -16,7 +16,7 @@ from draftd.providers.evidence.docs.index import Index, Row, release_stamp, to_r
 from draftd.providers.evidence.docs.published import LeftOut
 from draftd.providers.evidence.web.fetch import Fetcher, NoPage, Unavailable, Unreachable
 from draftd.providers.evidence.web.page import WebPage
-from draftd.providers.evidence.web.scope import Scope, is_listing, one_spelling
+from draftd.providers.evidence.web.scope import Scope, canonical_path, is_listing
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ _SECONDS_FOR_NEW = 120
 
 
 class Visit(BaseModel, frozen=True):
-    """What is known of an address. It is its stamp in the index."""
+    """The result of the last fetch of an address, stored as its stamp in the index."""
 
     release: str
     at: datetime
@@ -64,7 +64,7 @@ class Site:
             self._follows_links = not pages
             reached = self._walk(pages or [self._scope.start], index)
         except Unavailable as cause:
-            return self._give_up(cause, index)
+            return self._mark_down(cause, index)
         if not any(map(index.versions_on, reached)):
             moved = f" (it leads to {to})" if (to := self._fetcher.start_leads_to) else ""
             self.outage = f"{self._scope.start}: no page of it could be read{moved}"
@@ -72,9 +72,9 @@ class Site:
 
     def fetch_again(self, page: str, index: Index) -> None:
         try:
-            self._try(page, index)
+            self._visit_page(page, index)
         except Unavailable as cause:
-            self._give_up(cause, index)
+            self._mark_down(cause, index)
 
     def close(self) -> None:
         self._fetcher.close()
@@ -110,16 +110,16 @@ class Site:
         began, due = time.monotonic(), self._due()
         waiting, reached = deque(first), dict[str, str]()
         while waiting:
-            if one_spelling(url := waiting.popleft()) in reached:
+            if canonical_path(url := waiting.popleft()) in reached:
                 continue
             if len(reached) >= MAX_PAGES:
                 log.warning("Read only %d pages of %s.", MAX_PAGES, self._scope.start)
                 break
-            reached[one_spelling(url)], spent = url, time.monotonic() - began
+            reached[canonical_path(url)], spent = url, time.monotonic() - began
             if self._is_new(url) and spent > _SECONDS_FOR_NEW:
                 self.outage = f"{self._scope.start}: some pages are yet to be read"
             elif self._is_new(url) or (url in due and spent < _SECONDS_FOR_KNOWN):
-                self._try(url, index)
+                self._visit_page(url, index)
             waiting += self._links_of(url) if self._follows_links else ()
         return set(reached.values())
 
@@ -135,8 +135,8 @@ class Site:
     def _links_of(self, url: str) -> tuple[str, ...]:
         return (self._visits[url].links or ()) if url in self._visits else ()
 
-    def _try(self, url: str, index: Index) -> None:
-        """One page that fails costs only itself. Several mean that the site is down."""
+    def _visit_page(self, url: str, index: Index) -> None:
+        """Visit a page and withhold it if that fails. Several failures mean the site is down."""
         try:
             self._visit(url, index)
         except Unavailable as cause:
@@ -146,8 +146,8 @@ class Site:
             index.withhold([url])
             self.outage = f"{url}: {cause}"
 
-    def _give_up(self, cause: Unavailable, index: Index) -> set[str]:
-        """Its pages stay in the index for when it is back, but support nothing until then."""
+    def _mark_down(self, cause: Unavailable, index: Index) -> set[str]:
+        """Withhold the site's pages and return them. They stay in the index for when it is back."""
         self.outage = f"{self._scope.start}: {cause}"
         index.withhold(pages := set(filter(self.holds, index.stamps())))
         return pages
@@ -164,7 +164,7 @@ class Site:
                 index.remove_page(url)
                 return
             self.left_out.append(
-                LeftOut(url, "it is gone, too large, no page, or behind a sign-in")
+                LeftOut(url, "it is gone, too large, not a page, or behind a sign-in")
             )
             visit, rows = Visit(release=visit.release, at=visit.at, links=()), []
         elif isinstance(page, WebPage):
@@ -191,9 +191,9 @@ class Site:
         if page.is_unlisted:
             self.left_out.append(LeftOut(page.place, "it is marked noindex"))
             return []
-        for_people = re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md$", "", page.address)
-        if for_people != page.address and self._fetcher.exists(for_people):
-            page = replace(page, for_people=for_people)
+        html_url = re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md$", "", page.address)
+        if html_url != page.address and self._fetcher.exists(html_url):
+            page = replace(page, html_url=html_url)
         try:
             found = split(page)
         except (ValueError, RecursionError) as error:
@@ -205,6 +205,6 @@ class Site:
 
 def _visits_in(stamps: dict[str, str]) -> Iterable[tuple[str, Visit]]:
     for url, stamp in stamps.items():
-        with suppress(ValidationError):  # a file's
+        with suppress(ValidationError):  # a file's stamp is no Visit
             if (visit := Visit.model_validate_json(stamp)).release == release_stamp():
                 yield url, visit

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from draftd.providers.evidence.docs import effort
+from draftd.providers.evidence.docs import limits
 from draftd.providers.evidence.docs.files import DocsFile, DocsRoot
 from draftd.providers.evidence.docs.split import MAX_PASSAGE_CHARACTERS, split
 
@@ -218,7 +218,7 @@ def test_half_an_emoji_in_a_title_is_replaced(read):
 
 
 def test_a_small_page_that_takes_long_is_given_up(read, monkeypatch):
-    monkeypatch.setattr(effort, "MAX_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "MAX_SECONDS", 0.2)
     aliases = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(24))
     with pytest.raises(ValueError, match="seconds to read"):
         read(f"---\na0: &a0 x\n{aliases}---\n")

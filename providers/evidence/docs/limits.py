@@ -1,7 +1,7 @@
-"""Gives up on a page that takes too long or too much memory to read.
+"""Aborts the reading of a page that takes too long or too much memory.
 
-A limit on size cannot: the parsers take quadratic time on some repetitions, and a merged cell,
-a footnote or a YAML alias multiplies its text.
+A limit on size is not enough: the parsers take quadratic time on some repetitions, and a merged
+cell, a footnote or a YAML alias multiplies its text.
 """
 
 import mmap
@@ -18,12 +18,12 @@ _CHECK_SECONDS = 0.05
 
 
 class _Overrun(BaseException):
-    """No parser catches it on its way out."""
+    """A limit was passed. This is no `Exception`, so that no parser catches it."""
 
 
 @contextmanager
-def limited_effort() -> Iterator[None]:
-    """Raises ValueError past a limit. Only the main thread gets signals, so others have none."""
+def resource_limits() -> Iterator[None]:
+    """Raise ValueError past a limit. Only the main thread gets signals, so only it is limited."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
