@@ -1,8 +1,7 @@
-"""Reads all of a list that a tool gives, however that is wrapped and paged."""
+"""Reads a tool's whole list, however it is wrapped and paged."""
 
 import re
-from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 
 from draftd.providers.desk.desk import DeskFault
 from draftd.providers.desk.mapping import Names, Row, has_field, value_in
@@ -16,43 +15,41 @@ _SAYS_NONE = re.compile(r"(?i)\s*$|[^\n]{0,40}\b(?:no|none|empty|0)\b[^\n]{0,100
 
 
 def all_rows(
-    server: ToolServer, tool: str, arguments: Row, page_argument: str, telling: Names
+    server: ToolServer, tool: str, arguments: Row, page_argument: str, key_field: Names
 ) -> list[Row]:
-    """`telling` names a field by which its rows are known from those of other lists beside it."""
-    pages = _pages(server, tool, arguments, page_argument, telling)
-    return list(islice((row for page in pages for row in page), MAX_ROWS))
+    """Return the rows of all pages. A `key_field` tells them from the rows of other lists."""
+    server.require(tool)
+    parameters = server.tools()[tool].parameters
+    paging: Row = {page_argument: 1} if page_argument in parameters else {}
+    found: list[Row] = []
+    previous: list[Row] = []
+    for number in count(1):
+        result = server.call(tool, arguments | paging)
+        data = result.data
+        rows = [] if number > 1 and data is None else rows_of(result, tool, key_field)
+        if not rows or rows == previous:
+            break
+        found += rows
+        previous = rows
+        if len(found) >= MAX_ROWS:
+            break
+        if "cursor" in parameters and isinstance(data, dict) and (cursor := value_in(data, _NEXT)):
+            paging = {"cursor": cursor}
+        elif page_argument in parameters:
+            paging = {page_argument: number + 1}
+        else:
+            break
+    return found[:MAX_ROWS]
 
 
-def rows_of(result: ToolResult, tool: str, telling: Names) -> list[Row]:
+def rows_of(result: ToolResult, tool: str, key_field: Names) -> list[Row]:
     data = result.data
     lists = sorted(lists_in(data), key=lambda each: not _USUAL_NAMES.fullmatch(each[0]))
     for name, rows in lists:
-        if has_field(rows[0], telling) if rows else _USUAL_NAMES.fullmatch(name):
+        if has_field(rows[0], key_field) if rows else _USUAL_NAMES.fullmatch(name):
             return rows
-    if isinstance(data, dict) and has_field(data, telling) and not any(rows for _, rows in lists):
+    if isinstance(data, dict) and has_field(data, key_field) and not any(rows for _, rows in lists):
         return [data]  # a list of one may come bare
     if not lists and not (data is None and _SAYS_NONE.match(result.text)):
         raise DeskFault(f"The desk's {tool} gave no list in JSON", remedy="check desk.tools")
     return max((rows for _, rows in lists), key=len, default=[])
-
-
-def _pages(
-    server: ToolServer, tool: str, arguments: Row, page_argument: str, telling: Names
-) -> Iterator[list[Row]]:
-    server.require(tool)
-    takes = server.tools()[tool].parameters
-    paging: Row = {page_argument: 1} if page_argument in takes else {}
-    before: list[Row] = []
-    for number in count(1):
-        result = server.call(tool, arguments | paging)
-        data = result.data
-        rows = [] if number > 1 and data is None else rows_of(result, tool, telling)
-        if not rows or rows == before:
-            return
-        yield (before := rows)
-        if "cursor" in takes and isinstance(data, dict) and (cursor := value_in(data, _NEXT)):
-            paging = {"cursor": cursor}
-        elif page_argument in takes:
-            paging = {page_argument: number + 1}
-        else:
-            return

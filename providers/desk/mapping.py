@@ -1,4 +1,4 @@
-"""How one desk's tools and fields are named."""
+"""The names of one desk's tools and fields."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Tools:
 
 @dataclass(frozen=True)
 class Fields:
-    """For each, the names to try. A dot leads into an object."""
+    """The names to try for each field, in order. A dot leads into a nested object."""
 
     thread: Names
     contact_thread: Names
@@ -48,5 +48,5 @@ def value_in(row: Row, names: Names) -> str | None:
 
 
 def has_field(row: Row, names: Names) -> bool:
-    """It may be empty."""
+    """Tell whether a row has one of these fields, even an empty one."""
     return any(name.partition(".")[0] in row for name in names)

@@ -17,7 +17,7 @@ _CLOSED = ("archived", "closed", "resolved")
 
 
 @contextmanager
-def _as_the_desks() -> Iterator[None]:
+def _as_desk_faults() -> Iterator[None]:
     try:
         yield
     except ToolFault as fault:
@@ -26,7 +26,7 @@ def _as_the_desks() -> Iterator[None]:
 
 
 class McpDesk:
-    """What does not fit the mapping is a fault, since a guess could pass a customer over."""
+    """A desk that raises on whatever does not fit the mapping, as a guess could miss a customer."""
 
     def __init__(self, server: ToolServer, tools: Tools, fields: Fields, zone: tzinfo) -> None:
         self._server = server
@@ -35,18 +35,19 @@ class McpDesk:
         self._zone = zone
         self._listed: dict[str, Row] = {}
 
-    @_as_the_desks()
+    @_as_desk_faults()
     def threads(self) -> list[Thread]:
         rows = self._rows(self._tools.list, {}, "thread")
         still_open = (row for row in rows if str(row.get("status")).lower() not in _CLOSED)
         self._listed = {id_: r for r in still_open if (id_ := value_in(r, self._fields.thread))}
         return [Thread(id_, value_in(r, self._fields.activity)) for id_, r in self._listed.items()]
 
-    @_as_the_desks()
+    @_as_desk_faults()
     def read(self, thread: str) -> list[ChatLine]:
-        rows = self._rows(self._tools.read, self._naming(thread, self._tools.read), "speaker")
+        tool = self._tools.read
+        rows = self._rows(tool, self._thread_argument(thread, tool), "speaker")
         spoken = [(row, by) for row in rows if (by := self._speaker(row))]
-        self._require("text", [row for row, _ in spoken], self._tools.read)
+        self._require_field("text", [row for row, _ in spoken], tool)
         lines = [
             ChatLine(
                 by, value_in(row, self._fields.text) or "", self._time(row), value_in(row, ["id"])
@@ -57,7 +58,7 @@ class McpDesk:
             lines.sort(key=lambda line: line.at or datetime.min.replace(tzinfo=UTC))
         return lines
 
-    @_as_the_desks()
+    @_as_desk_faults()
     def visitor(self, thread: str) -> Visitor:
         fields, rows = self._fields, [self._listed.get(thread, {})]
         if not value_in(rows[0], fields.email):
@@ -68,21 +69,21 @@ class McpDesk:
         address, name = max(found, key=lambda each: bool(each[0]), default=(None, None))
         return Visitor(address or "", name or "")
 
-    @_as_the_desks()
+    @_as_desk_faults()
     def archive(self, thread: str) -> None:
         tool = self._tools.archive
-        given = {**self._tools.archive_arguments, **self._naming(thread, tool)}
+        given = {**self._tools.archive_arguments, **self._thread_argument(thread, tool)}
         said = self._server.call(tool, given).data
         if isinstance(said, dict) and (said.get("error") or said.get("success") is False):
             raise DeskFault(
                 f"The desk's {tool} failed", remedy="check desk.tools.archive_arguments"
             )
 
-    @_as_the_desks()
+    @_as_desk_faults()
     def check_archive(self) -> None:
-        """Find out, without archiving anything, whether it could be done."""
+        """Raise a `DeskFault` if the archive tool lacks an argument. Nothing is archived."""
         tool = self._tools.archive
-        given = {*self._tools.archive_arguments, *self._naming("", tool)}
+        given = {*self._tools.archive_arguments, *self._thread_argument("", tool)}
         if lacking := self._server.tools()[tool].required - given:
             raise DeskFault(
                 f"The desk's {tool} needs {', '.join(sorted(lacking))}",
@@ -91,9 +92,9 @@ class McpDesk:
 
     def _contacts_of(self, thread: str) -> list[Row]:
         tool, fields = self._tools.contact, self._fields
-        naming = self._naming(thread, tool)
-        if naming.keys() <= self._server.tools()[tool].parameters.keys():
-            result = self._server.call(tool, naming)
+        arguments = self._thread_argument(thread, tool)
+        if arguments.keys() <= self._server.tools()[tool].parameters.keys():
+            result = self._server.call(tool, arguments)
             is_one = isinstance(result.data, dict) and has_field(result.data, fields.email)
             rows = [result.data] if is_one else rows_of(result, tool, fields.email)
             return [row for row in rows if value_in(row, fields.contact_thread) in (thread, None)]
@@ -102,31 +103,36 @@ class McpDesk:
     @cached_property
     def _contacts(self) -> list[Row]:
         rows = self._rows(self._tools.contact, {}, "email")
-        self._require("contact_thread", rows, self._tools.contact)
+        self._require_field("contact_thread", rows, self._tools.contact)
         return rows
 
     def _rows(self, tool: str, arguments: Row, field: str) -> list[Row]:
         names: Names = getattr(self._fields, field)
         rows = all_rows(self._server, tool, arguments, self._tools.page_argument, names)
-        self._require(field, rows, tool)
+        self._require_field(field, rows, tool)
         return rows
 
-    def _require(self, field: str, rows: list[Row], tool: str) -> None:
+    def _require_field(self, field: str, rows: list[Row], tool: str) -> None:
         if rows and not any(has_field(row, getattr(self._fields, field)) for row in rows):
             raise DeskFault(
                 f"The desk's {tool} gives {', '.join(rows[0])[:200]}, and no {field} among them",
                 remedy=f"set desk.fields.{field}",
             )
 
-    def _naming(self, thread: str, tool: str) -> Row:
+    def _thread_argument(self, thread: str, tool: str) -> Row:
         self._server.require(tool)
         name = self._tools.thread_argument
         return {name: self._server.tools()[tool].typed(name, thread)}
 
     def _speaker(self, row: Row) -> Speaker | None:
-        said, fields = (value_in(row, self._fields.speaker) or "").lower(), self._fields
-        known = {Speaker.VISITOR: fields.visitor, Speaker.BOT: fields.bot}
-        for by, names in (*known.items(), (Speaker.STAFF, fields.staff), (None, fields.ignored)):
+        said = (value_in(row, self._fields.speaker) or "").lower()
+        known = {
+            Speaker.VISITOR: self._fields.visitor,
+            Speaker.BOT: self._fields.bot,
+            Speaker.STAFF: self._fields.staff,
+            None: self._fields.ignored,
+        }
+        for by, names in known.items():
             if said in map(str.lower, names):
                 return by
         raise DeskFault(

@@ -1,4 +1,4 @@
-"""Where a server is. Secrets are filled in, so none of this may be logged."""
+"""The address or command of a server. These hold secrets, so they must never be logged."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ class Program:
     env: Mapping[str, str]
     folder: Path
     secrets: Sequence[str] = ()
-    """Those that it is given, which it may echo."""
+    """The secrets that the program is given, and may echo."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,7 +20,7 @@ class Web:
     headers: Mapping[str, str]
     secrets: Sequence[str] = ()
     sign_ins: Path | None = None
-    """The folder that keeps its OAuth tokens, if it takes any."""
+    """The folder that keeps the server's OAuth tokens, if it uses OAuth."""
 
 
 Endpoint = Program | Web

@@ -1,4 +1,4 @@
-"""Signs in to a server without a browser here: the owner opens a link anywhere, and pastes back."""
+"""Signs in to a server without a local browser: the owner opens a link and pastes the redirect."""
 
 from collections.abc import Callable
 
@@ -12,15 +12,15 @@ _REDIRECT = "http://127.0.0.1:8765/{issuer_hash}/callback"  # nothing listens th
 _OWNER = "owner"
 
 
-def signed_in(web: Web) -> UserAuth:
+def oauth_for(web: Web) -> UserAuth:
     assert web.sign_ins
     store = FileOAuthStore(web.sign_ins, encryption_key=None)
     return OAuthApp("draftd", store=store, redirect_uri=_REDIRECT).auth(web.url, user_id=_OWNER)
 
 
 def sign_in(web: Web, visit: Callable[[str], str]) -> None:
-    """`visit` is given the link, and returns the address that it led to."""
-    auth = signed_in(web)
+    """Run the OAuth flow. `visit` is given the link, and returns the address that it led to."""
+    auth = oauth_for(web)
     try:
         request = anyio.run(lambda: auth.start_authorization(session_id=_OWNER))
         landed_on = visit(request.url).strip("'\" ")

@@ -1,4 +1,4 @@
-"""Takes a tool's result apart, whether it is JSON or Markdown, into what a person can be shown."""
+"""Splits a tool's result, JSON or Markdown, into records that are safe to show."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from draftd.providers.mcp.sentry import without_advice
 from draftd.providers.mcp.tools import ToolResult
 from draftd.providers.redaction import redact
 
@@ -17,7 +16,14 @@ _MAX_CHARACTERS = 4_000
 _LINK_FIELDS = ("permalink", "web_url", "html_url", "issue_url", "link", "url")
 _PAGING = re.compile(r"links|meta|pagination|(?:\w+_)?(?:page|cursor)(?:_url)?|has_more")
 # Where a tracker keeps who met the error and what they sent. The link leads the owner to it.
-_OF_A_PERSON = re.compile(r"user|customer|request|headers|cookies|locals|vars|extra|env|payload")
+_PERSONAL_FIELDS = re.compile(
+    r"user|customer|request|headers|cookies|locals|vars|extra|env|payload"
+)
+# Sentry's results are written for an assistant, and tell it what to say and do next.
+_SENTRY_ADVICE = re.compile(
+    r"(?mi)^(?:\*\*Suggested presentation|Please tell the user|Try adjusting).*\n?"
+    r"|^\*\*View these results.*\n.*\n?|^#+ Search Results.*\n?|^#+ Next Steps(?:\n(?!#).*)*"
+)
 _URL = re.compile(r"https?://[^\s<>\"'()]+")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\([^\s()]*\)")
 _DECORATION = re.compile(
@@ -36,12 +42,12 @@ class Record:
 def records(result: ToolResult) -> list[Record]:
     data = result.data
     found = _in_prose(result.text) if data is None else _in_json(data)
-    shown = (Record(redact(r.text[:_MAX_CHARACTERS]).strip(), _bare(r.url)) for r in found)
+    shown = (Record(redact(r.text[:_MAX_CHARACTERS]).strip(), _safe_url(r.url)) for r in found)
     return [each for each in shown if each.text]
 
 
 def lists_in(data: Any, name: str = "", depth: int = _MAX_DEPTH) -> Iterator[tuple[str, Rows]]:
-    """Yield each list of objects with its name, however it is wrapped. Empty ones too."""
+    """Yield each list of objects with its name, however it is wrapped, and even if it is empty."""
     if isinstance(data, list) and all(isinstance(row, dict) for row in data):
         yield name, data
     elif isinstance(data, dict) and depth:
@@ -50,8 +56,8 @@ def lists_in(data: Any, name: str = "", depth: int = _MAX_DEPTH) -> Iterator[tup
                 yield from lists_in(value, key, depth - 1)
 
 
-def _bare(url: str | None) -> str | None:
-    """It may be that of the request that failed, with someone's token in it."""
+def _safe_url(url: str | None) -> str | None:
+    """Return a URL without its query, or None if it holds a secret, as a failed request's may."""
     bare = re.sub(r"[?#].*", "", url or "")
     # An error's own id looks as random as a key does.
     named = re.sub(r"(?<=/issues/)[\w-]+|(?<=/events/)[\w-]+|://[\d.]+(?=[:/])", "", bare)
@@ -74,14 +80,14 @@ def _lines(value: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
     if not isinstance(value, dict | list):
         if value not in (None, ""):
             yield f"{'.'.join(filter(None, path[-2:]))}: {value}".removeprefix(": ")
-    elif len(path) < _MAX_DEPTH and not (path and _OF_A_PERSON.fullmatch(path[-1])):
+    elif len(path) < _MAX_DEPTH and not (path and _PERSONAL_FIELDS.fullmatch(path[-1])):
         named = value.items() if isinstance(value, dict) else (("", each) for each in value)
         for key, each in named:
             yield from _lines(each, (*path, key))
 
 
 def _in_prose(text: str) -> Iterator[Record]:
-    text = without_advice(text)
+    text = _SENTRY_ADVICE.sub("", text)
     has_headings = re.search(r"(?m)^#{1,3} ", text)
     for part in re.split(r"\n(?=#{1,3} |\|)" if has_headings else r"\n\s*\n|\n(?=\|)", text):
         plain = _DECORATION.sub("", _MARKDOWN_LINK.sub(r"\1", part))

@@ -1,4 +1,4 @@
-"""One server. It is started or reached on first use, and whatever it does costs only itself."""
+"""One MCP server, started or connected on first use. Its failure affects no other server."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
@@ -10,7 +10,7 @@ from draftd.providers.mcp.endpoints import Endpoint
 from draftd.providers.mcp.tools import ServerDown, Tool, ToolFault, ToolResult, may_send, may_write
 
 if TYPE_CHECKING:
-    from draftd.providers.mcp.session import Session
+    from draftd.providers.mcp.session import McpSession
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class McpServer:
         seconds: float,
         writers: Collection[str] = (),
     ) -> None:
-        """`writers` are those of the allowed tools that are meant to change something."""
+        """Configure a server. `writers` are the allowed tools that may change something."""
         self.name = name
         self._endpoint = endpoint
         self._allowed = {tool for tool in allowed if not may_send(tool)}
@@ -65,14 +65,14 @@ class McpServer:
             )
 
     def unmarked(self) -> list[str]:
-        """Return the tools that are taken to only read, though their server does not say so."""
+        """Return the tools that are assumed to be read-only without their server saying so."""
         offered = (tool for tool in self._offered.values() if tool.name not in self._writers)
         return [tool.name for tool in offered if tool.is_read_only is None]
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolResult:
         self.require(tool)
         taken = {k: v for k, v in self._fixed.items() if k in self._offered[tool].parameters}
-        return self._ask(lambda session: session.call(tool, {**taken, **arguments}))
+        return self._with_session(lambda session: session.call(tool, {**taken, **arguments}))
 
     def close(self) -> None:
         with suppress(Exception):  # how it died has been told already
@@ -80,7 +80,7 @@ class McpServer:
 
     @cached_property
     def _listed(self) -> list[Tool]:
-        return self._ask(lambda session: session.tools())
+        return self._with_session(lambda session: session.tools())
 
     @property
     def _offered(self) -> dict[str, Tool]:
@@ -91,16 +91,18 @@ class McpServer:
         return tool.is_read_only is False and tool.name not in self._writers
 
     @cached_property
-    def _session(self) -> "Session":
-        from draftd.providers.mcp.session import Session  # the SDK takes 70 MiB
+    def _session(self) -> "McpSession":
+        from draftd.providers.mcp.session import McpSession  # the SDK takes 70 MiB
 
-        return self._stack.enter_context(Session(self.name, self._endpoint, self._seconds).opened())
+        return self._stack.enter_context(
+            McpSession(self.name, self._endpoint, self._seconds).opened()
+        )
 
-    def _ask(self, question: Callable[["Session"], T]) -> T:
+    def _with_session(self, action: Callable[["McpSession"], T]) -> T:
         if self._down:
             raise self._down
         try:
-            return question(self._session)
+            return action(self._session)
         except ServerDown as fault:
             self._down = fault
             self.close()

@@ -1,4 +1,4 @@
-"""A connection through the SDK, for code that is not asynchronous, with its faults put in words."""
+"""A synchronous connection through the MCP SDK, whose failures become errors with a remedy."""
 
 import json
 import math
@@ -25,7 +25,7 @@ from mcp.types import (
 
 from draftd.providers.mcp.endpoints import Endpoint, Program
 from draftd.providers.mcp.tools import ServerDown, Tool, ToolFault, ToolResult
-from draftd.providers.mcp.transports import MAX_BYTES, Gauge, over_http, over_pipes
+from draftd.providers.mcp.transports import MAX_BYTES, TrafficMeter, over_http, over_pipes
 from draftd.providers.redaction import HIDDEN, redact
 
 T = TypeVar("T")
@@ -33,12 +33,12 @@ T = TypeVar("T")
 _REFUSAL_CHARACTERS = 200
 
 
-class Session:
+class McpSession:
     def __init__(self, name: str, endpoint: Endpoint, seconds: float) -> None:
         self._name = name
         self._endpoint = endpoint
         self._seconds = seconds
-        self._gauge = Gauge()
+        self._meter = TrafficMeter()
 
     @contextmanager
     def opened(self) -> Iterator[Self]:
@@ -72,21 +72,21 @@ class Session:
             try:
                 result = await self._client.call_tool(tool, dict(arguments))
             except MCPError as error:
-                if not self._is_about_the_call(error):
+                if not self._is_tool_error(error):
                     raise
                 raise self._refusal(tool, error.message) from None
             if result.is_error:
-                raise self._refusal(tool, self._answer(result).text)
-            return self._answer(result)
+                raise self._refusal(tool, self._tool_result(result).text)
+            return self._tool_result(result)
 
         return self._run(once)
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[Client]:
         transport = (
-            over_pipes(self._endpoint, self._gauge)
+            over_pipes(self._endpoint, self._meter)
             if isinstance(self._endpoint, Program)
-            else over_http(self._endpoint, self._gauge)
+            else over_http(self._endpoint, self._meter)
         )
         with anyio.fail_after(self._seconds) as start:
             async with Client(transport, validate_tool_results=False, cache=None) as client:
@@ -95,20 +95,20 @@ class Session:
 
     def _run(self, work: Callable[[], Awaitable[T]]) -> T:
         async def in_time() -> T:
-            self._gauge.received = 0
+            self._meter.received = 0
             with anyio.fail_after(self._seconds):
                 return await work()
 
         with self._worded_faults():
             return self._portal.call(in_time)
 
-    def _is_about_the_call(self, error: MCPError) -> bool:
-        """A tool may fail with any code. The SDK makes up some for a transport's faults, too."""
-        is_made_up = error.code in (CONNECTION_CLOSED, INVALID_REQUEST, PARSE_ERROR)
-        was_answered = self._gauge.status < 300 and not is_made_up
+    def _is_tool_error(self, error: MCPError) -> bool:
+        """Tell a tool's error, which may have any code, from one the SDK made for the transport."""
+        is_from_sdk = error.code in (CONNECTION_CLOSED, INVALID_REQUEST, PARSE_ERROR)
+        was_answered = self._meter.status < 300 and not is_from_sdk
         return was_answered or error.code in (INVALID_PARAMS, METHOD_NOT_FOUND)
 
-    def _answer(self, result: CallToolResult) -> ToolResult:
+    def _tool_result(self, result: CallToolResult) -> ToolResult:
         blocks = (b.resource if isinstance(b, EmbeddedResource) else b for b in result.content)
         text = "\n".join(
             b.text for b in blocks if isinstance(b, TextContent | TextResourceContents)
@@ -134,33 +134,33 @@ class Session:
         except ToolFault:
             raise
         except Exception as error:  # a server can cause nearly any, in groups within groups
-            problem, remedy = self._words_for(error)
+            problem, remedy = self._problem_and_remedy(error)
             raise ServerDown(f"{self._name} {problem}", remedy=remedy) from error
 
-    def _words_for(self, error: BaseException) -> tuple[str, str]:
-        """The error's own words are left out: they can hold the address, and its secret."""
+    def _problem_and_remedy(self, error: BaseException) -> tuple[str, str]:
+        """Describe an error without its own text, which can hold the address and its secret."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        if self._gauge.is_flooded:
+        if self._meter.is_over_limit:
             return f"sent more than {MAX_BYTES:,} bytes", "narrow its calls with arguments"
         if isinstance(error, TimeoutError):
             return f"did not answer within {self._seconds:g} s", "check it, or raise its timeout"
         if isinstance(error, AuthorizationRequiredError):
-            return "is not signed in to", f"run `draftd auth --mcp '{self._name}'`"
-        if self._gauge.status in (401, 403):
-            return f"refused the sign-in ({self._gauge.status})", "check its headers or oauth"
+            return "needs a sign-in", f"run `draftd auth --mcp '{self._name}'`"
+        if self._meter.status in (401, 403):
+            return f"refused the sign-in ({self._meter.status})", "check its headers or oauth"
         if not isinstance(self._endpoint, Program):
-            status = f" ({self._gauge.status})" if self._gauge.status >= 300 else ""
+            status = f" ({self._meter.status})" if self._meter.status >= 300 else ""
             return f"cannot be reached{status}", "if this lasts, check its url and the network"
         if isinstance(error, OSError):
             return f"cannot be started ({error.strerror})", "check its command"
         return "stopped without an answer", "run its command yourself, to see why"
 
 
-def _is_read_only(marks: ToolAnnotations | None) -> bool | None:
-    if marks is None:
+def _is_read_only(annotations: ToolAnnotations | None) -> bool | None:
+    if annotations is None:
         return None
-    if marks.read_only_hint is not None:
-        return marks.read_only_hint
+    if annotations.read_only_hint is not None:
+        return annotations.read_only_hint
     # The specification gives that hint a meaning only for a tool that writes.
-    return False if marks.destructive_hint else None
+    return False if annotations.destructive_hint else None

@@ -1,4 +1,4 @@
-"""A tool, its answer, and what its name gives away. The config loads this, so it is light."""
+"""Tools, their results, and what their names imply. The config loads this, so it imports little."""
 
 import json
 import re
@@ -12,9 +12,9 @@ from draftd.providers.text import encodable
 
 _READS = {"get", "list", "search", "find", "read", "query", "count"}
 _SENDS = {"reply", "respond", "answer", "send", "post", "forward", "notify", "publish", "invite"}
+_SENDS |= {"submit"}
 # "execute" and "use" stand for tools that can call any other.
 _CHANGES = {"add", "archive", "assign", "cancel", "close", "create", "delete", "edit", "execute"}
-_SENDS |= {"submit"}
 _CHANGES |= {"refund", "remove", "resolve", "seer", "set", "update", "use", "write"}
 _MESSAGES = {"message", "comment", "mail", "email", "response"}
 _ADDRESSES_SOMEONE = re.compile(
@@ -23,7 +23,7 @@ _ADDRESSES_SOMEONE = re.compile(
 
 
 class ToolFault(DraftdError):
-    """One call failed. It costs what that call would have given, and nothing else."""
+    """One call failed. Only that call's result is lost."""
 
 
 class ServerDown(ToolFault):
@@ -35,13 +35,13 @@ class Tool:
     name: str
     description: str = ""
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    """The JSON schema of each."""
+    """The JSON schema of each parameter, by name."""
     required: frozenset[str] = frozenset()
     is_read_only: bool | None = field(default=None, kw_only=True)
-    """What its server says of it. None if it says nothing."""
+    """The server's read-only annotation, or None if it gives none."""
 
     def typed(self, name: str, text: str) -> Any:
-        """Return an argument as the number, list or object that it is, unless text will do."""
+        """Parse an argument as JSON, unless its parameter takes a string."""
         schema = json.dumps(self.parameters.get(name, {"type": "string"}))
         with suppress(ValueError, RecursionError):
             if '"string"' not in schema or '"array"' in schema:
@@ -56,7 +56,7 @@ class ToolResult:
 
     @property
     def data(self) -> Any:
-        """What it says as JSON, or None if it is prose."""
+        """Return the result as parsed JSON, or None if it is prose."""
         # JSON can hold half an emoji, which nothing downstream could store.
         return json.loads(encodable(json.dumps(self._parsed(), ensure_ascii=False)))
 
@@ -78,13 +78,13 @@ class ToolServer(Protocol):
     name: str
 
     def tools(self) -> dict[str, Tool]:
-        """Return those that are both offered and allowed, without their fixed arguments."""
+        """Return the tools that are both offered and allowed, without their fixed arguments."""
 
     def require(self, *tools: str) -> None:
-        """Raise a `ToolFault` unless they are among those."""
+        """Raise a `ToolFault` unless each of these tools is offered and allowed."""
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> ToolResult:
-        """The fixed arguments are added. Pass on only those of a model's that `tools` has."""
+        """Call a tool, adding its fixed arguments. From a model, pass only what `tools` lists."""
 
 
 def may_send(tool: str) -> bool:
@@ -98,7 +98,7 @@ def may_write(tool: str) -> bool:
 
 
 def _verbs(tool: str) -> set[str]:
-    """What follows a reading verb is its object, as in "get_reply_stats"."""
+    """Return a name's words before any reading verb. In "get_reply_stats", "reply" is no verb."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", tool)]
     if "and" in words or "or" in words:
         return set(words)

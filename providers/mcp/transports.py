@@ -1,4 +1,4 @@
-"""The two ways to a server. The SDK's own would read a flood until the memory ran out."""
+"""The stdio and HTTP transports, with a size limit. The SDK's own read until memory runs out."""
 
 import os
 import signal
@@ -15,37 +15,37 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
 from draftd.providers.mcp.endpoints import Program, Web
-from draftd.providers.mcp.oauth import signed_in
+from draftd.providers.mcp.oauth import oauth_for
 from draftd.providers.network import direct_route
 
 MAX_BYTES = 1_000_000
-"""Of all that a server sends during one call."""
+"""The most that a server may send during one call."""
 _GRACE_SECONDS = 1
-_GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+_CLOSED_ERRORS = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 
-class Flood(Exception):
-    pass
+class OverLimit(Exception):
+    """The server sent more than `MAX_BYTES` during one call."""
 
 
-class Gauge:
-    """Watches what comes in, and keeps what the SDK's errors would not tell."""
+class TrafficMeter:
+    """Counts the bytes received and keeps the last HTTP status, which the SDK's errors omit."""
 
     received = 0
     status = 200
 
     def count(self, chunk: bytes) -> None:
         self.received += len(chunk)
-        if self.is_flooded:
-            raise Flood
+        if self.is_over_limit:
+            raise OverLimit
 
     @property
-    def is_flooded(self) -> bool:
+    def is_over_limit(self) -> bool:
         return self.received > MAX_BYTES
 
 
 @asynccontextmanager
-async def over_pipes(program: Program, gauge: Gauge) -> AsyncIterator[tuple[Any, Any]]:
+async def over_pipes(program: Program, meter: TrafficMeter) -> AsyncIterator[tuple[Any, Any]]:
     process = await anyio.open_process(
         program.command,
         env={"PATH": os.environ.get("PATH", os.defpath), **program.env},
@@ -58,14 +58,14 @@ async def over_pipes(program: Program, gauge: Gauge) -> AsyncIterator[tuple[Any,
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage]()
     outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
     try:
-        with _dying_with_us(process.pid):
+        with _killed_with_parent(process.pid):
             async with incoming, outgoing, anyio.create_task_group() as tasks:
-                tasks.start_soon(_read, process.stdout, to_client, gauge)
+                tasks.start_soon(_read, process.stdout, to_client, meter)
                 tasks.start_soon(_write, from_client, process.stdin)
                 yield incoming, outgoing
                 tasks.cancel_scope.cancel()
     finally:
-        with anyio.move_on_after(_GRACE_SECONDS, shield=True), suppress(*_GONE):
+        with anyio.move_on_after(_GRACE_SECONDS, shield=True), suppress(*_CLOSED_ERRORS):
             await process.stdin.aclose()
             await process.wait()
         with suppress(OSError):
@@ -75,8 +75,8 @@ async def over_pipes(program: Program, gauge: Gauge) -> AsyncIterator[tuple[Any,
 
 
 @contextmanager
-def _dying_with_us(group: int) -> Iterator[None]:
-    """A killed pass cleans nothing up, and a hung server ignores the end of its input."""
+def _killed_with_parent(group: int) -> Iterator[None]:
+    """Kill a process group if this process is killed, since a hung server ignores end of input."""
     command = ["/bin/sh", "-c", f"read never; kill -s KILL -- -{group} 2>/dev/null"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, env={}, start_new_session=True) as shell:
         try:
@@ -86,13 +86,13 @@ def _dying_with_us(group: int) -> Iterator[None]:
 
 
 async def _read(
-    pipe: ByteReceiveStream, client: ObjectSendStream[SessionMessage], gauge: Gauge
+    pipe: ByteReceiveStream, client: ObjectSendStream[SessionMessage], meter: TrafficMeter
 ) -> None:
     unfinished = b""
-    with suppress(Flood, *_GONE):
+    with suppress(OverLimit, *_CLOSED_ERRORS):
         async with client:
             async for chunk in pipe:
-                gauge.count(chunk)
+                meter.count(chunk)
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
                 for line in lines:
                     with suppress(ValueError):  # some servers log here
@@ -101,7 +101,7 @@ async def _read(
 
 
 async def _write(client: ObjectReceiveStream[SessionMessage], pipe: ByteSendStream) -> None:
-    with suppress(*_GONE):
+    with suppress(*_CLOSED_ERRORS):
         async with client:
             async for sent in client:
                 line = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
@@ -109,19 +109,19 @@ async def _write(client: ObjectReceiveStream[SessionMessage], pipe: ByteSendStre
 
 
 @asynccontextmanager
-async def over_http(web: Web, gauge: Gauge) -> AsyncIterator[tuple[Any, Any]]:
+async def over_http(web: Web, meter: TrafficMeter) -> AsyncIterator[tuple[Any, Any]]:
     async def watch(response: httpx2.Response) -> None:
         if response.request.method == "POST":
-            gauge.status = response.status_code
+            meter.status = response.status_code
         if response.headers.get("content-encoding", "identity") != "identity":
             raise httpx2.DecodingError("It was not asked for, and could unpack to any size.")
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Gauged(response.stream, gauge)
+        response.stream = _MeteredStream(response.stream, meter)
 
     async with (
         httpx2.AsyncClient(
             headers={**web.headers, "Accept-Encoding": "identity"},
-            auth=signed_in(web) if web.sign_ins else None,
+            auth=oauth_for(web) if web.sign_ins else None,
             timeout=None,  # the caller has a limit for the whole call
             event_hooks={"response": [watch]},
             **direct_route(web.url),
@@ -131,14 +131,14 @@ async def over_http(web: Web, gauge: Gauge) -> AsyncIterator[tuple[Any, Any]]:
         yield streams
 
 
-class _Gauged(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream, gauge: Gauge) -> None:
+class _MeteredStream(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream, meter: TrafficMeter) -> None:
         self._stream = stream
-        self._gauge = gauge
+        self._meter = meter
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._stream:
-            self._gauge.count(chunk)
+            self._meter.count(chunk)
             yield chunk
 
     async def aclose(self) -> None:
