@@ -1,4 +1,4 @@
-"""A webhook and a heartbeat. The resident process uses them, so they need only the stdlib."""
+"""Sends alerts and heartbeats. The resident process loads this, so it uses only the stdlib."""
 
 import json
 import re
@@ -21,7 +21,7 @@ class Webhook:
     format: str | None = None
 
     def post(self, line: str) -> None:
-        """An outsider's address is in the line, so nothing in it may act as markup or a mention."""
+        """Post an alert with markup and mentions disabled, since it holds an outsider's address."""
         line = " ".join(line.split())[:_MAX_CHARACTERS]
         match self.format or _format_of(self.url):
             case "slack":
@@ -54,7 +54,7 @@ def _format_of(url: str) -> str:
 
 
 class _NoRedirects(request.HTTPRedirectHandler):
-    """A redirected POST would become a GET, and the alert would be lost in silence."""
+    """Refuses redirects, which would turn a POST into a GET and lose the alert in silence."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
@@ -62,9 +62,9 @@ class _NoRedirects(request.HTTPRedirectHandler):
 
 def _fetch(setting: str, url: str, body: bytes | None, headers: dict[str, str]) -> None:
     proxies = request.ProxyHandler({} if is_loopback(urlsplit(url).hostname) else None)
-    asked = request.Request(url, body, {"User-Agent": "draftd", **headers})
+    outgoing = request.Request(url, body, {"User-Agent": "draftd", **headers})
     try:
-        request.build_opener(proxies, _NoRedirects).open(asked, timeout=_SECONDS).close()
+        request.build_opener(proxies, _NoRedirects).open(outgoing, timeout=_SECONDS).close()
     except (OSError, HTTPException, ValueError) as error:  # its words can hold the address
         cause = f"answers {error.code}" if isinstance(error, HTTPError) else "cannot be reached"
         raise Outage(f"{setting} {cause}", remedy="if this lasts, check its address") from None

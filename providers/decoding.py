@@ -20,7 +20,7 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 _MIXED_UTF8 = "utf_8_with_windows_1252"
 _WINDOWS_JIS = "iso_2022_jp_as_browsers_read_it"
-_IDLE_ESCAPE = re.compile(rb"\x1b[($][@BIJ](?=\x1b)")
+_REDUNDANT_ESCAPE = re.compile(rb"\x1b[($][@BIJ](?=\x1b)")
 _CODECS_FOR = {
     "utf-8": [_MIXED_UTF8],
     "us-ascii": [_MIXED_UTF8],
@@ -56,14 +56,14 @@ def _as_windows_1252(error: Any) -> tuple[str, int]:
 
 
 def _mixed_utf8(data: Any, errors: str = "strict") -> tuple[str, int]:
-    """Beautiful Soup's `detwingle` has the same aim, but misses every accented letter."""
+    """Decode UTF-8 with stray Windows-1252 bytes. bs4's `detwingle` misses accented letters."""
     return codecs.utf_8_decode(data, _MIXED_UTF8, True)
 
 
 def _windows_jis(data: Any, errors: Any = "strict") -> tuple[str, int]:
-    """Python's own codec lacks the signs that Windows adds, such as ㈱ and ①."""
+    """Decode ISO-2022-JP with the signs that Windows adds, such as ㈱ and ①, which Python lacks."""
     # Browsers refuse two escapes in a row, which mail apps write. Any escape bears out the label.
-    tidy = _IDLE_ESCAPE.sub(b"", bytes(data))
+    tidy = _REDUNDANT_ESCAPE.sub(b"", bytes(data))
     return endec.decode(tidy, "iso-2022-jp", "replace" if b"\x1b" in tidy else errors), len(data)
 
 

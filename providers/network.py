@@ -1,4 +1,4 @@
-"""Where a secret may travel: over TLS, or within this machine."""
+"""Keeps secrets on TLS connections, or within this machine."""
 
 import ipaddress
 import re
@@ -14,7 +14,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 def confidential_url(url: str) -> str:
-    """Return the address, or raise a ValueError that says what to give instead."""
+    """Return the URL if it is HTTPS or loopback. Otherwise raise a ValueError with the remedy."""
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?(?:/[^\s?#]*)?", url):
         raise ValueError('give an address such as "https://gateway.example:8443"')
     if not url.startswith("https:") and not is_loopback(urlsplit(url).hostname):
@@ -23,5 +23,5 @@ def confidential_url(url: str) -> str:
 
 
 def direct_route(url: str) -> dict[str, Any]:
-    """Return an HTTP client's options, so that neither a redirect nor a proxy gets to read it."""
+    """Return HTTP client options that follow no redirect, and use no proxy for this machine."""
     return {"follow_redirects": False, "trust_env": not is_loopback(urlsplit(url).hostname)}

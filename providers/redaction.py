@@ -1,6 +1,6 @@
-"""Hides secrets and people's details, before a model or a receipt can hold them.
+"""Hides secrets and personal details before they reach a model or a receipt.
 
-What a model never saw, no mail can talk it into passing on. Lines keep their numbers.
+No mail can talk a model into passing on what it never saw. Line numbers are preserved.
 """
 
 import re

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from draftd.state.database import transaction
 from draftd.stemmer import stem
@@ -19,7 +20,7 @@ _COMMON = 2_000  # passages
 
 
 class DocsIndex:
-    """Each write is one transaction that can be repeated, so processes may race or be killed."""
+    """The index's store. Each write is one repeatable transaction, so processes may race or die."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -57,7 +58,7 @@ class DocsIndex:
             self._drop_unused_vectors(self._delete_page(path))
 
     def all_within(self, characters: int) -> list[Row]:
-        """Return every passage in reading order, or none if together they are any longer."""
+        """Return every passage in reading order, or none if together they exceed this length."""
         rows: list[Row] = []
         for row in self._db.execute(f"{_SELECT} WHERE {_IN_USE} ORDER BY page, id"):
             characters -= len(row["text"])
@@ -68,63 +69,58 @@ class DocsIndex:
 
     def headings(self) -> list[tuple[str, str, str, str | None]]:
         """Return the page, title, place and URL of each section, in reading order."""
-        found = self._db.execute(
+        return self._rows(
             f"SELECT page, title, place, url FROM passages WHERE {_IN_USE}"
             " GROUP BY page, title, place ORDER BY page, min(id)"
         )
-        return [tuple(row) for row in found]
 
     def on_page(self, path: str) -> list[Row]:
-        found = self._db.execute(f"{_SELECT} WHERE page = ? AND {_IN_USE} ORDER BY id", (path,))
-        return [tuple(row) for row in found]
+        return self._rows(f"{_SELECT} WHERE page = ? AND {_IN_USE} ORDER BY id", (path,))
 
     def beside(self, version: str, place: str) -> list[Row]:
         """Return the passages at a place, on the first page that has this version there."""
-        found = self._db.execute(
+        return self._rows(
             f"{_SELECT} WHERE place = :place AND page = (SELECT min(page) FROM passages"
             f" WHERE version = :version AND place = :place AND {_IN_USE}) ORDER BY id",
             {"version": version, "place": place},
         )
-        return [tuple(row) for row in found]
 
     def matching(self, phrases: Sequence[str], limit: int) -> list[Row]:
         """Return the passages that hold any of the phrases, best first."""
-        telling = [phrase for phrase in phrases if not self._is_common(phrase)]
-        found = self._ranked(telling, limit)
-        return found if len(found) == limit or telling == phrases else self._ranked(phrases, limit)
+        rare = [phrase for phrase in phrases if not self._is_common(phrase)]
+        found = self._ranked(rare, limit)
+        return found if len(found) == limit or rare == phrases else self._ranked(phrases, limit)
 
     def _ranked(self, phrases: Sequence[str], limit: int) -> list[Row]:
         if not phrases:
             return []
-        found = self._db.execute(
+        return self._rows(
             f"{_SELECT} JOIN passage_words ON passage_words.rowid = id"
             f" WHERE passage_words MATCH ? AND {_IN_USE}"
             " ORDER BY bm25(passage_words, ?), id LIMIT ?",
-            (" OR ".join(map(_literal, phrases)), _TITLE_WEIGHT, limit),
+            (" OR ".join(map(_quoted, phrases)), _TITLE_WEIGHT, limit),
         )
-        return [tuple(row) for row in found]
 
     def with_versions(self, versions: Iterable[str]) -> list[Row]:
         """Return one passage for each version that still exists, in the order given."""
         query = f"{_SELECT} WHERE version = ? AND {_IN_USE} ORDER BY page, id LIMIT 1"
-        return [tuple(row) for version in versions for row in self._db.execute(query, (version,))]
+        return [row for version in versions for row in self._rows(query, (version,))]
 
     def versions_on(self, path: str) -> set[str]:
         query = f"SELECT version FROM passages WHERE page = ? AND {_IN_USE}"
         return {row["version"] for row in self._db.execute(query, (path,))}
 
     def has_version(self, version: str) -> bool:
-        """A page that is withheld counts: nothing says that it has changed."""
+        """Tell whether a passage exists. A withheld page counts, as it is not known to differ."""
         query = "SELECT 1 FROM passages WHERE version = ?"
         return self._db.execute(query, (version,)).fetchone() is not None
 
     def lacking_vectors(self, model: str) -> list[Row]:
-        found = self._db.execute(
+        return self._rows(
             f"{_SELECT} WHERE version NOT IN (SELECT version FROM vectors WHERE model = ?)"
             " GROUP BY version",
             (model,),
         )
-        return [tuple(row) for row in found]
 
     def store_vectors(self, model: str, vectors: Mapping[str, bytes]) -> None:
         """Store vectors by version, except where the passage has gone in the meantime."""
@@ -137,20 +133,22 @@ class DocsIndex:
 
     def vectors(self, model: str) -> list[tuple[str, str, bytes]]:
         """Return each passage's page, version and vector, page by page."""
-        found = self._db.execute(
+        return self._rows(
             "SELECT page, version, vector FROM passages JOIN vectors USING (version)"
             f" WHERE model = ? AND {_IN_USE} ORDER BY page, id",
             (model,),
         )
-        return [tuple(row) for row in found]
+
+    def _rows(self, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
+        return [tuple(row) for row in self._db.execute(query, parameters)]
 
     def _is_common(self, phrase: str) -> bool:
-        """Such a phrase tells little, and ranking all that has it is most of a search's time."""
+        """Tell whether a phrase is so common that ranking its matches is slow and says little."""
         query = "SELECT 1 FROM passage_words WHERE passage_words MATCH ? LIMIT 1 OFFSET ?"
-        return self._db.execute(query, (_literal(phrase), _COMMON)).fetchone() is not None
+        return self._db.execute(query, (_quoted(phrase), _COMMON)).fetchone() is not None
 
     def _delete_page(self, path: str) -> list[str]:
-        """Return the versions of the passages that went with it."""
+        """Delete a page, and return the versions of its passages."""
         gone = self._db.execute("DELETE FROM passages WHERE page = ? RETURNING version", (path,))
         versions = [row["version"] for row in gone]
         self._db.execute("DELETE FROM pages WHERE path = ?", (path,))
@@ -168,6 +166,6 @@ def _stemmed(text: str) -> str:
     return " ".join(map(stem, _WORD.findall(text)))
 
 
-def _literal(phrase: str) -> str:
+def _quoted(phrase: str) -> str:
     """Quote a phrase, so that FTS5 reads no operator in it (sqlite.org/fts5.html, section 3.1)."""
     return f'"{_stemmed(phrase)}"'
