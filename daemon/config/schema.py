@@ -17,7 +17,6 @@ from draftd.daemon.config.servers import (
     EvidenceServers,
     Section,
 )
-from draftd.daemon.config.table import Table, setting
 from draftd.daemon.config.values import (
     Address,
     ConfidentialUrl,
@@ -31,9 +30,11 @@ from draftd.daemon.config.values import (
     Patterns,
     Port,
     ServerUrl,
+    Table,
     TimeOfDay,
     WebAddress,
     YearFirst,
+    setting,
 )
 from draftd.daemon.reading.types import Identity
 from draftd.providers.network import confidential_url, is_loopback

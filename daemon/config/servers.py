@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from draftd.daemon.config.table import Table, setting
-from draftd.daemon.config.values import SECRET_REFERENCE, Line, OneOrMore, ServerUrl
+from draftd.daemon.config.values import SECRET_REFERENCE, Line, OneOrMore, ServerUrl, Table, setting
 from draftd.providers.mcp.tools import may_send, may_write
 
 _HOLDS_A_SECRET = re.compile(r"authorization|token|secret|passw|cookie|key$", re.IGNORECASE)

@@ -5,13 +5,26 @@ import re
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from draftd.providers.network import confidential_url
 
 SECRET_REFERENCE = re.compile(r"\$\{(\w+)\}")
+
+
+def setting(
+    meaning: str, default: Any = ..., *, example: Any = None, kinds: str = "", **rules: Any
+) -> Any:
+    """`kinds` names the mailbox kinds that heed it, unless all do."""
+    examples = None if example is None else [example]
+    extra: dict[str, Any] = {"kinds": kinds}
+    return Field(default, description=meaning, examples=examples, json_schema_extra=extra, **rules)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:

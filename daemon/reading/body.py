@@ -1,10 +1,11 @@
 """A message's whole text, quotes included, and the names of what is attached to it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from draftd.daemon.reading import headers, limits, markup
+from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.mime import Part, without_wrapping
 from draftd.daemon.reading.text import paragraphs, printable
 from draftd.providers.decoding import decode
@@ -26,7 +27,29 @@ class Body:
     links: int = 0
 
 
-def body(message: Part) -> Body:
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    body: Body
+    senders: Named = field(default_factory=list)
+    reply_to: Named = field(default_factory=list)
+    thread: tuple[str, ...] = ()
+    """Of a mail that was forwarded as an attachment: its references, then its own id."""
+    is_inline: bool = False
+    """It was forwarded as text, so nothing marks where the forwarder's own words begin again."""
+
+    @property
+    def text(self) -> str:
+        """All of it, with quotes and signature."""
+        return self.body.text
+
+
+def letter(message: Part) -> Letter:
+    senders, reply_to = headers.named(message, "from"), headers.named(message, "reply-to")
+    return Letter(headers.subject(message), _body(message), senders, reply_to)
+
+
+def _body(message: Part) -> Body:
     message = without_wrapping(message)
     reader = _Reader(leaves := list(message.leaves()))
     text = reader.text_of(message)

@@ -2,14 +2,58 @@
 
 import re
 
-from draftd.daemon.reading import addresses
+from draftd.daemon.reading import addresses, headers
+from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.quotes import new_words
 from draftd.daemon.reading.types import Mail
+
+_REPORTS = {
+    "delivery-status": "a delivery report",
+    "disposition-notification": "a read receipt",
+    "feedback-report": "a spam complaint",
+}
+_DAEMON = re.compile(r"(?:^|<)(?:mailer[-_]?daemon(?:[@>\s]|$)|>)", re.I)
+_POSTMASTER = re.compile(r"(?:^|<)post[-_]?master(?:[@>\s]|$)", re.I)
+_FAILURE = re.compile(
+    r"undeliver|non-?deliver|deliver(?:y|ed)|returned mail|failure|unzustellbar|non remis", re.I
+)
+_SMTP_STATUS = re.compile(r"(?<![\d.])(?:[45]\.[0-7]\.\d{1,3}(?![\d.])|55[0-4][ -])")  # RFC 3463
+_QUESTION = re.compile(r"[?？](?!\w)")
 
 _READ_BYTES = 200_000
 _RECIPIENT = re.compile(r"(?im)^(?:(?:Final|Original)-Recipient|Original-Rcpt-To):.*")  # RFC 3464
 _FAILED = re.compile(r"(?im)^X-Failed-Recipients:.*(?:\n[ \t].*)*")
 _NO_FAILURE = re.compile(r"(?im)^(?:Action: *(?:delayed|delivered|relayed|expanded)|Disposition:)")
 _ONLY_LATE = re.compile(r"(?i)delay|warning|postponed|not yet|success")
+
+
+def bounce_reason(message: Part, text: str) -> str | None:
+    """Signs that no form or group shows."""
+    if message.get_content_type() == "multipart/report":  # RFC 6522
+        report = _REPORTS.get(message.parameter("report-type"), "a mail server's report")
+        return f"{report} (multipart/report)"
+    if "x-failed-recipients" in message:
+        return "a delivery report (X-Failed-Recipients)"
+    sender = message.header("x-original-from") or message.header("from")
+    if _DAEMON.search(sender):
+        return "a delivery report (from a mailer daemon)"
+    if _POSTMASTER.search(sender) and _tells_of_a_failure(message, text):
+        return "a delivery report (from a postmaster)"
+    return None
+
+
+def _tells_of_a_failure(message: Part, text: str) -> bool:
+    """In a small firm the postmaster is a person. A report names an address and asks nothing."""
+    subject = headers.subject(message)
+    if _FAILURE.search(subject):
+        return True
+    returns_a_mail = any("rfc822" in part.get_content_type() for part in message.leaves())
+    named = {one.address for one in addresses.in_text(text) if one}
+    names_a_recipient = _SMTP_STATUS.search(text) or named - {
+        one.address for one in headers.parties(message, "from") if one
+    }
+    asks = "?" in subject or _QUESTION.search(new_words(text))
+    return bool(returns_a_mail or names_a_recipient) and not asks
 
 
 def undeliverable(raw: bytes, mail: Mail) -> frozenset[str]:

@@ -6,9 +6,9 @@ from itertools import takewhile
 from textwrap import dedent
 
 from draftd.daemon.reading import addresses, headers, subjects
+from draftd.daemon.reading.body import Letter, letter
 from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
 from draftd.daemon.reading.company import Company
-from draftd.daemon.reading.letter import Letter, letter
 from draftd.daemon.reading.mime import Part
 from draftd.daemon.reading.text import one_line
 

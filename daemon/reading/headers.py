@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.utils import getaddresses, parsedate_to_datetime
+from itertools import takewhile
 
 from draftd.daemon.reading import addresses
 from draftd.daemon.reading.addresses import Named
@@ -17,6 +18,11 @@ from draftd.providers.decoding import decode
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]++\?[bq]\?[ ->@-~]*+\?=(?:\s++(?==\?))?)+", re.I | re.A)
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "envelope-to", "x-delivered-to")
+
+_COMMENT_OR_STRING = re.compile(r'\([^()]*+\)|"[^"]*+"')
+_MAX_COMMENT_NESTING = 5
+_DMARC = re.compile(r"(?:^|;)\s*+dmarc\s*+=\s*+(?P<result>\w++)(?P<properties>[^;]*+)")
+_DMARC_DOMAIN = re.compile(r"header\.from\s*+=\s*+(?:[^\s@]*+@)?(?P<domain>[\w.-]+)")
 
 
 def phrase(value: str) -> str:
@@ -93,3 +99,31 @@ def _decode_words(words: re.Match[str]) -> str:
     return "".join(
         decode(chunk, charset) if isinstance(chunk, bytes) else chunk for chunk, charset in chunks
     )
+
+
+def fails_dmarc(message: Part) -> bool:
+    """Only a failure counts. A sender can forge a pass, and forging a failure harms only them."""
+    results = [_without_comments(each) for each in message.get_all("authentication-results", [])]
+    # The provider's own come first. Fastmail and iCloud write several, under one domain.
+    own = takewhile(lambda each: _provider(each) == _provider(results[0]), results)
+    verdict = next(filter(None, map(_DMARC.search, own)), None)
+    if verdict is None or verdict["result"] != "fail":
+        return False
+    judged = _DMARC_DOMAIN.search(verdict["properties"])
+    return judged is None or all(
+        one is None or one.address.endswith((f"@{judged['domain']}", f".{judged['domain']}"))
+        for one in named(message, "from")[:1]
+    )
+
+
+def _without_comments(value: str) -> str:
+    """A comment can cite another server's verdict, and a sender's own words."""
+    for _ in range(_MAX_COMMENT_NESTING):
+        value = _COMMENT_OR_STRING.sub(" ", value)
+    return value.lower()
+
+
+def _provider(result: str) -> str:
+    """Return the domain of the server that wrote it. Microsoft names none."""
+    server = result.partition(";")[0].split()
+    return "" if not server or "=" in server[0] else ".".join(server[0].split(".")[-2:])

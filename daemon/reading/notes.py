@@ -7,7 +7,7 @@ from draftd.daemon.reading import headers
 from draftd.daemon.reading.citations import citation_at, lines_of
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.signatures import without_signature
+from draftd.daemon.reading.quotes import without_signature
 from draftd.daemon.reading.text import one_line
 from draftd.daemon.reading.types import OwnerNote
 

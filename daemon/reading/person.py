@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from draftd.daemon.reading import addresses, headers
 from draftd.daemon.reading.addresses import Named
+from draftd.daemon.reading.body import Letter
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.forms import form, without_footer
 from draftd.daemon.reading.forwards import forwarded
-from draftd.daemon.reading.letter import Letter
 from draftd.daemon.reading.mime import Part
 from draftd.daemon.reading.quotes import new_words
 from draftd.daemon.reading.types import Party, Route

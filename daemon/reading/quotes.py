@@ -5,9 +5,9 @@ In doubt a line is kept: an old line costs a few tokens, and a lost one may be t
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from draftd.daemon.reading.citations import citation_at, lines_of, next_filled
-from draftd.daemon.reading.signatures import without_signature
 from draftd.daemon.reading.text import paragraphs
 
 _QUOTED = re.compile(r">(?!=|From )")  # ">From " is how an mbox escapes a line
@@ -19,6 +19,30 @@ _POINTS_BELOW = re.compile(
     re.I,
 )
 _SHOWS = re.compile(r"\b(?:this|following|error|message|says|shows|get|got|see):$", re.I)
+
+# The delimiter of RFC 3676, section 4.3, whose trailing space seldom survives; or a list's footer.
+_DELIMITER = re.compile(r" ?--\n|_{2,}+\n\S++ mailing list\b")
+_GROUP_FOOTERS = (
+    "You received this message because you are subscribed to the Google Group",
+    "To unsubscribe from this group and stop receiving emails",
+)
+_ONLY_A_GREETING = re.compile(r"\s*+(?:hi|hello|hey|dear)(?: \w+)?[,!]?\s*+", re.I)
+_MAX_SIGNATURE_LINES = 15
+_POSTSCRIPT = re.compile(r"\s*+(?:P\.? ?){1,3}S\b", re.I)
+_SENTENCE = re.compile(
+    r"\?(?:\s|$)|[？。]"
+    r"|\b(?:I|[Mm]y|[Ww]e|[Pp]lease|[Ee]rror)\s"
+    r"|(?<!\S)(?:[a-z]++ ){3}"
+    r"|(?<!\S)[a-z]++ \w++[.!]$"
+)
+_ADVERT = re.compile(
+    r"(?:Sent (?:from|with|via)|Get|Envoyé (?:de|depuis|à partir de)|Von meinem|Skickat från"
+    r"|Gesendet (?:von|mit)|Enviado (?:desde|do|de)|Inviato da|Ver(?:zonden|stuurd) (?:vanaf|met))"
+    r" (?:(?:my|mon|mi|meu|mijn|min) )?(?:[A-Z][\w&-]* ){0,3}"
+    r"(?:iPhone|iPad|Android|BlackBerry|Galaxy|Outlook|Gmail|Mail|(?:smart)?phone|[A-Z]\w+(?=<))"
+    r"(?: (?:for|pour|für|para|per|voor) \w+(?: \d+)?| gesendet| device| secure email)?"
+    r"\.?(?: ?<http\S*>)?"
+)
 
 
 def new_words(text: str) -> str:
@@ -94,3 +118,29 @@ def _fenced(lines: list[str]) -> set[int]:
     fences = [number for number, line in enumerate(lines) if line.lstrip().startswith(_FENCE)]
     pairs = zip(fences[::2], fences[1::2], strict=False)
     return {number for first, last in pairs for number in range(first, last)}
+
+
+def without_signature(lines: list[str]) -> list[str]:
+    """The lines without a closing signature or "Sent from my phone". A postscript stays."""
+    lines = list(takewhile(lambda line: not line.startswith(_GROUP_FOOTERS), lines))
+    end = next((n for n, line in enumerate(lines) if _POSTSCRIPT.match(line)), len(lines))
+    words, postscript = lines[:end], lines[end:]
+    return [*_without_advert(_above_delimiter(words)), *_above_delimiter(postscript)]
+
+
+def _above_delimiter(lines: list[str]) -> list[str]:
+    delimiters = [
+        n for n in range(len(lines)) if _DELIMITER.match("\n".join([*lines[n : n + 2], ""]))
+    ]
+    if not delimiters or _ONLY_A_GREETING.fullmatch("\n".join(lines[: delimiters[-1]])):
+        return lines
+    below = [line for line in lines[delimiters[-1] + 1 :] if line.strip()]
+    # People also type two dashes between their thoughts, or write on below their signature.
+    if len(below) > _MAX_SIGNATURE_LINES or any(_SENTENCE.search(line) for line in below):
+        return lines
+    return [*lines[: delimiters[-1]], ""]
+
+
+def _without_advert(lines: list[str]) -> list[str]:
+    last = max((number for number, line in enumerate(lines) if line.strip()), default=None)
+    return lines[:last] if last is not None and _ADVERT.fullmatch(lines[last].strip()) else lines

@@ -1,11 +1,10 @@
 """Reads a message: who wrote it, what is new in it, and whether a model should see it."""
 
 from draftd.daemon.reading import headers
+from draftd.daemon.reading.body import letter
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.credentials import without_credentials
-from draftd.daemon.reading.dmarc import fails_dmarc
 from draftd.daemon.reading.key import key
-from draftd.daemon.reading.letter import letter
 from draftd.daemon.reading.limits import MAX_TEXT_CHARS
 from draftd.daemon.reading.mime import parse
 from draftd.daemon.reading.notes import note_in
@@ -18,7 +17,7 @@ from draftd.daemon.reading.types import Identity, Mail
 def read(raw: bytes, identity: Identity) -> Mail:
     """Raises `Unanswerable` if this is no mail at all, or one past the `limits`."""
     message = parse(raw)
-    outer, company, is_forged = letter(message), Company(identity), fails_dmarc(message)
+    outer, company, is_forged = letter(message), Company(identity), headers.fails_dmarc(message)
     found = origin(message, outer, company, fails_dmarc=is_forged)
     subject, body = found.letter.subject, found.letter.body
     return Mail(

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from draftd.daemon.verify.rivals import disputes
+from draftd.daemon.verify.conflicts import disputes
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.text import sentences_in
 from draftd.providers.engines.engine import Claim, Correction, Review, Rival

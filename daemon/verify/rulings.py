@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from draftd.daemon.verify.conflicts import Dispute, disputes
 from draftd.daemon.verify.privacy import Privacy
-from draftd.daemon.verify.rivals import Dispute, disputes
 from draftd.daemon.verify.vetoes import Vetoes
 from draftd.prompts.check import Finding, Verdict
 from draftd.providers.engines.engine import Checker, Claim, Review

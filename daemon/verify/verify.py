@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby, pairwise
 
+from draftd.daemon.verify.conflicts import Dispute
 from draftd.daemon.verify.quoting import claim_of
-from draftd.daemon.verify.rivals import Dispute
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.prompts.check import Finding
 from draftd.prompts.write import Derived, Reply, Style

@@ -2,7 +2,7 @@
 
 import pytest
 
-from draftd.daemon.verify.rivals import disputes
+from draftd.daemon.verify.conflicts import disputes
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Passage
 
