@@ -36,7 +36,7 @@ def parse_config(text: str, path: Path) -> Config:
         # A misspelt key also makes the right one missing, so unknown keys are named first.
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         # No cause is chained: pydantic's own message shows the value, which may be a secret.
-        raise _worded(path, fault) from None
+        raise _setup_error(path, fault) from None
     except (ValueError, RecursionError) as error:  # an endless number is no TOMLDecodeError
         raise SetupError(
             f"{path} is not valid TOML ({error})",
@@ -56,11 +56,11 @@ def read_text(path: Path, *, remedy: str) -> str:
         raise SetupError(f"{path} is not UTF-8 text", remedy="save it again as UTF-8") from None
 
 
-def _worded(path: Path, fault: ErrorDetails) -> SetupError:
+def _setup_error(path: Path, fault: ErrorDetails) -> SetupError:
     key = ".".join(part for part in fault["loc"] if isinstance(part, str))
     match fault["type"]:
         case "extra_forbidden":
-            return SetupError(f"{path} has an unknown key, {key}", remedy=_instead_of(key))
+            return SetupError(f"{path} has an unknown key, {key}", remedy=_remedy_for_unknown(key))
         case "missing":
             return SetupError(f"{path} lacks {key}", remedy="add it")
         case "model_type":
@@ -75,7 +75,7 @@ def remedy_for(fault: ErrorDetails) -> str:
     return _REMEDIES.get(fault["type"], said)
 
 
-def _instead_of(key: str) -> str:
+def _remedy_for_unknown(key: str) -> str:
     name = key.rpartition(".")[2].lower()
     if "token" in name:
         return "put it in a .env file beside the config, and name it in headers or env"

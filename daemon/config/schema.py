@@ -168,7 +168,7 @@ class MailboxSettings(Table):
     )
 
     @model_validator(mode="after")
-    def _has_what_its_kind_needs(self) -> Self:
+    def _check_settings_for_kind(self) -> Self:
         for key in _NEEDED_BY_KIND[self.kind]:
             if getattr(self, key) is None:
                 raise ValueError(f'add mailbox.{key}, which kind = "{self.kind}" needs')
@@ -224,7 +224,7 @@ class Model(Table):
     )
 
     @model_validator(mode="after")
-    def _knows_its_server(self) -> Self:
+    def _check_base_url(self) -> Self:
         if self.engine == "openai" and self.base_url is None:
             raise ValueError('add model.base_url, which engine = "openai" needs')
         return self
@@ -247,13 +247,13 @@ class DocsEntry(Table):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_or_url_alone(cls, value: object) -> object:
+    def _expand_shorthand(cls, value: object) -> object:
         if isinstance(value, str):
             return {"url" if "://" in value else "path": value}
         return value
 
     @model_validator(mode="after")
-    def _can_be_trusted(self) -> Self:
+    def _check_site_settings(self) -> Self:
         if self.path is None:
             confidential_url(self.url or "")  # or anyone on the way could write the docs
         elif self.exclude:
@@ -267,7 +267,7 @@ class CodeEntry(Table):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_alone(cls, value: object) -> object:
+    def _expand_shorthand(cls, value: object) -> object:
         if isinstance(value, str) and re.search(r"://|^git@", value):
             raise ValueError("clone it, and give the folder")
         return {"path": value} if isinstance(value, str) else value
@@ -379,7 +379,7 @@ class Config(Table):
     attachments: dict[Line, FileOrUrl] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _sections_are_allowed(self) -> Self:
+    def _check_report_servers(self) -> Self:
         for section in self.report.section:
             self.server_of(section)
         return self

@@ -13,14 +13,14 @@ from draftd.providers.mcp.tools import may_send, may_write
 _HOLDS_A_SECRET = re.compile(r"authorization|token|secret|passw|cookie|key$", re.IGNORECASE)
 
 
-def _words(value: object) -> object:
+def _split_command(value: object) -> object:
     try:
         return shlex.split(value) if isinstance(value, str) else value
     except ValueError:
         raise ValueError("close each quote that it opens") from None
 
 
-def _names_alone(value: object) -> object:
+def _expand_secret_names(value: object) -> object:
     names = [value] if isinstance(value, str) else value
     return {name: f"${{{name}}}" for name in names} if isinstance(names, list) else value
 
@@ -34,13 +34,13 @@ def _without_secrets(values: dict[str, str]) -> dict[str, str]:
     return values
 
 
-def _reading(tool: str) -> str:
+def _read_only_tool(tool: str) -> str:
     if may_write(tool):
         raise ValueError(f"leave out {tool}, since draftd calls no tool that sends or changes")
     return tool
 
 
-def _silent(tool: str) -> str:
+def _non_sending_tool(tool: str) -> str:
     if may_send(tool):
         raise ValueError(f"leave out {tool}, since draftd calls no tool that sends")
     return tool
@@ -48,25 +48,25 @@ def _silent(tool: str) -> str:
 
 Arguments = dict[str, JsonValue]
 Names = Annotated[tuple[Line, ...], OneOrMore, Field(min_length=1)]
-ReadingTool = Annotated[Line, AfterValidator(_reading)]
-Values = Annotated[dict[str, str], AfterValidator(_without_secrets)]
+ReadOnlyTool = Annotated[Line, AfterValidator(_read_only_tool)]
+ValuesWithoutSecrets = Annotated[dict[str, str], AfterValidator(_without_secrets)]
 
 
 class Connection(Table):
     url: ServerUrl | None = setting(
         "A server over HTTP. Give this or `command`.", None, example="https://mcp.desk.example/mcp"
     )
-    headers: Values = setting(
+    headers: ValuesWithoutSecrets = setting(
         "With `url`. `${NAME}` stands for a secret.",
         {},
         example={"Authorization": "Bearer ${DESK_TOKEN}"},
     )
     oauth: bool = setting("With `url`: sign in by `draftd auth --mcp NAME`.", False)
-    command: Annotated[tuple[str, ...], BeforeValidator(_words)] = setting(
+    command: Annotated[tuple[str, ...], BeforeValidator(_split_command)] = setting(
         "A server that draftd starts, in the config's folder and without a shell.", ()
     )
     args: Annotated[tuple[str, ...], OneOrMore] = setting("More words for `command`.", ())
-    env: Annotated[Values, BeforeValidator(_names_alone)] = setting(
+    env: Annotated[ValuesWithoutSecrets, BeforeValidator(_expand_secret_names)] = setting(
         "With `command`: its whole environment, besides PATH. A table in which `${NAME}` stands "
         "for a secret, or a list of secrets' names.",
         {},
@@ -79,7 +79,7 @@ class Connection(Table):
     )
 
     @model_validator(mode="after")
-    def _is_of_one_kind(self) -> Self:
+    def _check_transport(self) -> Self:
         if self.url and (self.command or self.args or self.env):
             raise ValueError("give either url, or command with its args and env")
         if self.command and (self.headers or self.oauth):
@@ -97,18 +97,18 @@ class EvidenceServer(Connection):
     name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] = setting(
         'What receipts call it. If unset: "mcp", numbered from the second on.', "mcp"
     )
-    tools: Annotated[tuple[ReadingTool, ...], OneOrMore] = setting(
+    tools: Annotated[tuple[ReadOnlyTool, ...], OneOrMore] = setting(
         "The only tools that are shown to the model, or called.", min_length=1
     )
 
     @model_validator(mode="after")
-    def _can_be_reached(self) -> Self:
+    def _check_is_set(self) -> Self:
         if not self.is_set:
             raise ValueError("add its url or its command")
         return self
 
 
-def _named_apart(servers: tuple[EvidenceServer, ...]) -> tuple[EvidenceServer, ...]:
+def _with_unique_names(servers: tuple[EvidenceServer, ...]) -> tuple[EvidenceServer, ...]:
     named = [
         each if "name" in each.model_fields_set else each.model_copy(update={"name": f"mcp{n}"})
         for n, each in enumerate(servers[1:], 2)
@@ -119,14 +119,16 @@ def _named_apart(servers: tuple[EvidenceServer, ...]) -> tuple[EvidenceServer, .
     return (*servers[:1], *named)
 
 
-EvidenceServers = Annotated[tuple[EvidenceServer, ...], OneOrMore, AfterValidator(_named_apart)]
+EvidenceServers = Annotated[
+    tuple[EvidenceServer, ...], OneOrMore, AfterValidator(_with_unique_names)
+]
 
 
 class DeskTools(Table):
-    list: ReadingTool = setting("Lists the open threads.", "list_inbox_threads")
-    read: ReadingTool = setting("Gives one thread's messages.", "get_thread_messages")
-    contact: ReadingTool = setting("Gives visitors' addresses, or one visitor's.", "list_leads")
-    archive: Annotated[Line, AfterValidator(_silent)] = setting(
+    list: ReadOnlyTool = setting("Lists the open threads.", "list_inbox_threads")
+    read: ReadOnlyTool = setting("Gives one thread's messages.", "get_thread_messages")
+    contact: ReadOnlyTool = setting("Gives visitors' addresses, or one visitor's.", "list_leads")
+    archive: Annotated[Line, AfterValidator(_non_sending_tool)] = setting(
         "Archives a thread.", "update_thread_status"
     )
     archive_arguments: Arguments = setting("For that tool alone.", {"status": "archived"})
@@ -162,7 +164,7 @@ class DeskSettings(Connection):
     fields: DeskFields = setting("If they are not SiteSpeak's.", DeskFields())
 
     @model_validator(mode="after")
-    def _is_whole_or_absent(self) -> Self:
+    def _check_is_set_if_configured(self) -> Self:
         if not self.is_set and self.model_dump() != DeskSettings.model_construct().model_dump():
             raise ValueError("add its url or its command")
         return self
@@ -175,13 +177,13 @@ class Section(Connection):
         "that lists the tool.",
         None,
     )
-    tool: ReadingTool = setting("The one tool that is called.")
+    tool: ReadOnlyTool = setting("The one tool that is called.")
     arguments: Arguments = setting(
         "For that call. `{today}` and `{yesterday}` become dates such as 2027-01-31.", {}
     )
 
     @model_validator(mode="after")
-    def _has_one_server(self) -> Self:
+    def _check_one_server(self) -> Self:
         if self.is_set == bool(self.server):
             raise ValueError("give one of server, url and command")
         return self

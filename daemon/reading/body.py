@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from draftd.daemon.reading import headers, limits, markup
 from draftd.daemon.reading.addresses import Named
-from draftd.daemon.reading.mime import Part, without_wrapping
+from draftd.daemon.reading.mime import Part, without_smime_wrapping
 from draftd.daemon.reading.text import paragraphs, printable
 from draftd.providers.decoding import decode
 
@@ -28,7 +28,7 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Letter:
+class MailContent:
     subject: str
     body: Body
     senders: Named = field(default_factory=list)
@@ -44,14 +44,14 @@ class Letter:
         return self.body.text
 
 
-def letter(message: Part) -> Letter:
+def content_of(message: Part) -> MailContent:
     senders, reply_to = headers.named(message, "from"), headers.named(message, "reply-to")
-    return Letter(headers.subject(message), _body(message), senders, reply_to)
+    return MailContent(headers.subject(message), _body(message), senders, reply_to)
 
 
 def _body(message: Part) -> Body:
-    message = without_wrapping(message)
-    reader = _Reader(leaves := list(message.leaves()))
+    message = without_smime_wrapping(message)
+    reader = _BodyReader(leaves := list(message.leaves()))
     text = reader.text_of(message)
     decorations = {image for page in reader.pages.values() for image in page.decorations}
     return Body(
@@ -63,12 +63,12 @@ def _body(message: Part) -> Body:
     )
 
 
-class _Reader:
+class _BodyReader:
     """Puts the text parts together, and notes what it meets on the way."""
 
     def __init__(self, leaves: list[Part]) -> None:
         self.is_cut = self.has_added_part = False
-        self.pages: dict[Part, markup.Page] = {}
+        self.pages: dict[Part, markup.RenderedHtml] = {}
         tags_left = limits.MAX_HTML_TAGS
         for part in leaves:
             if _is_text(part) and part.get_content_type() == "text/html":
@@ -89,7 +89,9 @@ class _Reader:
             return ""
         if part.get_content_subtype() == "alternative":
             plain_first = sorted(part.children, key=lambda p: p.get_content_type() != "text/plain")
-            texts = _to_read([text for text in map(self.text_of, plain_first) if text.strip()])
+            texts = _choose_alternatives(
+                [text for text in map(self.text_of, plain_first) if text.strip()]
+            )
             self.has_added_part |= len(texts) > 1
             return "\n\n".join(texts)
         # Apple Mail goes on with the text after each attachment.
@@ -103,7 +105,7 @@ class _Reader:
         return decode(data[:limit], part.parameter("charset"))
 
 
-def _to_read(alternatives: list[str]) -> list[str]:
+def _choose_alternatives(alternatives: list[str]) -> list[str]:
     """Prefer plain text, which marks quotes best, unless it lacks words that mail apps show.
 
     If the two have little in common, one is a stub. Nothing tells which, so both are read.

@@ -37,12 +37,12 @@ def bounce_reason(message: Part, text: str) -> str | None:
     sender = message.header("x-original-from") or message.header("from")
     if _DAEMON.search(sender):
         return "a delivery report (from a mailer daemon)"
-    if _POSTMASTER.search(sender) and _tells_of_a_failure(message, text):
+    if _POSTMASTER.search(sender) and _reports_a_failure(message, text):
         return "a delivery report (from a postmaster)"
     return None
 
 
-def _tells_of_a_failure(message: Part, text: str) -> bool:
+def _reports_a_failure(message: Part, text: str) -> bool:
     """In a small firm the postmaster is a person. A report names an address and asks nothing."""
     subject = headers.subject(message)
     if _FAILURE.search(subject):

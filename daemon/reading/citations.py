@@ -56,7 +56,7 @@ def lines_of(text: str) -> list[str]:
 def citation_at(lines: list[str], start: int) -> Citation | None:
     if not lines[start].strip():
         return None
-    return _titled(lines, start) or _header_block(lines, start) or _attribution(lines, start)
+    return _titled_block(lines, start) or _header_block(lines, start) or _attribution(lines, start)
 
 
 def next_filled(lines: list[str], start: int) -> int:
@@ -64,7 +64,7 @@ def next_filled(lines: list[str], start: int) -> int:
     return next((n for n in range(start, len(lines)) if lines[n].strip()), len(lines))
 
 
-def _titled(lines: list[str], start: int) -> Citation | None:
+def _titled_block(lines: list[str], start: int) -> Citation | None:
     """Headers under a rule or a title, such as "Begin forwarded message:"."""
     title = lines[start].strip()
     ruled = bool(_RULE.fullmatch(title))
@@ -99,15 +99,15 @@ def _are_headers(fields: dict[str, str]) -> bool:
 
 def _headers(lines: list[str], start: int) -> tuple[dict[str, str], int]:
     """Return the printed headers from here on, and the number of the line after them."""
-    by_words, by_shape = _fields(lines, start), _fields_by_shape(lines, start)
+    by_label, by_shape = _fields_by_label(lines, start), _fields_by_shape(lines, start)
     if not by_shape:
-        return by_words
+        return by_label
     fields = (
-        by_words[0]
-        if "sender" in by_words[0] and _are_headers(by_words[0])
-        else by_shape[0] | by_words[0]
+        by_label[0]
+        if "sender" in by_label[0] and _are_headers(by_label[0])
+        else by_shape[0] | by_label[0]
     )
-    return fields, max(by_shape[1], by_words[1])
+    return fields, max(by_shape[1], by_label[1])
 
 
 def _fields_by_shape(lines: list[str], start: int) -> tuple[dict[str, str], int] | None:
@@ -140,7 +140,7 @@ def _last_filled(lines: list[str], end: int) -> str:
     return next(filter(str.strip, reversed(lines[max(end - 3, 0) : end])), "")
 
 
-def _fields(lines: list[str], start: int) -> tuple[dict[str, str], int]:
+def _fields_by_label(lines: list[str], start: int) -> tuple[dict[str, str], int]:
     """Read the headers whose labels are known."""
     fields: dict[str, str] = {}
     kind, end = "", start
@@ -172,8 +172,8 @@ def _attribution(lines: list[str], start: int) -> Citation | None:
         text = f"{text} {line}".strip("- ")
         if len(text) > _MAX_ATTRIBUTION_CHARS or _PERSONAL.search(text):
             break
-        if _attributes(text):
-            certain = _is_stamped(text)
+        if _is_attribution(text):
+            certain = _has_exact_date(text)
             return Citation(start, end, {"sender": text}, is_attribution=True, is_certain=certain)
     return None
 
@@ -185,7 +185,7 @@ def _wraps(text: str, line: str) -> bool:
     return bool(opened and not starts_anew and not _SENTENCE_END.search(text))
 
 
-def _attributes(text: str) -> bool:
+def _is_attribution(text: str) -> bool:
     if not text.endswith((":", "：", " wrote")):
         return False
     if phrases.WROTE.search(text):
@@ -194,7 +194,7 @@ def _attributes(text: str) -> bool:
     return "@" in text and bool(is_exact and _YEAR.search(text))
 
 
-def _is_stamped(text: str) -> bool:
+def _has_exact_date(text: str) -> bool:
     """Whether it is more exact than a person would bother to be."""
     if phrases.WROTE.search(text):
         return bool(_YEAR.search(text) and ("@" in text or _TIME.search(text)))

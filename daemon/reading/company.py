@@ -38,7 +38,7 @@ class Company:
     def is_insider(self, address: str) -> bool:
         """The owner or a colleague."""
         return (
-            self.is_owner(address) or _domain(address) in self._domains or self._is_listed(address)
+            self.is_owner(address) or _domain(address) in self._domains or self._is_in_team(address)
         )
 
     def is_teammate(self, address: str) -> bool:
@@ -46,7 +46,7 @@ class Company:
 
     def may_be_the_owner(self, address: str) -> bool:
         """Tell whether it can be a catch-all address of the owner's domain."""
-        return _domain(address) in self._domains and not self._is_listed(address)
+        return _domain(address) in self._domains and not self._is_in_team(address)
 
     def is_relay(self, address: str) -> bool:
         return matches(address, self._relays)
@@ -57,7 +57,7 @@ class Company:
     def is_outsider(self, address: str) -> bool:
         return not self.is_insider(address) and not self.is_relay(address)
 
-    def _is_listed(self, address: str) -> bool:
+    def _is_in_team(self, address: str) -> bool:
         return matches(address, self._team)
 
 

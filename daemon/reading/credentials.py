@@ -14,7 +14,7 @@ _LINK_PIECE = re.compile(r"(?P<name>(?<=[?&#;])[\w.-]{1,40}+=)?(?P<value>[\w%+~.
 _SECRET_NAME = re.compile(r"token|code|key|otp|secret|pass|auth|sig|ticket|nonce|hash|reset", re.I)
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 # Where a random string changes its kind of character, which words and names seldom do.
-_CHANGE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]|(?<=[a-z])[A-Z](?![a-z]{2})")
+_CHARACTER_CLASS_CHANGE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]|(?<=[a-z])[A-Z](?![a-z]{2})")
 _KEY = re.compile(
     r"(?<![\w-])(?:(?:[sr]k_live|[sr]k_test|sk-\w+|whsec|gh[pousr]|github_pat|glpat|xox[a-z])"
     r"[_-][\w-]{16,}+|eyJ[\w-]{10,}+\.[\w.-]{10,}+)"
@@ -41,14 +41,14 @@ _CARD = re.compile(
     r"(?<![\d/-])(?<!\d )"
     r"(?:\d{13,19}|\d{4}(?P<gap>[ .-])\d{4,6}(?P=gap)\d{4,5}(?:(?P=gap)\d{3,4})?)(?!\d)"
 )
-_BEFORE, _AFTER = 100, 40
+_CHARS_BEFORE, _CHARS_AFTER = 100, 40
 
 
 def without_credentials(text: str, subject: str = "") -> str:
     """Return the text with tokens, sign-in codes and card numbers replaced by "[hidden]"."""
     text = _KEY.sub(HIDDEN, _LINK.sub(_without_tokens, text))
     text = _CARD.sub(lambda found: HIDDEN if _is_a_card(found[0]) else found[0], text)
-    text = _LAST_WORD.sub(_unless_readable, text)
+    text = _LAST_WORD.sub(_hide_if_token, text)
     return _CODE.sub(lambda found: HIDDEN if _is_a_code(found, subject) else found[0], text)
 
 
@@ -65,11 +65,13 @@ def _without_tokens(link: re.Match[str]) -> str:
 def _is_random(value: str) -> bool:
     value = re.sub(r"%[\dA-Fa-f]{2}", "-", value)
     longest = max(map(len, re.split(r"[\W_]", value)))
-    is_mixed = len(value) >= 10 and len(_CHANGE.findall(value)) >= max(3, len(value) / 8)
+    is_mixed = len(value) >= 10 and len(_CHARACTER_CLASS_CHANGE.findall(value)) >= max(
+        3, len(value) / 8
+    )
     return longest >= 24 or (is_mixed and longest >= 6) or _UUID.search(value) is not None
 
 
-def _unless_readable(found: re.Match[str]) -> str:
+def _hide_if_token(found: re.Match[str]) -> str:
     """A token to be pasted ends its line. The id of an error has no capital, or no small letter."""
     value = found["value"]
     is_token = _is_random(value) and value not in (value.lower(), value.upper())
@@ -88,7 +90,7 @@ def _is_a_card(number: str) -> bool:
 def _is_a_code(found: re.Match[str], subject: str) -> bool:
     """Tell whether the word for a code stands near it, or it is six digits alone on a line."""
     text, start, end = found.string, found.start(), found.end()
-    before, after = text[max(start - _BEFORE, 0) : start], text[end : end + _AFTER]
+    before, after = text[max(start - _CHARS_BEFORE, 0) : start], text[end : end + _CHARS_AFTER]
     left, right = before.rpartition("\n")[2], after.partition("\n")[0]
     digits = sum(map(str.isdecimal, found[0]))
     stands_alone = not re.search(r"\w", left + right)

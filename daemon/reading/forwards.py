@@ -6,7 +6,7 @@ from itertools import takewhile
 from textwrap import dedent
 
 from draftd.daemon.reading import addresses, headers, subjects
-from draftd.daemon.reading.body import Letter, letter
+from draftd.daemon.reading.body import MailContent, content_of
 from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.mime import Part
@@ -16,12 +16,14 @@ _QUOTE_MARK = re.compile(r"^> ?")
 _ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
 
 
-def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
+def forwarded(message: Part, outer: MailContent, company: Company) -> MailContent | None:
     """The mail inside, without senders if they cannot be made out. None if this is no forward."""
-    if not _is_handed_in(message, outer, company) or subjects.is_a_reply(outer.subject):
+    if not _is_from_insider_to_owner(message, outer, company) or subjects.is_a_reply(outer.subject):
         return None
     prefix = subjects.FORWARD.match(outer.subject)
-    unknown = Letter(outer.subject[prefix.end() if prefix else 0 :], outer.body, is_inline=True)
+    unknown = MailContent(
+        outer.subject[prefix.end() if prefix else 0 :], outer.body, is_inline=True
+    )
     inline = _inline(message, unknown, company, announced=bool(prefix))
     inner = inline or _attached(message, unknown)
     if inner is None:
@@ -32,7 +34,7 @@ def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
     return None if any(author in recipients for author in authors) else inner
 
 
-def _is_handed_in(message: Part, outer: Letter, company: Company) -> bool:
+def _is_from_insider_to_owner(message: Part, outer: MailContent, company: Company) -> bool:
     match outer.senders:
         case [sender] if sender and company.is_owner(sender.address):
             # What the owner forwards to others is just sent mail.
@@ -44,7 +46,9 @@ def _is_handed_in(message: Part, outer: Letter, company: Company) -> bool:
             return False
 
 
-def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool) -> Letter | None:
+def _inline(
+    message: Part, unknown: MailContent, company: Company, *, announced: bool
+) -> MailContent | None:
     lines = lines_of(unknown.text)
     unquoted = [_QUOTE_MARK.sub("", line) for line in lines]
     # Only the first counts: any later one belongs to the earlier mail's own history.
@@ -95,13 +99,13 @@ def _without_signature_of(message: Part, text: str) -> str:
     return words if delimiter and any(mark in signature for mark in marks if mark) else text
 
 
-def _attached(message: Part, unknown: Letter) -> Letter | None:
+def _attached(message: Part, unknown: MailContent) -> MailContent | None:
     match [part for part in message.leaves() if part.get_content_type() == "message/rfc822"]:
         case []:
             return None
         case [part] if part.children and "from" in part.children[0]:
             inner = part.children[0]
             thread = headers.thread(*headers.references(inner), headers.message_id(inner))
-            return replace(letter(inner), thread=thread)
+            return replace(content_of(inner), thread=thread)
         case _:
             return unknown

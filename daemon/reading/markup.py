@@ -28,7 +28,7 @@ _LOGO_PIXELS = {"width": 300, "height": 100}
 
 
 @dataclass(frozen=True)
-class Page:
+class RenderedHtml:
     text: str
     decorations: frozenset[str]
     """The Content-IDs of images that say nothing new: logos, icons, and those in quotes."""
@@ -36,13 +36,13 @@ class Page:
     is_cut: bool
 
 
-def render(html: str, max_tags: int = MAX_HTML_TAGS) -> Page:
+def render(html: str, max_tags: int = MAX_HTML_TAGS) -> RenderedHtml:
     renderer = _Renderer()
     parser = etree.HTMLParser(target=renderer, encoding="utf-8", huge_tree=True)
     within_limit = "<".join(html.split("<", max_tags)[:max_tags])
     parser.feed(within_limit.encode("utf-8", "replace") or b" ")
     parser.close()
-    return Page(
+    return RenderedHtml(
         "\n".join(renderer.lines),
         frozenset(renderer.decorations),
         len(renderer.links),

@@ -81,11 +81,11 @@ class Part(Message):
 
     def set_raw(self, name: str, value: Any) -> None:
         """The parser calls this for each header, and every later look-up goes through them all."""
-        _check_headers(len(self) + 1)
+        _check_header_count(len(self) + 1)
         super().set_raw(name, value)
 
 
-class _Lenient(Compat32):
+class _LenientPolicy(Compat32):
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
         about_content = name.lower().startswith("content-")
@@ -117,13 +117,15 @@ def parse(raw: bytes) -> Part:
             raise _refusal(f"The mail has more than {limits.MAX_PARTS:,} parts")
         return Part(policy)
 
-    message = message_from_bytes(_mend_header(data), policy=_Lenient(message_factory=new_part))
+    message = message_from_bytes(
+        _repair_header(data), policy=_LenientPolicy(message_factory=new_part)
+    )
     if not isinstance(message, Part) or not any(name in message for name in _MAIL_HEADERS):
         raise Unanswerable("This has none of a mail's headers", remedy="save the mail as .eml")
     return message
 
 
-def without_wrapping(message: Part) -> Part:
+def without_smime_wrapping(message: Part) -> Part:
     """Return the body that an opaque S/MIME signature holds (RFC 8551, section 3.5.2).
 
     The signature is not checked. Any other message, an encrypted one too, is returned as it is.
@@ -141,12 +143,12 @@ def without_wrapping(message: Part) -> Part:
         return message
 
 
-def _mend_header(data: bytes) -> bytes:
+def _repair_header(data: bytes) -> bytes:
     """Folds stray lines into the header above, or the parser would take the rest for the body."""
     head, gap, body = data.partition(b"\n\n")
     lines = head.split(b"\n")
     fields = {number for number, line in enumerate(lines) if _FIELD_NAME.match(line)}
-    _check_headers(len(fields))
+    _check_header_count(len(fields))
     for number in range(max(fields, default=-1) + 1):
         if number in fields:
             lines[number] = _FIELD_NAME.sub(rb"\1:", lines[number])  # RFC 5322, section 4.5
@@ -155,7 +157,7 @@ def _mend_header(data: bytes) -> bytes:
     return b"".join((b"\n".join(lines), gap, body))
 
 
-def _check_headers(number: int) -> None:
+def _check_header_count(number: int) -> None:
     if number > limits.MAX_HEADERS:
         raise _refusal(f"The mail has more than {limits.MAX_HEADERS:,} headers")
 

@@ -13,7 +13,7 @@ from draftd.daemon.reading.types import OwnerNote
 
 _OPENS = re.compile(r"\s*draftd(?![\w'’-]|[.@/]\w)", re.IGNORECASE)
 _AUTOCORRECTED = re.compile(r"\s*drafted(?=[\s.!]*$| ?(?:remember|retract)? ?:)", re.IGNORECASE)
-_NOT_THEIRS = re.compile(r"\s*(?:>|[-_=]{2,})")
+_QUOTE_OR_RULE = re.compile(r"\s*(?:>|[-_=]{2,})")
 # Most servers add these to mail from the internet. Gmail may file such a mail as sent.
 _CAME_FROM_OUTSIDE = ("authentication-results", "received-spf")
 _MAX_LINES = 100
@@ -34,12 +34,14 @@ def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
     if is_relayed or not opening:
         return None
 
-    def is_theirs(number: int) -> bool:
+    def is_note_line(number: int) -> bool:
         line = lines[number]
-        return bool(line.strip()) and not _NOT_THEIRS.match(line) and not citation_at(lines, number)
+        return (
+            bool(line.strip()) and not _QUOTE_OR_RULE.match(line) and not citation_at(lines, number)
+        )
 
     first = lines[0][opening.end() :]
-    more = takewhile(is_theirs, range(1, len(lines))) if first.strip(" .!") else ()
+    more = takewhile(is_note_line, range(1, len(lines))) if first.strip(" .!") else ()
     typed = without_signature([first, *(lines[number] for number in more)])
     came_from_outside = any(name in message for name in _CAME_FROM_OUTSIDE)
     return OwnerNote(tuple(map(one_line, typed)), is_to_self, came_from_outside, text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from draftd.daemon.reading import addresses, headers
 from draftd.daemon.reading.addresses import Named
-from draftd.daemon.reading.body import Letter
+from draftd.daemon.reading.body import MailContent
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.forms import form, without_footer
 from draftd.daemon.reading.forwards import forwarded
@@ -16,11 +16,11 @@ _GROUP_HEADERS = ("list-post", "mailing-list", "x-beenthere", "sender")
 
 
 @dataclass(frozen=True)
-class Origin:
+class Authorship:
     """Who wrote, what they wrote, and how it got here."""
 
     route: Route
-    letter: Letter
+    content: MailContent
     text: str
     """The new words."""
     person: Party | None = None
@@ -30,7 +30,9 @@ class Origin:
     """No part of `text` can be a form's own."""
 
 
-def origin(message: Part, outer: Letter, company: Company, *, fails_dmarc: bool) -> Origin:
+def authorship_of(
+    message: Part, outer: MailContent, company: Company, *, fails_dmarc: bool
+) -> Authorship:
     # A list that directs replies to itself is not the person.
     lists = addresses.in_text(message.header("list-post"))
     outer = replace(outer, reply_to=_without(outer.reply_to, lists))
@@ -40,11 +42,11 @@ def origin(message: Part, outer: Letter, company: Company, *, fails_dmarc: bool)
     if groups_of(message, company):
         posted = replace(outer, senders=headers.named(message, "x-original-from") or outer.senders)
         if _outsiders(posted.senders, company):
-            return _answer_to(Route.GROUP, posted, company)
-        if _is_listed(posted, company) or _outsiders(posted.reply_to, company):
+            return _from_headers(Route.GROUP, posted, company)
+        if _is_from_relay(posted, company) or _outsiders(posted.reply_to, company):
             return _from_form(Route.RELAY, posted, company)
     is_own_form = is_from_owner(message, company) and _outsiders(outer.reply_to, company)
-    if _is_listed(outer, company) or is_own_form:
+    if _is_from_relay(outer, company) or is_own_form:
         return _from_form(Route.RELAY, outer, company)
     if not fails_dmarc and (inner := forwarded(message, outer, company)):
         return _from_forward(inner, company)
@@ -70,70 +72,73 @@ def groups_of(message: Part, company: Company) -> list[str]:
     return [one.address for one in groups if one and not company.is_outsider(one.address)]
 
 
-def _is_listed(mail: Letter, company: Company) -> bool:
+def _is_from_relay(mail: MailContent, company: Company) -> bool:
     return any(one and company.is_relay(one.address) for one in mail.senders)
 
 
-def _direct(mail: Letter, company: Company) -> Origin:
-    found = _answer_to(Route.DIRECT, mail, company)
+def _direct(mail: MailContent, company: Company) -> Authorship:
+    found = _from_headers(Route.DIRECT, mail, company)
     fields = form(mail.text)
     named = _without(_outsiders(fields.senders or [], company), [found.person])
     if fields.message and named:
         # Otherwise the form's robot would get the reply, or the customer be screened out unseen.
         doubt = "it looks like a form, but its sender is not in mailbox.relays"
-        return replace(_doubted(found, doubt), is_unlisted_form=True)
+        return replace(_with_doubt(found, doubt), is_unlisted_form=True)
     return found
 
 
-def _from_form(route: Route, mail: Letter, company: Company) -> Origin:
+def _from_form(route: Route, mail: MailContent, company: Company) -> Authorship:
     fields = form(mail.text)
     text = new_words(fields.message or without_footer(mail.text))
     named = _outsiders(mail.reply_to, company)
-    if _is_listed(mail, company):
+    if _is_from_relay(mail, company):
         # An address inside the message is as likely to be someone else's.
         unlabelled = _without(addresses.in_text(mail.text), addresses.in_text(fields.message))
         in_body = unlabelled if fields.senders is None else fields.senders
         # Form services put their own no-reply address in Reply-To, and in their footers.
-        named = _answerable(named) or _answerable(_outsiders(in_body, company))
-    found = _only(named, Origin(route, mail, text, is_quotable=fields.is_bounded))
+        named = _without_no_reply(named) or _without_no_reply(_outsiders(in_body, company))
+    found = _with_sole_person(named, Authorship(route, mail, text, is_quotable=fields.is_bounded))
     if found.person and fields.name:
         return replace(found, person=addresses.party(found.person.address, fields.name))
     return found
 
 
-def _from_forward(inner: Letter, company: Company) -> Origin:
+def _from_forward(inner: MailContent, company: Company) -> Authorship:
     from_insider = any(one and company.is_insider(one.address) for one in inner.senders)
-    if from_insider or _is_listed(inner, company):
+    if from_insider or _is_from_relay(inner, company):
         found = _from_form(Route.FORWARD, inner, company)
     else:
-        found = _answer_to(Route.FORWARD, inner, company)
-    if not found.person or not _answerable(_outsiders([found.person], company)):
-        return _doubted(found, "it is a forward that names no single customer to answer")
+        found = _from_headers(Route.FORWARD, inner, company)
+    if not found.person or not _without_no_reply(_outsiders([found.person], company)):
+        return _with_doubt(found, "it is a forward that names no single customer to answer")
     return found
 
 
-def _answer_to(route: Route, mail: Letter, company: Company) -> Origin:
+def _from_headers(route: Route, mail: MailContent, company: Company) -> Authorship:
     """Reply-To wins over From, unless it only leads back to the owner or a relay."""
-    found = Origin(route, mail, new_words(mail.text))
+    found = Authorship(route, mail, new_words(mail.text))
     if len(mail.senders) > 1:
-        return _doubted(found, "it has several senders")
-    reply_to, senders = _others(mail.reply_to, company), _others(mail.senders, company)
-    return _only(reply_to or senders, found)
+        return _with_doubt(found, "it has several senders")
+    reply_to, senders = (
+        _without_owner_or_relays(mail.reply_to, company),
+        _without_owner_or_relays(mail.senders, company),
+    )
+    return _with_sole_person(reply_to or senders, found)
 
 
-def _only(named: Named, found: Origin) -> Origin:
+def _with_sole_person(named: Named, found: Authorship) -> Authorship:
     match named:
         case []:
-            return _doubted(found, "it names no address to answer")
+            return _with_doubt(found, "it names no address to answer")
         case [None]:
-            return _doubted(found, "the address to answer is not one that can be written to")
+            return _with_doubt(found, "the address to answer is not one that can be written to")
         case [person]:
             return replace(found, person=person)
         case _:
-            return _doubted(found, "it names several addresses to answer")
+            return _with_doubt(found, "it names several addresses to answer")
 
 
-def _doubted(found: Origin, doubt: str) -> Origin:
+def _with_doubt(found: Authorship, doubt: str) -> Authorship:
     return replace(found, person=None, doubt=doubt)
 
 
@@ -142,7 +147,7 @@ def _without(named: Named, unwanted: Named) -> Named:
     return [one for one in named if one is None or one.address not in taken]
 
 
-def _others(named: Named, company: Company) -> Named:
+def _without_owner_or_relays(named: Named, company: Company) -> Named:
     return [one for one in named if one is None or company.can_be_answered(one.address)]
 
 
@@ -150,5 +155,5 @@ def _outsiders(named: Named, company: Company) -> Named:
     return [one for one in named if one is None or company.is_outsider(one.address)]
 
 
-def _answerable(named: Named) -> Named:
+def _without_no_reply(named: Named) -> Named:
     return [one for one in named if one is None or not addresses.takes_no_replies(one.address)]

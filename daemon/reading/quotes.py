@@ -18,7 +18,9 @@ _POINTS_BELOW = re.compile(
     r"|\bsee (?:in-?line|below)\b",
     re.I,
 )
-_SHOWS = re.compile(r"\b(?:this|following|error|message|says|shows|get|got|see):$", re.I)
+_INTRODUCES_AN_EXAMPLE = re.compile(
+    r"\b(?:this|following|error|message|says|shows|get|got|see):$", re.I
+)
 
 # The delimiter of RFC 3676, section 4.3, whose trailing space seldom survives; or a list's footer.
 _DELIMITER = re.compile(r" ?--\n|_{2,}+\n\S++ mailing list\b")
@@ -35,7 +37,7 @@ _SENTENCE = re.compile(
     r"|(?<!\S)(?:[a-z]++ ){3}"
     r"|(?<!\S)[a-z]++ \w++[.!]$"
 )
-_ADVERT = re.compile(
+_APP_FOOTER = re.compile(
     r"(?:Sent (?:from|with|via)|Get|Envoyé (?:de|depuis|à partir de)|Von meinem|Skickat från"
     r"|Gesendet (?:von|mit)|Enviado (?:desde|do|de)|Inviato da|Ver(?:zonden|stuurd) (?:vanaf|met))"
     r" (?:(?:my|mon|mi|meu|mijn|min) )?(?:[A-Z][\w&-]* ){0,3}"
@@ -74,7 +76,7 @@ def _split(lines: list[str]) -> tuple[list[list[str]], list[str]]:
     while number < len(lines):
         line = lines[number]
         citation = None if number in code or _QUOTED.match(line) else citation_at(lines, number)
-        if number not in code and _QUOTED.match(line) and not _is_shown(runs[-1]):
+        if number not in code and _QUOTED.match(line) and not _introduces_an_example(runs[-1]):
             runs.append([])
             quoted.append(line[1:].removeprefix(" "))
         elif citation and _is_quoted(lines, next_filled(lines, citation.end)):
@@ -103,10 +105,10 @@ def _begins_a_mail(quoted: list[str], number: int) -> bool:
     )
 
 
-def _is_shown(run: list[str]) -> bool:
+def _introduces_an_example(run: list[str]) -> bool:
     """Whether the writer sets something off as a quote, as after "I get this error:"."""
     last = next((line for line in reversed(run[-20:]) if line.strip()), "")
-    return bool(_SHOWS.search(last) or (last.startswith(">") and last == run[-1]))
+    return bool(_INTRODUCES_AN_EXAMPLE.search(last) or (last.startswith(">") and last == run[-1]))
 
 
 def _is_quoted(lines: list[str], number: int) -> bool:
@@ -125,7 +127,7 @@ def without_signature(lines: list[str]) -> list[str]:
     lines = list(takewhile(lambda line: not line.startswith(_GROUP_FOOTERS), lines))
     end = next((n for n, line in enumerate(lines) if _POSTSCRIPT.match(line)), len(lines))
     words, postscript = lines[:end], lines[end:]
-    return [*_without_advert(_above_delimiter(words)), *_above_delimiter(postscript)]
+    return [*_without_app_footer(_above_delimiter(words)), *_above_delimiter(postscript)]
 
 
 def _above_delimiter(lines: list[str]) -> list[str]:
@@ -141,6 +143,8 @@ def _above_delimiter(lines: list[str]) -> list[str]:
     return [*lines[: delimiters[-1]], ""]
 
 
-def _without_advert(lines: list[str]) -> list[str]:
+def _without_app_footer(lines: list[str]) -> list[str]:
     last = max((number for number, line in enumerate(lines) if line.strip()), default=None)
-    return lines[:last] if last is not None and _ADVERT.fullmatch(lines[last].strip()) else lines
+    return (
+        lines[:last] if last is not None and _APP_FOOTER.fullmatch(lines[last].strip()) else lines
+    )

@@ -11,7 +11,7 @@ from draftd.daemon.reading import addresses, headers, subjects
 from draftd.daemon.reading.bounces import bounce_reason
 from draftd.daemon.reading.company import Company, matches
 from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.person import Origin, is_from_owner
+from draftd.daemon.reading.person import Authorship, is_from_owner
 from draftd.daemon.reading.types import Identity, Route, Screen, Screened
 
 _Signs = Iterator[tuple[Screen, str | None]]
@@ -42,67 +42,71 @@ _FIRST_PERSON = re.compile(
 
 
 def screen(
-    message: Part, origin: Origin, identity: Identity, *, fails_dmarc: bool
+    message: Part, authorship: Authorship, identity: Identity, *, fails_dmarc: bool
 ) -> Screened | None:
-    is_direct = origin.route is Route.DIRECT and not origin.is_unlisted_form
+    is_direct = authorship.route is Route.DIRECT and not authorship.is_unlisted_form
     is_own = is_direct and is_from_owner(message, Company(identity)) and not fails_dmarc
-    signs = _of_own_mail(message) if is_own else _of_received_mail(message, origin, identity)
+    signs = (
+        _signs_in_own_mail(message)
+        if is_own
+        else _signs_in_received_mail(message, authorship, identity)
+    )
     return next((Screened(kind, reason) for kind, reason in signs if reason), None)
 
 
-def may_be_automatic(message: Part, origin: Origin) -> bool:
-    return origin.route is Route.DIRECT and bool(
+def may_be_automatic(message: Part, authorship: Authorship) -> bool:
+    return authorship.route is Route.DIRECT and bool(
         _bulk_reasons(message) or _generated_reason(message)
     )
 
 
-def _of_own_mail(message: Part) -> _Signs:
+def _signs_in_own_mail(message: Part) -> _Signs:
     """`only_to` does not apply: it would hide which of the sent mail the owner really wrote."""
     yield Screen.BOUNCE, bounce_reason(message, "")
     yield Screen.AUTO_REPLY, _auto_reply_reason(message) or _generated_reason(message)
     yield Screen.OWN, "your own mail"
 
 
-def _of_received_mail(message: Part, origin: Origin, identity: Identity) -> _Signs:
-    yield Screen.IGNORED, _unwanted(message, origin, identity)
-    yield Screen.BOUNCE, bounce_reason(message, origin.letter.text)
+def _signs_in_received_mail(message: Part, authorship: Authorship, identity: Identity) -> _Signs:
+    yield Screen.IGNORED, _ignored_reason(message, authorship, identity)
+    yield Screen.BOUNCE, bounce_reason(message, authorship.content.text)
     yield Screen.AUTO_REPLY, _auto_reply_reason(message)
-    yield Screen.NOTICE, _sign_in_reason(origin.letter.subject, origin.text)
+    yield Screen.NOTICE, _sign_in_reason(authorship.content.subject, authorship.text)
     # Forms and groups put these on people's mail, forwards among it.
-    if origin.route is Route.DIRECT:
+    if authorship.route is Route.DIRECT:
         yield Screen.BOUNCE, _null_sender_reason(message)
-        if _are_signs_clear(message, origin, identity):
+        if _are_signs_clear(message, authorship, identity):
             yield Screen.BULK, next(iter(_bulk_reasons(message)), None)
             is_reply = "in-reply-to" in message
             yield Screen.AUTO_REPLY if is_reply else Screen.NOTICE, _generated_reason(message)
     yield Screen.NOTICE, _calendar_reason(message)
-    if origin.person and addresses.takes_no_replies(origin.person.address):
+    if authorship.person and addresses.takes_no_replies(authorship.person.address):
         yield Screen.NOTICE, "a notice from a no-reply address"
 
 
-def _are_signs_clear(message: Part, origin: Origin, identity: Identity) -> bool:
+def _are_signs_clear(message: Part, authorship: Authorship, identity: Identity) -> bool:
     """One header is no proof, since help desks and sales tools add it to what a person typed.
 
     Nor are several on a reply to the owner. Triage then decides.
     """
     company, recipients = Company(identity), headers.recipients(message)
     is_to_us = any(map(company.is_insider, recipients) if identity.addresses else recipients)
-    is_reply = headers.references(message) or subjects.is_a_reply(origin.letter.subject)
+    is_reply = headers.references(message) or subjects.is_a_reply(authorship.content.subject)
     if is_reply and is_to_us and "list-post" not in message:
         return False
     further = [
         _generated_reason(message),
-        _is_impersonal(message, origin.letter.body.links),
+        _is_impersonal(message, authorship.content.body.links),
         not is_to_us,
     ]
     return len(_bulk_reasons(message)) + sum(map(bool, further)) > 1
 
 
-def _unwanted(message: Part, origin: Origin, identity: Identity) -> str | None:
+def _ignored_reason(message: Part, authorship: Authorship, identity: Identity) -> str | None:
     recipients = headers.destinations(message)
     if identity.only_to and not any(matches(one, identity.only_to) for one in recipients):
         return "not addressed to anyone in mailbox.only_to"
-    writers = [*headers.parties(message, "from"), *origin.letter.senders, origin.person]
+    writers = [*headers.parties(message, "from"), *authorship.content.senders, authorship.person]
     if any(one and matches(one.address, identity.ignore) for one in writers):
         return "from a sender in mailbox.ignore"
     return None

@@ -12,7 +12,7 @@ _REPLY = re.compile(rf"\s*(?:(?:{_TAG})\s*)*\[?{phrases.REPLY_PREFIX}{_COLON}", 
 # A tag, or a word with a colon: the shape of "Re:" in every language.
 _OPENER = re.compile(rf"(?:{_TAG}|[^\W\d]{{1,20}}{_COLON})[\s:-]*")
 _CLOSING_TAG = re.compile(rf" ?(?:{_TAG})$")
-_OF_A_GATEWAY = re.compile(
+_GATEWAY_WARNING = re.compile(
     r"\W*(?:(?:e[xs]tern\w*|ext|outside|spam\w*|junk|suspicious|suspect\w*|possible|probable"
     r"|phish\w*|caution|warning|unverified|untrusted|bulk|sender|e?mail|message|source"
     r"|外部\w*|외부\w*|внешн\w+)\W*+)++",
@@ -31,12 +31,12 @@ def topic(subject: str, earlier: Iterable[str] = ()) -> str:
     not having been there before. A tag with a digit stays, since their help desk files by it.
     """
     subject, known = " ".join(subject.split()), {topic(each).casefold() for each in earlier} - {""}
-    if (last := _CLOSING_TAG.search(subject)) and _OF_A_GATEWAY.fullmatch(last[0]):
+    if (last := _CLOSING_TAG.search(subject)) and _GATEWAY_WARNING.fullmatch(last[0]):
         subject = subject[: last.start()]
     kept: list[str] = []
     while subject.casefold() not in known and (opener := _OPENER.match(subject)):
         is_tag, rest = not opener[0][0].isalpha(), subject[opener.end() :]
-        if is_tag and _has_a_digit(opener[0]) and not _OF_A_GATEWAY.match(opener[0]):
+        if is_tag and _has_a_digit(opener[0]) and not _GATEWAY_WARNING.match(opener[0]):
             kept.append(opener[0])
         elif not (
             is_a_reply(subject)
@@ -51,7 +51,7 @@ def topic(subject: str, earlier: Iterable[str] = ()) -> str:
 def _is_a_warning(opener: str, *, is_tag: bool) -> bool:
     """A customer may well begin with "Warning:" or "Email:", but not in brackets."""
     if is_tag:
-        return _OF_A_GATEWAY.fullmatch(re.sub(r"\d", "", opener)) is not None
+        return _GATEWAY_WARNING.fullmatch(re.sub(r"\d", "", opener)) is not None
     return re.match(r"(?i)ext(?:ern\w*)?\b", opener) is not None
 
 

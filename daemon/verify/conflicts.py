@@ -10,8 +10,8 @@ from draftd.providers.grammar import Amount, Clause, Parsed
 from draftd.providers.grammar.passages import parsed, plans_in
 from draftd.providers.text import stems
 
-_SAME_WORDS = 0.75
-_TELLING_WORDS = 3
+_MIN_WORD_OVERLAP = 0.75
+_MIN_SHARED_WORDS = 3
 _PRONOUNS = ("It ", "They ")
 
 
@@ -21,7 +21,7 @@ class Dispute:
 
     ours: Quoted
     rival: Rival
-    likeness: int
+    similarity: int
 
     @property
     def sides(self) -> tuple[Quoted, Quoted]:
@@ -58,26 +58,28 @@ def disputes(
     for quote in quotes:
         for text in quote.sentences if quote.passage.kind is PassageKind.PUBLIC else ():
             near = docs.search(Query(f"{quote.passage.title}: {text}")) if docs else []
-            others = [p for p in dict.fromkeys([*read, *near]) if _is_elsewhere(p, quote.passage)]
+            others = [
+                p for p in dict.fromkeys([*read, *near]) if _is_on_another_page(p, quote.passage)
+            ]
             plans = plans_in([quote.passage, *others])
             ours = _Side(text, quote.passage, parsed(text, quote.passage), plans)
             for other in others:
                 for said in sentences_of(other.text):
                     theirs = _Side(said, other, parsed(said, other), plans)
-                    found += [*_in_figures(ours, theirs), *_in_yes_or_no(ours, theirs)]
-    return sorted(found, key=lambda each: (each.rival.is_plain, each.likeness), reverse=True)
+                    found += [*_figure_conflicts(ours, theirs), *_negation_conflicts(ours, theirs)]
+    return sorted(found, key=lambda each: (each.rival.is_plain, each.similarity), reverse=True)
 
 
 def _units(sentence: Parsed) -> frozenset[str]:
     return stems(" ".join(sentence.meanings("unit")))
 
 
-def _is_elsewhere(other: Passage, own: Passage) -> bool:
+def _is_on_another_page(other: Passage, own: Passage) -> bool:
     """The sections of one page differ on purpose: each is about another plan or case."""
     return other.kind is PassageKind.PUBLIC and other.page != own.page
 
 
-def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+def _figure_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
     for mine in ours.sentence.amounts:
         for other in theirs.sentence.amounts:
             differs = not (theirs.has(mine) or ours.has(other))
@@ -86,15 +88,15 @@ def _in_figures(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
                 other.clause, theirs.sentence.names_of(other)
             )
             if differs and is_one_subject and _measure(mine) == _measure(other) and _measure(mine):
-                levelled = _levelled(theirs.sentence.text, other, mine)
-                is_plain = _is_one_thing(mine.clause, other.clause, ours, theirs) or (
-                    bool(subject) and mine.is_money and _are_bare(subject, mine, other)
+                levelled = _with_our_figure(theirs.sentence.text, other, mine)
+                is_plain = _are_about_the_same(mine.clause, other.clause, ours, theirs) or (
+                    bool(subject) and mine.is_money and _are_plan_prices(subject, mine, other)
                 )
-                if likeness := len(ours.topic & theirs.topic):
-                    yield _dispute(ours, theirs, levelled, likeness, is_plain=is_plain)
+                if similarity := len(ours.topic & theirs.topic):
+                    yield _dispute(ours, theirs, levelled, similarity, is_plain=is_plain)
 
 
-def _levelled(text: str, other: Amount, mine: Amount) -> str:
+def _with_our_figure(text: str, other: Amount, mine: Amount) -> str:
     """Return the rival's sentence with our figure in the place of its own."""
     same, end = mine.figure.text, other.figure.end
     if mine.unit != other.unit:  # "14 days" for "one month"
@@ -118,7 +120,7 @@ def _measure(amount: Amount) -> tuple[object, ...]:
     )
 
 
-def _are_bare(subject: frozenset[str], *prices: Amount) -> bool:
+def _are_plan_prices(subject: frozenset[str], *prices: Amount) -> bool:
     """Tell whether each is simply the price of that plan, however that is put."""
     usual = subject | stems(
         "plan tier cost price priced pay billed charged starts comes subscription"
@@ -126,7 +128,7 @@ def _are_bare(subject: frozenset[str], *prices: Amount) -> bool:
     return all(price.clause.words <= usual for price in prices)
 
 
-def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+def _negation_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
     if ours.text.startswith(_PRONOUNS) or theirs.text.startswith(_PRONOUNS):
         return  # "It cannot…" does not say what cannot
     for mine in ours.sentence.clauses:
@@ -135,24 +137,24 @@ def _in_yes_or_no(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
                 continue
             differs = bool(mine.meanings("negation")) != bool(other.meanings("negation"))
             is_one_subject = ours.subject(mine, frozenset()) == theirs.subject(other, frozenset())
-            likeness = len(ours.sentence.words & theirs.sentence.words)
-            is_plain = mine.words == other.words and _is_one_thing(mine, other, ours, theirs)
-            is_near = mine.words & other.words and likeness >= _TELLING_WORDS
+            similarity = len(ours.sentence.words & theirs.sentence.words)
+            is_plain = mine.words == other.words and _are_about_the_same(mine, other, ours, theirs)
+            is_near = mine.words & other.words and similarity >= _MIN_SHARED_WORDS
             if differs and is_one_subject and (is_plain or is_near):
-                yield _dispute(ours, theirs, None, likeness, is_plain=is_plain)
+                yield _dispute(ours, theirs, None, similarity, is_plain=is_plain)
 
 
-def _is_one_thing(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bool:
+def _are_about_the_same(mine: Clause, other: Clause, ours: _Side, theirs: _Side) -> bool:
     shared = mine.words & other.words
     units = _units(ours.sentence) | _units(theirs.sentence)
     all_words = shared | (mine.words ^ other.words) - units
-    is_alike = len(shared) >= max(2, _SAME_WORDS * len(all_words))
+    is_alike = len(shared) >= max(2, _MIN_WORD_OVERLAP * len(all_words))
     conditions = [[c.words for c in s.sentence.clauses if c.condition] for s in (ours, theirs)]
     return is_alike and mine.names ^ other.names <= shared and conditions[0] == conditions[1]
 
 
 def _dispute(
-    ours: _Side, theirs: _Side, levelled: str | None, likeness: int, *, is_plain: bool
+    ours: _Side, theirs: _Side, levelled: str | None, similarity: int, *, is_plain: bool
 ) -> Dispute:
-    rival = Rival(theirs.passage, theirs.text, levelled, is_plain=is_plain)
-    return Dispute(Quoted(ours.passage, (ours.text,)), rival, likeness)
+    conflict = Rival(theirs.passage, theirs.text, levelled, is_plain=is_plain)
+    return Dispute(Quoted(ours.passage, (ours.text,)), conflict, similarity)

@@ -17,10 +17,10 @@ from draftd.providers.grammar import parse
 from draftd.providers.text import stems
 
 MAX_SENTENCES = 30
-_PASSAGES = 3
-_DIFFERING = 3
-_NEAR = 3
-_TELLING_WORDS = 2
+_MAX_PASSAGES = 3
+_MAX_DIFFERING = 3
+_MAX_NEAR = 3
+_MIN_CONTENT_WORDS = 2
 _CONSTANT = re.compile(
     r"""(?m)^.*?(\w+)["']?(?:: ?\w+)? *(?:=>?|:) *\d[\d_]*[,;]? *(?:(?:#|//).*)?$"""
 )
@@ -37,44 +37,50 @@ class ChatAnswer:
 def contradictions(answers: Sequence[ChatAnswer], verifier: Verifier) -> list[Correction]:
     """One call to the checker judges them all. The latest count, if there are too many."""
     said = [(each, answer) for answer in answers for each in sentences_in(answer.text)]
-    telling = [
-        pair for pair in said if len(stems(pair[0])) >= _TELLING_WORDS and "?" not in pair[0]
+    statements = [
+        pair for pair in said if len(stems(pair[0])) >= _MIN_CONTENT_WORDS and "?" not in pair[0]
     ]
-    claims = [_with_rivals(*pair, verifier) for pair in telling[-MAX_SENTENCES:]]
+    claims = [_with_conflicts(*pair, verifier) for pair in statements[-MAX_SENTENCES:]]
     numbered = dict(enumerate((claim for claim in claims if claim.rivals), 1))
     if not numbered:
         return []
     found: dict[str, Correction] = {}
     for verdict in verifier.checker.check(Review(tuple(numbered.values()))).verdicts:
         claim = numbered.get(verdict.sentence)
-        rivals = dict(enumerate(claim.rivals if claim else (), 1))
-        if claim and verdict.objects and (rival := rivals.get(verdict.contradicted_by or 0)):
-            found[claim.text] = Correction(claim.text, rival.passage, rival.text)
+        conflicts = dict(enumerate(claim.rivals if claim else (), 1))
+        if claim and verdict.objects and (conflict := conflicts.get(verdict.contradicted_by or 0)):
+            found[claim.text] = Correction(claim.text, conflict.passage, conflict.text)
     return list(found.values())
 
 
-def _with_rivals(sentence: str, answer: ChatAnswer, verifier: Verifier) -> Claim:
+def _with_conflicts(sentence: str, answer: ChatAnswer, verifier: Verifier) -> Claim:
     """Return a sentence with all that may contradict it, the likeliest first."""
     query = Query(sentence, context=answer.question)
     found = verifier.docs.search(query) if verifier.docs else []
     own = Quoted(Passage(sentence, "the chatbot", "", title=answer.question), (sentence,))
-    rivals = {each.rival.text: each.rival for each in disputes([own], found, None)[:_DIFFERING]}
-    for rival in _near(sentence, found):
-        rivals.setdefault(rival.text, rival)
+    conflicts = {
+        each.rival.text: each.rival for each in disputes([own], found, None)[:_MAX_DIFFERING]
+    }
+    for conflict in _nearest_sentences(sentence, found):
+        conflicts.setdefault(conflict.text, conflict)
     every = [
-        *rivals.values(),
-        *(rival for passage in answer.code for rival in _other_constants(sentence, passage)),
+        *conflicts.values(),
+        *(
+            conflict
+            for passage in answer.code
+            for conflict in _conflicting_constants(sentence, passage)
+        ),
         *(Rival(passage, passage.text, None, is_only_near=True) for passage in answer.code),
     ]
     quotes = (
-        *(Quoted(passage, tuple(sentences_of(passage.text))) for passage in found[:_PASSAGES]),
+        *(Quoted(passage, tuple(sentences_of(passage.text))) for passage in found[:_MAX_PASSAGES]),
         *(Quoted(passage, ()) for passage in answer.code),
     )
-    ordered = sorted(every, key=lambda rival: not rival.is_plain)
+    ordered = sorted(every, key=lambda conflict: not conflict.is_plain)
     return Claim(sentence, quotes, rivals=tuple(ordered), role="chatbot")
 
 
-def _other_constants(sentence: str, code: Passage) -> Iterator[Rival]:
+def _conflicting_constants(sentence: str, code: Passage) -> Iterator[Rival]:
     """`MAX_UPLOAD_MB = 25` says otherwise than "uploads may have 10 MB", to any reader."""
     amounts = [each for each in parse(sentence, "en").amounts if not each.is_vague]
     if any(each.value in re.findall(r"\d+", code.text.replace("_", "")) for each in amounts):
@@ -82,16 +88,16 @@ def _other_constants(sentence: str, code: Passage) -> Iterator[Rival]:
     counted = stems(" ".join(f"{each.unit or ''} {each.noun or ''}" for each in amounts))
     for constant in _CONSTANT.finditer(code.text):
         words = stems(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", constant[1])) - _ANY_LIMIT
-        if len(words) >= _TELLING_WORDS and words <= stems(sentence) and words & counted:
+        if len(words) >= _MIN_CONTENT_WORDS and words <= stems(sentence) and words & counted:
             yield Rival(code, constant[0].strip(), None, is_plain=True)
 
 
-def _near(sentence: str, found: Sequence[Passage]) -> Iterator[Rival]:
+def _nearest_sentences(sentence: str, found: Sequence[Passage]) -> Iterator[Rival]:
     wanted = stems(sentence)
     shared = {
         (passage, text): len(wanted & stems(f"{passage.title} {text}")) + len(wanted & stems(text))
         for passage in found
         for text in sentences_of(passage.text)
     }
-    for passage, text in sorted(shared, key=lambda each: -shared[each])[:_NEAR]:
+    for passage, text in sorted(shared, key=lambda each: -shared[each])[:_MAX_NEAR]:
         yield Rival(passage, text, None, is_only_near=True)

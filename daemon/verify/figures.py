@@ -21,17 +21,17 @@ from draftd.providers.grammar.numbers import NUMBER, in_digits, plain, value_of
 from draftd.providers.literals import LINK, literals_in
 from draftd.providers.text import language
 
-_MAX_WORKING_CHARACTERS = 200
+_MAX_FORMULA_CHARACTERS = 200
 _OPERAND = re.compile(r"[^-+*/()\s](?:[^-+*/()]*[^-+*/()\s])?")
 _SIGNS = str.maketrans("×÷−", "*/-")
 _RATE = re.compile(r"/ ?[^\W\d]+\b(?! ?\d)")  # "29 EUR/month" divides nothing
 
 # Counts that arithmetic may use without a source: a few of something, the calendar, and per cent.
-_EVERYDAY = frozenset(map(str, [*range(13), 24, 30, 52, 60, 100, 365]))
+_EVERYDAY_COUNTS = frozenset(map(str, [*range(13), 24, 30, 52, 60, 100, 365]))
 _SHELL_VARIABLE = re.compile(r"\$\d(?![.,]?\d)")
 
 
-class BadWorking(ValueError):
+class BadFormula(ValueError):
     """Its message completes "The working…"."""
 
 
@@ -41,11 +41,11 @@ class _Quantity(NamedTuple):
     """The power of the currency: 1 for a price, and 0 for a count or a ratio."""
 
 
-class Working:
+class Formula:
     def __init__(self, text: str) -> None:
-        """Raises BadWorking unless the text is arithmetic. It may state its result too."""
-        if len(text) > _MAX_WORKING_CHARACTERS:
-            raise BadWorking("is too long")
+        """Raises BadFormula unless the text is arithmetic. It may state its result too."""
+        if len(text) > _MAX_FORMULA_CHARACTERS:
+            raise BadFormula("is too long")
         text = _RATE.sub("", text.translate(_SIGNS).replace(" x ", " * ").replace("100%", "1"))
         expression = max(text.split("="), key=lambda side: len(_OPERAND.findall(side)))
         self._shape = _OPERAND.sub("x", expression).strip()
@@ -60,18 +60,18 @@ class Working:
         return [each for each in self._operands if isinstance(each, str)]
 
     def gives(self, price: Price) -> bool:
-        """Tell whether it comes to a price or percentage, as that is rounded. Raises BadWorking."""
+        """Tell whether it comes to a price or percentage, as that is rounded. Raises BadFormula."""
         if not self.prices:
-            raise BadWorking("has no price or percentage in it")
+            raise BadFormula("has no price or percentage in it")
         money = [each for each in (*self.prices, price) if each.is_money]
-        if not all(one.fits(other) for one, other in combinations(money, 2)):
-            raise BadWorking("mixes currencies")
+        if not all(one.may_share_unit(other) for one, other in combinations(money, 2)):
+            raise BadFormula("mixes currencies")
         try:
             tree = ast.parse(self._shape, mode="eval")
             result = _evaluate(tree.body, [_quantity(each) for each in reversed(self._operands)])
             claimed = Fraction(price.value)
         except (SyntaxError, ValueError, ZeroDivisionError) as error:
-            raise error if isinstance(error, BadWorking) else BadWorking("is no sum") from None
+            raise error if isinstance(error, BadFormula) else BadFormula("is no sum") from None
         is_whole = claimed.denominator == 1
         leeway = Fraction(1, 2 if is_whole else 200 if price.is_money else 20)
         # The working for a percentage may have its own "* 100".
@@ -82,7 +82,7 @@ class Working:
 def _operand(text: str) -> Price | str:
     """Return a price, or else a count."""
     if len(numbers := list(NUMBER.finditer(text))) != 1:
-        raise BadWorking("is not bare arithmetic")
+        raise BadFormula("is not bare arithmetic")
     return next(iter(prices_in(text)), None) or plain(value_of(numbers[0]))
 
 
@@ -98,7 +98,7 @@ def _evaluate(node: ast.expr, operands: list[_Quantity]) -> _Quantity:
     if isinstance(node, ast.Name):
         return operands.pop()
     if not isinstance(node, ast.BinOp):
-        raise BadWorking("is no sum")
+        raise BadFormula("is no sum")
     left, right = _evaluate(node.left, operands), _evaluate(node.right, operands)
     match node.op:
         case ast.Mult():
@@ -110,10 +110,10 @@ def _evaluate(node: ast.expr, operands: list[_Quantity]) -> _Quantity:
         case ast.Sub() if left.money == right.money:
             return _Quantity(left.value - right.value, left.money)
         case _:
-            raise BadWorking("must add prices only to prices, each with its currency")
+            raise BadFormula("must add prices only to prices, each with its currency")
 
 
-class Figures:
+class FigureCheck:
     def __init__(self, review: Review) -> None:
         self._review = review
         self._company = [each for each in review.evidence if each.kind.backs_prices]
@@ -123,19 +123,19 @@ class Figures:
         """Say which price or percentage of a sentence has no source, if one has none."""
         is_command = claim.role == "command"
         said = _SHELL_VARIABLE.sub("", claim.text) if is_command else claim.text
-        text = _spelled(said, self._language)
+        text = _with_digits(said, self._language)
         # What is marked as a price is one, even where the sentence leaves out its currency.
         marked = [price for each in claim.derived for price in prices_in(each.figure)]
         for price in (*prices_in(text), *(each for each in marked if each.value in _values(text))):
-            workings = [d.working for d in claim.derived if price.value in _all_values(d.figure)]
-            is_an_example = is_command and workings and not price.is_money  # "width: 100%"
+            formulas = [d.working for d in claim.derived if price.value in _all_values(d.figure)]
+            is_an_example = is_command and formulas and not price.is_money  # "width: 100%"
             if is_an_example or self._is_the_companys(price):
                 continue
-            if not workings:
+            if not formulas:
                 return f"no quoted source of the company's has this price: {price.written}"
             try:
-                self._recompute(Working(workings[0]), price)
-            except BadWorking as fault:
+                self._recompute(Formula(formulas[0]), price)
+            except BadFormula as fault:
                 return f"the working for {price.written} {fault}"
         return None
 
@@ -149,16 +149,16 @@ class Figures:
         listed = ", ".join(sorted(missing))
         return f"no quoted source has this figure: {listed}" if missing else None
 
-    def _recompute(self, working: Working, price: Price) -> None:
-        unsourced = [each.value for each in working.prices if not self._is_the_companys(each)]
-        unsourced += sorted(set(working.counts) - _EVERYDAY - self._counts)
+    def _recompute(self, formula: Formula, price: Price) -> None:
+        unsourced = [each.value for each in formula.prices if not self._is_the_companys(each)]
+        unsourced += sorted(set(formula.counts) - _EVERYDAY_COUNTS - self._counts)
         if unsourced:
-            raise BadWorking(f"uses what has no source: {', '.join(unsourced)}")
-        if not working.gives(price):
-            raise BadWorking("does not give that")
+            raise BadFormula(f"uses what has no source: {', '.join(unsourced)}")
+        if not formula.gives(price):
+            raise BadFormula("does not give that")
 
     def _is_the_companys(self, price: Price) -> bool:
-        return any(own.value == price.value and own.fits(price) for own in self._prices)
+        return any(own.value == price.value and own.may_share_unit(price) for own in self._prices)
 
     @cached_property
     def _prices(self) -> list[Price]:
@@ -182,7 +182,7 @@ class Figures:
 
 
 def _prices_of(passage: Passage) -> Iterator[Price]:
-    text = _spelled(f"{passage.title}\n{passage.text}")
+    text = _with_digits(f"{passage.title}\n{passage.text}")
     yield from prices_in(text)
     yield from labelled_prices(text)
     if passage.kind in (PassageKind.INSTRUCTION, PassageKind.NOTE):  # "offer her 20" names no unit
@@ -193,12 +193,12 @@ def _prices_of(passage: Passage) -> Iterator[Price]:
 def _counts_in(text: str) -> frozenset[str]:
     """Return the figures that are no prices: as they stand, with words as digits, and in parts."""
     text = re.sub(r"(?<=\d)_(?=\d)", "", unicodedata.normalize("NFKC", text))
-    as_given, spelled = _without_prices(text), _without_prices(_spelled(text))
+    as_given, converted = _without_prices(text), _without_prices(_with_digits(text))
     parts = re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", as_given)
-    return _values(as_given) | _values(spelled) | frozenset(parts)
+    return _values(as_given) | _values(converted) | frozenset(parts)
 
 
-def _spelled(text: str, usual_language: str = "en") -> str:
+def _with_digits(text: str, usual_language: str = "en") -> str:
     """Return a text without its links, and with its number words as digits."""
     words = LINK.sub(" ", unicodedata.normalize("NFKC", text))
     return in_digits(re.sub("[\u200c\u200d]", "", words), language_of(text, usual_language))

@@ -15,11 +15,11 @@ _CLICHE = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"“[^“”]*”")  # that of a page of questions and answers asks nothing
-_OF_ANY_NOTE = stems(
+_GENERIC_WORDS = stems(
     "asked wants wanted mentioned said interested call called talk met mail email follow week "
     "next list time needs part docs plan"
 )
-_SAME = 0.75
+_REPEAT_SHARE = 0.75
 
 
 def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str | None:
@@ -35,9 +35,11 @@ def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str 
         return "a follow-up must ask one question, at its end"
     if _CLICHE.search(whole):
         return 'a follow-up may not be "just checking in"'
-    words = topic_stems(body) - _OF_ANY_NOTE - stems(known)
+    words = topic_stems(body) - _GENERIC_WORDS - stems(known)
     if words.isdisjoint(topic_stems(" ".join([*follow_up.topics, follow_up.shareable]))):
         return "a follow-up must mention something specific from the notes"
-    if any(len(words & topic_stems(each)) >= _SAME * len(words) for each in follow_up.earlier):
+    if any(
+        len(words & topic_stems(each)) >= _REPEAT_SHARE * len(words) for each in follow_up.earlier
+    ):
         return "a follow-up may not repeat an earlier one"
     return None

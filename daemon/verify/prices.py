@@ -33,7 +33,7 @@ class Price:
     def is_money(self) -> bool:
         return self.units != PER_CENT
 
-    def fits(self, other: "Price") -> bool:
+    def may_share_unit(self, other: "Price") -> bool:
         """Tell whether the two can be in one unit."""
         is_open = not self.units or not other.units
         return self.is_money == other.is_money and (is_open or bool(self.units & other.units))
@@ -57,7 +57,7 @@ def labelled_prices(text: str) -> Iterator[Price]:
     """Yield the bare numbers of a text that names its unit apart, as in "Price in EUR: 29"."""
     apart = (
         found[0]
-        for found in _patterns().anywhere.finditer(text)
+        for found in _unit_patterns().anywhere.finditer(text)
         if not re.search(r"\d ?$", text[max(0, found.start() - 2) : found.start()])
         and not re.match(r" ?\d", text[found.end() : found.end() + 2])
     )
@@ -69,7 +69,7 @@ def labelled_prices(text: str) -> Iterator[Price]:
 
 
 def _unit_beside(number: re.Match[str], text: str) -> str | None:
-    patterns = _patterns()
+    patterns = _unit_patterns()
     after = patterns.after.match(text, number.end())
     before = patterns.before.search(text, max(0, number.start() - 8), number.start())
     # In "5 EUR 2 seats" the currency is the first number's, and in "2 $5 seats" the second's.
@@ -83,7 +83,7 @@ def _unit_beside(number: re.Match[str], text: str) -> str | None:
 
 
 def _price(number: re.Match[str], unit: str) -> Price:
-    known = (codes for words, codes in _table().items() if re.fullmatch(words, unit.lower()))
+    known = (codes for words, codes in _currencies().items() if re.fullmatch(words, unit.lower()))
     is_cents = re.fullmatch(_CENTS, unit.lower())
     value = plain(value_of(number), Decimal("0.01") if is_cents else 1)
     units = frozenset(() if is_cents else next(known, unit).split())
@@ -91,24 +91,24 @@ def _price(number: re.Match[str], unit: str) -> Price:
 
 
 @dataclass(frozen=True)
-class _Patterns:
+class _UnitPatterns:
     after: re.Pattern[str]
     before: re.Pattern[str]
     anywhere: re.Pattern[str]
 
 
 @cache
-def _patterns() -> _Patterns:
-    codes = "|".join({code for each in _table().values() for code in each.split()})
+def _unit_patterns() -> _UnitPatterns:
+    codes = "|".join({code for each in _currencies().values() for code in each.split()})
     characters = map(chr, range(0x10000))
     signs = re.escape("".join(each for each in characters if unicodedata.category(each) == "Sc"))
-    unit = rf"((?i:{'|'.join(_table())}|{_CENTS})|{codes}|[{signs}])"
+    unit = rf"((?i:{'|'.join(_currencies())}|{_CENTS})|{codes}|[{signs}])"
     starts, ends = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))", rf"(?:(?!{_LETTER})|(?<!{_LETTER}))"
     # Only a sign or a short code can come first: "pounds 5" is no price.
     leading = (
         rf"((?i:(?:us|ca?|au?|r)\$|rs\.?|rp|kr\.?|fr\.|eur|usd|gbp|chf)|(?!%)(?:{codes})|[{signs}])"
     )
-    return _Patterns(
+    return _UnitPatterns(
         after=re.compile(rf"\s{{0,3}}{unit}{ends}"),
         before=re.compile(rf"{starts}{leading} ?$"),
         anywhere=re.compile(rf"{starts}{unit}{ends}"),
@@ -116,5 +116,5 @@ def _patterns() -> _Patterns:
 
 
 @cache
-def _table() -> dict[str, str]:
+def _currencies() -> dict[str, str]:
     return tomllib.loads((files(__package__) / "currencies.toml").read_text("utf-8"))

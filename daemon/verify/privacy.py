@@ -23,7 +23,7 @@ _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z\d]+[A-Z]\w+")
 # Two capitalised words in a row, or one that something was done for, may be a customer.
 _NAMES = re.compile(r"\b(?:[A-Z][a-z]{2,}|for|by|customer|client)(?: [A-Z][a-z]+)+")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,13}")
-_TELLING_LETTERS = 8
+_MIN_LETTERS = 8
 _RUN_WORDS = 6
 _EVERYDAY = (
     "asked best call good great help hope interested know list need next question quick short "
@@ -65,7 +65,7 @@ class Privacy:
 
     def _repeats_code(self, line: str) -> bool:
         """Spaces, signs and letter case do not count, since they would be the first disguise."""
-        said, words = _squeezed(line), set(re.findall(r"\w+", line))
+        said, words = _letters_and_digits(line), set(re.findall(r"\w+", line))
         return not words.isdisjoint(self._names) or any(each in said for each in self._texts)
 
     @cached_property
@@ -93,15 +93,15 @@ class Privacy:
     def _texts(self) -> set[str]:
         strings = (literal[2] for literal in LITERAL.finditer(self._code))
         strings = (each for each in strings if not _PLAIN_WORD.fullmatch(each))
-        found = map(_squeezed, (*strings, *_runs(self._code)))
-        known = _squeezed(f"{self._public} {self.theirs}")
-        return {each for each in found if len(each) >= _TELLING_LETTERS and each not in known}
+        found = map(_letters_and_digits, (*strings, *_word_runs(self._code)))
+        known = _letters_and_digits(f"{self._public} {self.theirs}")
+        return {each for each in found if len(each) >= _MIN_LETTERS and each not in known}
 
 
-def _runs(code: str) -> Iterator[str]:
+def _word_runs(code: str) -> Iterator[str]:
     words = re.findall(r"\w+", code)
     return (" ".join(words[at : at + _RUN_WORDS]) for at in range(len(words) - _RUN_WORDS + 1))
 
 
-def _squeezed(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()

@@ -12,8 +12,8 @@ from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, one_line
 from draftd.providers.evidence.source import Searchable
 from draftd.providers.text import MAX_SENTENCE_CHARACTERS, bearing_on
 
-_MAX_RIVALS = 3
-_WITHOUT_A_REASON = {
+_MAX_CONFLICTS = 3
+_DEFAULT_REASONS = {
     "unsupported": "it does not follow from its source",
     "promise": "it makes a promise, or claims that something was done",
 }
@@ -74,7 +74,7 @@ class Verifier:
             verdict = verdicts.get(number)
             is_common = verdict is not None and verdict.finding == "common_knowledge"
             veto = privacy.leak_in(claim) or vetoes.against(claim, is_common_knowledge=is_common)
-            rulings.append(_ruling(_as_judged(claim, verdict, review), veto, verdict, own))
+            rulings.append(_ruling(_with_cited_quotes(claim, verdict, review), veto, verdict, own))
         return Judgement(rulings, answer.omitted)
 
     def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
@@ -86,10 +86,10 @@ class Verifier:
             Quoted(each.passage, tuple(bearing_on(claim.text, each.sentences, BEARING_SENTENCES)))
             for each in quotes
         ]
-        return disputes(restated, review.read, self.docs)[:_MAX_RIVALS]
+        return disputes(restated, review.read, self.docs)[:_MAX_CONFLICTS]
 
 
-def _as_judged(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
+def _with_cited_quotes(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
     """Of a sentence's candidates, keep those that the checker named, or else the nearest."""
     if not claim.has_candidates:
         return claim
@@ -108,9 +108,7 @@ def _ruling(
     if veto or verdict is None:
         return Ruling(claim, veto or "the checker gave no verdict on it", verdict)
     if verdict.objects:
-        return Ruling(
-            claim, one_line(verdict.reason) or _WITHOUT_A_REASON[verdict.finding], verdict
-        )
+        return Ruling(claim, one_line(verdict.reason) or _DEFAULT_REASONS[verdict.finding], verdict)
     # A subject has no quotes of its own, and rests on those of the text below it.
     if verdict.finding == "supported" and not claim.sources and claim.role != "subject":
         return Ruling(claim, "it states a fact and quotes nothing", verdict)

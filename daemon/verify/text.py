@@ -16,14 +16,14 @@ _BULLET = re.compile(r"(?m)^[^\S\n]*(?:[-*•]|\d\d?[.)])[^\S\n]+")
 _DECORATION = re.compile(r"(?m)^#+ (?![a-z])|^[-=*_]{3,} *$|(?<!\d)\*\*|\*\*(?!\d)")
 # A line goes on if the next begins in lower case, or if it is full and has not ended its sentence.
 _WRAP = re.compile(r"(?m)(?<=\S)[^\S\n]*\n[^\S\n]*(?=[a-z])|^(.{50,99}[\w,]) *\n *(?=[^\s-])")
-_CANDIDATES = 4
+_MAX_CANDIDATES = 4
 
 
 def verify_text(text: str, verifier: Verifier, evidence: Passage | None = None) -> list[Ruling]:
     """Rule on each sentence, against the evidence or else against the docs."""
     sentences = sentences_in(text)
     if evidence:
-        claims = tuple(Claim(each, (_whole(evidence, each),)) for each in sentences)
+        claims = tuple(Claim(each, (_quoted_whole(evidence, each),)) for each in sentences)
         return replace(verifier, docs=None).rule(Review(claims, (evidence,))).rulings
     return verify_unquoted([Claim(each) for each in sentences], verifier)
 
@@ -60,13 +60,13 @@ def _with_candidates(claim: Claim, found: Sequence[Passage], read: Sequence[Pass
     """Offer the docs that are nearest in words, and any note or mail that shares a word."""
     text = claim.text
     docs = [each for each in dict.fromkeys(found) if each.kind is PassageKind.PUBLIC]
-    nearest = sorted(docs, key=lambda each: -nearness(text, each))[:_CANDIDATES]
+    nearest = sorted(docs, key=lambda each: -nearness(text, each))[:_MAX_CANDIDATES]
     private = [each for each in found if each not in docs and stems(text) & stems(each.text)]
-    quotes = tuple(_whole(passage, text) for passage in (*nearest, *private))
+    quotes = tuple(_quoted_whole(passage, text) for passage in (*nearest, *private))
     return replace(claim, quotes=quotes, links=linked(text, read), has_candidates=True)
 
 
-def _whole(passage: Passage, text: str) -> Quoted:
+def _quoted_whole(passage: Passage, text: str) -> Quoted:
     title = [passage.title] if passage.title and passage.title in text else []
     return Quoted(passage, (*title, *sentences_of(passage.text)))
 

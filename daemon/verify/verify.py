@@ -14,7 +14,7 @@ from draftd.providers.evidence.quotes import Quoted, one_line
 from draftd.providers.evidence.source import Passage, PassageKind
 
 QUESTION_MARKS = ("?", "？", "؟")
-_LEANING = "it cannot stand without a sentence that was struck"
+_DEPENDS_ON_STRUCK = "it cannot stand without a sentence that was struck"
 # For when the writer gave no holding sentence that passed. They assert nothing, so need no check.
 _HOLDS_ALL = "I'll look into this and get back to you."
 _HOLDS_THE_REST = "I'll look into the rest and get back to you."
@@ -82,7 +82,7 @@ class Verification:
 
 def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
     """Check a written reply, and remove what fails along with what leans on it."""
-    layout, claims = _laid_out(reply, brief.passages)
+    layout, claims = _layout_and_claims(reply, brief.passages)
     spares = [Claim(one_line(each.text), question=each.question) for each in reply.fallbacks]
     subject = one_line(reply.subject or "") if brief.follow_up else ""
     spares += [Claim(subject, role="subject")] if subject else []
@@ -104,13 +104,13 @@ def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
     kept = _assembled(layout, standing, subject)
 
     questions = frozenset(range(1, len(brief.triage.questions) + 1))
-    answers, mentions = _dealt_with(standing.values())
+    answers, mentions = _questions_addressed(standing.values())
     held = {each.claim.question for each in standing.values() if each.finding == "holding"}
     lost = {rulings[number].claim.question for number in struck}
     answered = (questions & answers).difference(reply.open_questions, held, lost)
     return Verification(
         kept,
-        is_useful=bool(questions & (answers | mentions)) or _brings_news(kept, brief),
+        is_useful=bool(questions & (answers | mentions)) or _has_unasked_content(kept, brief),
         strikes=tuple(strikes),
         disputes=tuple(each.dispute for each in rulings.values() if each.dispute),
         answered=answered,
@@ -138,7 +138,7 @@ def verify_whole(reply: Reply, judge: Callable[[list[str]], list[Ruling]]) -> Ve
 
     `judge` returns a ruling on each sentence, and may add one on the subject.
     """
-    layout, claims = _laid_out(reply, (), keep_repeats=True)
+    layout, claims = _layout_and_claims(reply, (), keep_repeats=True)
     rulings = judge([claim.text for claim in claims])
     strikes = tuple(Strike(r.claim.text, r.objection) for r in rulings if r.objection)
     by_text = {ruling.claim.text: ruling for ruling in rulings}
@@ -162,7 +162,7 @@ def _review(claims: Sequence[Claim], brief: Brief) -> Review:
     )
 
 
-def _laid_out(
+def _layout_and_claims(
     reply: Reply, passages: Sequence[Passage], *, keep_repeats: bool = False
 ) -> tuple[Layout, list[Claim]]:
     def frame(text: str) -> tuple[Style, list[Claim]]:
@@ -202,7 +202,7 @@ def _struck(rulings: Mapping[int, Ruling], layout: Layout) -> dict[int, str]:
     """Return the reason for each line that goes. Go on until what remains reads as a whole."""
     struck = {number: each.objection for number, each in rulings.items() if each.objection}
     while more := _dangling(rulings, layout, struck.keys()) - struck.keys():
-        struck |= dict.fromkeys(more, _LEANING)
+        struck |= dict.fromkeys(more, _DEPENDS_ON_STRUCK)
     return struck
 
 
@@ -222,7 +222,7 @@ def _dangling(rulings: Mapping[int, Ruling], layout: Layout, struck: Set[int]) -
     return dangling
 
 
-def _dealt_with(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]:
+def _questions_addressed(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]:
     """Return the questions that get an answer, and those that are held, asked about or thanked for.
 
     What the customer or the owner once said answers nothing about the product.
@@ -240,7 +240,7 @@ def _dealt_with(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]:
     return answers, mentions
 
 
-def _brings_news(reply: VerifiedReply, brief: Brief) -> bool:
+def _has_unasked_content(reply: VerifiedReply, brief: Brief) -> bool:
     """Tell whether it has something to say that no question asked for."""
     has_a_point = brief.instruction or brief.corrections or brief.follow_up
     return any(has_a_point or passage.kind is PassageKind.ERROR for passage in reply.passages)

@@ -10,7 +10,7 @@ from functools import cached_property
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from draftd.daemon.verify.figures import Figures
+from draftd.daemon.verify.figures import FigureCheck
 from draftd.providers.engines.engine import Claim, Review
 from draftd.providers.evidence.source import PassageKind
 from draftd.providers.literals import backed_by, is_a_host, literals_in
@@ -27,7 +27,7 @@ _DISGUISE = re.compile(r"[\\@]|://.*://")
 class Vetoes:
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._figures, self._links = Figures(review), Links(review)
+        self._figures, self._links = FigureCheck(review), _LinkCheck(review)
 
     def against(self, claim: Claim, *, is_common_knowledge: bool = False) -> str | None:
         """Say why code strikes a sentence, if it does.
@@ -42,22 +42,22 @@ class Vetoes:
         if (fault := self._figures.unsourced_price(claim)) or claim.role == "command":
             return fault
         found = literals_in(claim.text)
-        if markup := sorted(each for each in found.markup if not self._is_their_markup(each)):
+        if markup := sorted(each for each in found.markup if not self._is_sourced_markup(each)):
             return f"it has markup or a blank to fill in: {', '.join(markup)}"
         if is_common_knowledge:
             return None
         marked = backed_by(" ".join(each.figure for each in claim.derived))
-        codes = sorted(each for each in found.codes - marked if not self._is_their_code(each))
+        codes = sorted(each for each in found.codes - marked if not self._is_sourced_code(each))
         if codes:
             return f"no source has this code: {', '.join(codes)}"
         return self._figures.unsourced_figure(claim)
 
-    def _is_their_markup(self, markup: str) -> bool:
+    def _is_sourced_markup(self, markup: str) -> bool:
         """Japanese names a button in square brackets."""
         label = markup.strip("[]")
         return markup in self._literals or (not label.isascii() and label in self._shown)
 
-    def _is_their_code(self, code: str) -> bool:
+    def _is_sourced_code(self, code: str) -> bool:
         return code in self._literals or bool(_VERSION.fullmatch(code) and code[1:] in self._shown)
 
     @cached_property
@@ -72,7 +72,7 @@ class Vetoes:
         return backed_by(self._shown)
 
 
-class Links:
+class _LinkCheck:
     def __init__(self, review: Review) -> None:
         self._review = review
 
@@ -81,7 +81,7 @@ class Links:
         hosts = set(filter(is_a_host, found.dotted_names))
         if claim.role == "command":
             hosts = {each for each in hosts if "/" in each or each.endswith(_USUAL_ENDINGS)}
-            links = {each for each in found.links | hosts if not self._is_fitted(each)}
+            links = {each for each in found.links | hosts if not self._is_allowed_in_command(each)}
             addresses = {each for each in found.addresses if not _is_an_example(each)}
         else:
             links = {each for each in found.links if not _is_local(each)}
@@ -89,7 +89,7 @@ class Links:
             addresses = set(found.addresses)
         return sorted((links | addresses) - self._published)
 
-    def _is_fitted(self, link: str) -> bool:
+    def _is_allowed_in_command(self, link: str) -> bool:
         """A command may use an example host, or its own path on a host of the docs' commands."""
         is_known = _is_an_example(link) or _host_of(link) in self._hosts_in_commands
         return _is_local(link) or (is_known and not _DISGUISE.search(link))
