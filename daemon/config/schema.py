@@ -11,12 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
 
-from draftd.daemon.config.servers import (
-    Connection,
-    DeskSettings,
-    EvidenceServers,
-    Section,
-)
+from draftd.daemon.config.servers import Connection, DeskSettings, EvidenceServers, Section
 from draftd.daemon.config.values import (
     Address,
     ConfidentialUrl,

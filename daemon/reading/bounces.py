@@ -49,9 +49,7 @@ def _reports_a_failure(message: Part, text: str) -> bool:
         return True
     returns_a_mail = any("rfc822" in part.get_content_type() for part in message.leaves())
     named = {one.address for one in addresses.in_text(text) if one}
-    names_a_recipient = _SMTP_STATUS.search(text) or named - {
-        one.address for one in headers.parties(message, "from") if one
-    }
+    names_a_recipient = _SMTP_STATUS.search(text) or named.difference(headers.senders(message))
     asks = "?" in subject or _QUESTION.search(new_words(text))
     return bool(returns_a_mail or names_a_recipient) and not asks
 

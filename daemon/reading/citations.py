@@ -99,15 +99,13 @@ def _are_headers(fields: dict[str, str]) -> bool:
 
 def _headers(lines: list[str], start: int) -> tuple[dict[str, str], int]:
     """Return the printed headers from here on, and the number of the line after them."""
-    by_label, by_shape = _fields_by_label(lines, start), _fields_by_shape(lines, start)
-    if not by_shape:
-        return by_label
-    fields = (
-        by_label[0]
-        if "sender" in by_label[0] and _are_headers(by_label[0])
-        else by_shape[0] | by_label[0]
-    )
-    return fields, max(by_shape[1], by_label[1])
+    fields, end = _fields_by_label(lines, start)
+    if by_shape := _fields_by_shape(lines, start):
+        guessed, guessed_end = by_shape
+        end = max(end, guessed_end)
+        if not _are_headers(fields):
+            fields = guessed | fields
+    return fields, end
 
 
 def _fields_by_shape(lines: list[str], start: int) -> tuple[dict[str, str], int] | None:

@@ -77,6 +77,10 @@ def parties(message: Part, header: str) -> tuple[Party, ...]:
     return tuple(one for one in named(message, header) if one)
 
 
+def senders(message: Part) -> list[str]:
+    return [one.address for one in parties(message, "from")]
+
+
 def delivered_to(message: Part) -> tuple[str, ...]:
     found = (one.address for header in _DELIVERY_HEADERS for one in parties(message, header))
     return tuple(dict.fromkeys(found))

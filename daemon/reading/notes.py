@@ -13,7 +13,7 @@ from draftd.daemon.reading.types import OwnerNote
 
 _OPENS = re.compile(r"\s*draftd(?![\w'’-]|[.@/]\w)", re.IGNORECASE)
 _AUTOCORRECTED = re.compile(r"\s*drafted(?=[\s.!]*$| ?(?:remember|retract)? ?:)", re.IGNORECASE)
-_QUOTE_OR_RULE = re.compile(r"\s*(?:>|[-_=]{2,})")
+_NOTE_END = re.compile(r"\s*(?:>|[-_=]{2,})")
 # Most servers add these to mail from the internet. Gmail may file such a mail as sent.
 _CAME_FROM_OUTSIDE = ("authentication-results", "received-spf")
 _MAX_LINES = 100
@@ -21,24 +21,21 @@ _MAX_LINES = 100
 
 def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
     """Only its first paragraph counts, so that no word of the mail below can pass for it."""
-    senders = headers.parties(message, "from")
-    if not senders or not all(company.is_owner(one.address) for one in senders):
+    senders = headers.senders(message)
+    if not senders or not all(map(company.is_owner, senders)):
         return None
     lines = lines_of(text.lstrip())[:_MAX_LINES]
     # A form may send as the owner, with a stranger's words.
-    is_relayed = not _are_the_owner(message, company, "reply-to") or any(
-        company.is_relay(one.address) for one in senders
-    )
+    if any(map(company.is_relay, senders)) or not _are_the_owner(message, company, "reply-to"):
+        return None
     is_to_self = _are_the_owner(message, company, "to", "cc", "bcc")
     opening = _OPENS.match(lines[0]) or (_AUTOCORRECTED.match(lines[0]) if is_to_self else None)
-    if is_relayed or not opening:
+    if not opening:
         return None
 
     def is_note_line(number: int) -> bool:
         line = lines[number]
-        return (
-            bool(line.strip()) and not _QUOTE_OR_RULE.match(line) and not citation_at(lines, number)
-        )
+        return bool(line.strip()) and not _NOTE_END.match(line) and not citation_at(lines, number)
 
     first = lines[0][opening.end() :]
     more = takewhile(is_note_line, range(1, len(lines))) if first.strip(" .!") else ()

@@ -54,7 +54,7 @@ def authorship_of(
 
 
 def is_from_owner(message: Part, company: Company) -> bool:
-    return any(company.is_owner(one.address) for one in headers.parties(message, "from"))
+    return any(map(company.is_owner, headers.senders(message)))
 
 
 def _is_outgoing(message: Part, company: Company) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from draftd.daemon.reading.citations import citation_at, lines_of, next_filled
+from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
 from draftd.daemon.reading.text import paragraphs
 
 _QUOTED = re.compile(r">(?!=|From )")  # ">From " is how an mbox escapes a line
@@ -79,7 +79,7 @@ def _split(lines: list[str]) -> tuple[list[list[str]], list[str]]:
         if number not in code and _QUOTED.match(line) and not _introduces_an_example(runs[-1]):
             runs.append([])
             quoted.append(line[1:].removeprefix(" "))
-        elif citation and _is_quoted(lines, next_filled(lines, citation.end)):
+        elif citation and _has_marked_quote(lines, citation):
             number = citation.end - 1
         elif citation and citation.is_certain:
             # Nothing marks where this quote ends, so new words inside it cannot be told apart.
@@ -98,11 +98,7 @@ def _split(lines: list[str]) -> tuple[list[list[str]], list[str]]:
 def _begins_a_mail(quoted: list[str], number: int) -> bool:
     """Tell whether a still earlier mail begins here, with nothing to mark where it ends."""
     citation = citation_at(quoted, number) if number else None
-    return bool(
-        citation
-        and citation.is_certain
-        and not _is_quoted(quoted, next_filled(quoted, citation.end))
-    )
+    return bool(citation and citation.is_certain and not _has_marked_quote(quoted, citation))
 
 
 def _introduces_an_example(run: list[str]) -> bool:
@@ -111,8 +107,9 @@ def _introduces_an_example(run: list[str]) -> bool:
     return bool(_INTRODUCES_AN_EXAMPLE.search(last) or (last.startswith(">") and last == run[-1]))
 
 
-def _is_quoted(lines: list[str], number: int) -> bool:
-    return number < len(lines) and bool(_QUOTED.match(lines[number]))
+def _has_marked_quote(lines: list[str], citation: Citation) -> bool:
+    below = next_filled(lines, citation.end)
+    return below < len(lines) and bool(_QUOTED.match(lines[below]))
 
 
 def _fenced(lines: list[str]) -> set[int]:

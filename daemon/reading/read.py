@@ -19,11 +19,12 @@ def read(raw: bytes, identity: Identity) -> Mail:
     message = parse(raw)
     outer, company, is_forged = content_of(message), Company(identity), headers.fails_dmarc(message)
     authorship = authorship_of(message, outer, company, fails_dmarc=is_forged)
-    subject, body = authorship.content.subject, authorship.content.body
+    content = authorship.content
+    subject, body = content.subject, content.body
     return Mail(
         key=key(message),
         message_id=headers.message_id(message),
-        references=headers.thread(*headers.references(message), *authorship.content.thread),
+        references=headers.thread(*headers.references(message), *content.thread),
         date=headers.date(message),
         sender=next(iter(headers.parties(message, "from")), None),
         to=headers.parties(message, "to"),
@@ -40,9 +41,7 @@ def read(raw: bytes, identity: Identity) -> Mail:
         quoted=without_credentials(quoted_words(body.text), subject),
         whole=without_credentials(body.text, subject),
         is_cut=body.is_cut or len(authorship.text) > MAX_TEXT_CHARS,
-        is_quotable=authorship.is_quotable
-        and not authorship.content.is_inline
-        and not body.has_added_part,
+        is_quotable=authorship.is_quotable and not content.is_inline and not body.has_added_part,
         fails_dmarc=is_forged,
         may_be_automatic=may_be_automatic(message, authorship),
     )

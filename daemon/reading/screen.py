@@ -46,11 +46,7 @@ def screen(
 ) -> Screened | None:
     is_direct = authorship.route is Route.DIRECT and not authorship.is_unlisted_form
     is_own = is_direct and is_from_owner(message, Company(identity)) and not fails_dmarc
-    signs = (
-        _signs_in_own_mail(message)
-        if is_own
-        else _signs_in_received_mail(message, authorship, identity)
-    )
+    signs = _own_signs(message) if is_own else _received_signs(message, authorship, identity)
     return next((Screened(kind, reason) for kind, reason in signs if reason), None)
 
 
@@ -60,14 +56,14 @@ def may_be_automatic(message: Part, authorship: Authorship) -> bool:
     )
 
 
-def _signs_in_own_mail(message: Part) -> _Signs:
+def _own_signs(message: Part) -> _Signs:
     """`only_to` does not apply: it would hide which of the sent mail the owner really wrote."""
     yield Screen.BOUNCE, bounce_reason(message, "")
     yield Screen.AUTO_REPLY, _auto_reply_reason(message) or _generated_reason(message)
     yield Screen.OWN, "your own mail"
 
 
-def _signs_in_received_mail(message: Part, authorship: Authorship, identity: Identity) -> _Signs:
+def _received_signs(message: Part, authorship: Authorship, identity: Identity) -> _Signs:
     yield Screen.IGNORED, _ignored_reason(message, authorship, identity)
     yield Screen.BOUNCE, bounce_reason(message, authorship.content.text)
     yield Screen.AUTO_REPLY, _auto_reply_reason(message)
@@ -94,11 +90,10 @@ def _are_signs_clear(message: Part, authorship: Authorship, identity: Identity) 
     is_reply = headers.references(message) or subjects.is_a_reply(authorship.content.subject)
     if is_reply and is_to_us and "list-post" not in message:
         return False
-    further = [
-        _generated_reason(message),
-        _is_impersonal(message, authorship.content.body.links),
-        not is_to_us,
-    ]
+    # The mail itself may bear out a header that calls it a machine's.
+    is_no_reply = any(map(addresses.takes_no_replies, headers.senders(message)))
+    is_impersonal = is_no_reply or authorship.content.body.links >= _MANY_LINKS
+    further = [_generated_reason(message), is_impersonal, not is_to_us]
     return len(_bulk_reasons(message)) + sum(map(bool, further)) > 1
 
 
@@ -149,12 +144,6 @@ def _bulk_reasons(message: Part) -> list[str]:
         "bulk mail (Precedence)": _keyword(message, "precedence") in ("bulk", "list", "junk"),
     }
     return [sign for sign, applies in signs.items() if applies]
-
-
-def _is_impersonal(message: Part, links: int) -> bool:
-    """Tell whether the mail itself bears out a header that calls it a machine's."""
-    senders = (one.address for one in headers.parties(message, "from"))
-    return links >= _MANY_LINKS or any(map(addresses.takes_no_replies, senders))
 
 
 def _calendar_reason(message: Part) -> str | None:

@@ -36,7 +36,7 @@ def topic(subject: str, earlier: Iterable[str] = ()) -> str:
     kept: list[str] = []
     while subject.casefold() not in known and (opener := _OPENER.match(subject)):
         is_tag, rest = not opener[0][0].isalpha(), subject[opener.end() :]
-        if is_tag and _has_a_digit(opener[0]) and not _GATEWAY_WARNING.match(opener[0]):
+        if is_tag and any(map(str.isdigit, opener[0])) and not _GATEWAY_WARNING.match(opener[0]):
             kept.append(opener[0])
         elif not (
             is_a_reply(subject)
@@ -53,7 +53,3 @@ def _is_a_warning(opener: str, *, is_tag: bool) -> bool:
     if is_tag:
         return _GATEWAY_WARNING.fullmatch(re.sub(r"\d", "", opener)) is not None
     return re.match(r"(?i)ext(?:ern\w*)?\b", opener) is not None
-
-
-def _has_a_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))

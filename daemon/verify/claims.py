@@ -52,7 +52,7 @@ class PutClaim(BaseModel):
     def _reject_misspelt_evidence(cls, given: dict[str, object]) -> dict[str, object]:
         """Other keys are ignored, but without this one the verdict would rest on something else."""
         if "evidence" not in given and (meant := get_close_matches("evidence", given, 1, 0.8)):
-            raise ValueError(f'"{meant[0]}" is no key; write "evidence"')
+            raise ValueError(f'"{meant[0]}" is an unknown key; write "evidence"')
         return given
 
     def verified(self, verifier: Verifier) -> Result:

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from draftd.daemon.verify.prices import Price, labelled_prices, prices_in
+from draftd.daemon.verify.prices import PER_CENT, Price, labelled_prices, prices_in
 from draftd.providers.engines.engine import Claim, Review
 from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.grammar import language_of
@@ -50,14 +50,8 @@ class Formula:
         expression = max(text.split("="), key=lambda side: len(_OPERAND.findall(side)))
         self._shape = _OPERAND.sub("x", expression).strip()
         self._operands = list(map(_operand, _OPERAND.findall(expression)))
-
-    @property
-    def prices(self) -> list[Price]:
-        return [each for each in self._operands if isinstance(each, Price)]
-
-    @property
-    def counts(self) -> list[str]:
-        return [each for each in self._operands if isinstance(each, str)]
+        self.prices = [each for each in self._operands if isinstance(each, Price)]
+        self.counts = [each for each in self._operands if isinstance(each, str)]
 
     def gives(self, price: Price) -> bool:
         """Tell whether it comes to a price or percentage, as that is rounded. Raises BadFormula."""
@@ -71,7 +65,9 @@ class Formula:
             result = _evaluate(tree.body, [_quantity(each) for each in reversed(self._operands)])
             claimed = Fraction(price.value)
         except (SyntaxError, ValueError, ZeroDivisionError) as error:
-            raise error if isinstance(error, BadFormula) else BadFormula("is no sum") from None
+            raise (
+                error if isinstance(error, BadFormula) else BadFormula("is no sum")
+            ) from None
         is_whole = claimed.denominator == 1
         leeway = Fraction(1, 2 if is_whole else 200 if price.is_money else 20)
         # The working for a percentage may have its own "* 100".
@@ -153,9 +149,9 @@ class FigureCheck:
         unsourced = [each.value for each in formula.prices if not self._is_the_companys(each)]
         unsourced += sorted(set(formula.counts) - _EVERYDAY_COUNTS - self._counts)
         if unsourced:
-            raise BadFormula(f"uses what has no source: {', '.join(unsourced)}")
+            raise BadFormula(f"uses figures that have no source: {', '.join(unsourced)}")
         if not formula.gives(price):
-            raise BadFormula("does not give that")
+            raise BadFormula("does not give that result")
 
     def _is_the_companys(self, price: Price) -> bool:
         return any(own.value == price.value and own.may_share_unit(price) for own in self._prices)
@@ -187,7 +183,7 @@ def _prices_of(passage: Passage) -> Iterator[Price]:
     yield from labelled_prices(text)
     if passage.kind in (PassageKind.INSTRUCTION, PassageKind.NOTE):  # "offer her 20" names no unit
         for value in _values(_without_prices(text)):
-            yield from (Price(value, frozenset()), Price(value, frozenset("%")))
+            yield from (Price(value, frozenset()), Price(value, PER_CENT))
 
 
 def _counts_in(text: str) -> frozenset[str]:

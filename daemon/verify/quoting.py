@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from draftd.prompts.write import Quote, Sentence
 from draftd.providers.engines.engine import Claim
-from draftd.providers.evidence.quotes import Quoted, locate, one_line
+from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, locate, one_line
 from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.literals import LINK
+from draftd.providers.text import bearing_on
 
 
 def claim_of(sentence: Sentence, passages: Sequence[Passage], *, is_command: bool = False) -> Claim:
@@ -41,6 +42,11 @@ def linked(text: str, passages: Sequence[Passage]) -> tuple[Passage, ...]:
     links = LINK.findall(text)
     exact = tuple(passage for passage in passages if passage.url in links)
     return exact or tuple(p for p in passages if p.url and p.url.partition("#")[0] in links)
+
+
+def narrowed(quote: Quoted, text: str) -> Quoted:
+    """Return a quote with only the few sentences that bear on a text."""
+    return Quoted(quote.passage, tuple(bearing_on(text, quote.sentences, BEARING_SENTENCES)))
 
 
 def _as_code(text: str) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from draftd.daemon.verify.conflicts import Dispute, disputes
 from draftd.daemon.verify.privacy import Privacy
+from draftd.daemon.verify.quoting import narrowed
 from draftd.daemon.verify.vetoes import Vetoes
 from draftd.prompts.check import Finding, Verdict
 from draftd.providers.engines.engine import Checker, Claim, Review
-from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, one_line
+from draftd.providers.evidence.quotes import one_line
 from draftd.providers.evidence.source import Searchable
-from draftd.providers.text import MAX_SENTENCE_CHARACTERS, bearing_on
+from draftd.providers.text import MAX_SENTENCE_CHARACTERS
 
 _MAX_CONFLICTS = 3
 _DEFAULT_REASONS = {
@@ -82,10 +83,7 @@ class Verifier:
         if claim.role != "sentence" or len(claim.text) > MAX_SENTENCE_CHARACTERS:
             return []
         quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
-        restated = [
-            Quoted(each.passage, tuple(bearing_on(claim.text, each.sentences, BEARING_SENTENCES)))
-            for each in quotes
-        ]
+        restated = [narrowed(each, claim.text) for each in quotes]
         return disputes(restated, review.read, self.docs)[:_MAX_CONFLICTS]
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from draftd.daemon.verify.quoting import linked
+from draftd.daemon.verify.quoting import linked, narrowed
 from draftd.daemon.verify.rulings import Ruling, Verifier
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Claim, Review
-from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, nearness, sentences_of
+from draftd.providers.evidence.quotes import Quoted, nearness, sentences_of
 from draftd.providers.evidence.source import Passage, PassageKind, Query
-from draftd.providers.text import bearing_on, stems
+from draftd.providers.text import stems
 
 _BULLET = re.compile(r"(?m)^[^\S\n]*(?:[-*•]|\d\d?[.)])[^\S\n]+")
 _DECORATION = re.compile(r"(?m)^#+ (?![a-z])|^[-=*_]{3,} *$|(?<!\d)\*\*|\*\*(?!\d)")
@@ -77,7 +77,7 @@ def sources_of(ruling: Ruling) -> list[Quoted]:
         return list(ruling.dispute.sides)
     claim = ruling.claim
     return [
-        Quoted(quote.passage, tuple(bearing_on(claim.text, quote.sentences, BEARING_SENTENCES)))
+        narrowed(quote, claim.text)
         for quote in claim.quotes
         if ruling.finding == "supported"
         or (ruling.objection and stems(claim.text) & stems(quote.text))

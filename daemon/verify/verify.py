@@ -232,9 +232,10 @@ def _questions_addressed(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]
     for each in rulings:
         claim, dealt_with = each.claim, each.verdict.answers if each.verdict else []
         is_proved = each.is_a_fact and any(p.kind.proves_facts for p in claim.passages)
-        (answers if is_proved or each.finding == "common_knowledge" else mentions).update(
-            dealt_with
-        )
+        if is_proved or each.finding == "common_knowledge":
+            answers.update(dealt_with)
+        else:
+            mentions.update(dealt_with)
         if claim.question and (each.finding == "holding" or claim.text.endswith(QUESTION_MARKS)):
             mentions.add(claim.question)
     return answers, mentions
