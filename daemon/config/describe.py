@@ -24,7 +24,7 @@ _BY_RECIPE = ("desk", "report", "attachments")
 
 
 def commented(values: Values, *, every_kind: bool = False) -> str:
-    """Return a config with these values, and all else that its mailbox heeds as comments."""
+    """Return a config with these values, and its mailbox kind's other settings as comments."""
     kind = values["mailbox"].get("kind", "imap")
     lines, recipes = [_HEADING], {name: values[name] for name in _BY_RECIPE if name in values}
     for table, fields in tables():
@@ -64,7 +64,7 @@ def reference() -> str:
 
 
 def _own_settings() -> Iterator[tuple[str, dict[str, FieldInfo]]]:
-    """Leave out those that a table shares with every other MCP server's."""
+    """Yield each table's settings, without those that all MCP servers share."""
     shared = {(key, field.description) for key, field in Connection.model_fields.items()}
     for table, fields in tables():
         yield table, {key: f for key, f in fields.items() if (key, f.description) not in shared}
@@ -95,7 +95,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _toml(value: Any) -> str:
-    """Always on one line, since it follows a key."""
+    """Format a value as TOML on one line, since it follows a key."""
     if isinstance(value, ZoneInfo | time):
         value = f"{value:%H:%M}" if isinstance(value, time) else str(value)
     holder = tomlkit.array()

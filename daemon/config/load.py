@@ -1,4 +1,4 @@
-"""Reads draftd.toml, and words what is wrong with it."""
+"""Reads draftd.toml, and explains what is wrong with it."""
 
 import difflib
 import tomllib

@@ -23,6 +23,7 @@ def save_text(path: Path, text: str, *, private: bool = False) -> None:
 
 @contextmanager
 def worded_writes(path: Path) -> Iterator[None]:
+    """Turn an `OSError` from writing to `path` into an error with a remedy."""
     try:
         yield
     except OSError as error:

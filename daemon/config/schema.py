@@ -175,7 +175,7 @@ class MailboxSettings(Table):
 
     @property
     def backlog_days(self) -> int | None:
-        """How far back a first run looks. None is all the way: an export is old by nature."""
+        """The days that a first run looks back. None is no limit, since an export is old mail."""
         if self.first_run_days is None and self.kind != "files":
             return FIRST_RUN_DAYS
         return self.first_run_days
@@ -234,7 +234,7 @@ class Model(Table):
 
 
 class DocsEntry(Table):
-    """Files, which may say where they are published; or without a path, a site."""
+    """A source of docs: files, with any URL at which they are published, or a site."""
 
     path: LocalPath | None = None
     url: WebAddress | None = None

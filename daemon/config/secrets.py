@@ -49,7 +49,7 @@ def stored_secret(name: str, config_folder: Path) -> str | None:
 
 
 def store_secrets(secrets: Mapping[str, str], config_folder: Path) -> None:
-    """Set these lines of `.env`, and leave the others."""
+    """Set these secrets in `.env`, and leave its other lines."""
     path = config_folder / ENV_FILE
     if not path.exists():
         save_text(path, "", private=True)

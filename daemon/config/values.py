@@ -1,4 +1,4 @@
-"""The kinds of value that settings take. Each one's error says what to give instead."""
+"""The config's base table and value types. Each type's error says what to give instead."""
 
 import os
 import re
@@ -17,7 +17,7 @@ SECRET_REFERENCE = re.compile(r"\$\{(\w+)\}")
 def setting(
     meaning: str, default: Any = ..., *, example: Any = None, kinds: str = "", **rules: Any
 ) -> Any:
-    """`kinds` names the mailbox kinds that heed it, unless all do."""
+    """Declare a setting. `kinds` names the mailbox kinds that use it, unless all do."""
     examples = None if example is None else [example]
     extra: dict[str, Any] = {"kinds": kinds}
     return Field(default, description=meaning, examples=examples, json_schema_extra=extra, **rules)
@@ -66,7 +66,10 @@ def _web_address(value: str) -> str:
 
 
 def _year_first(value: object) -> object:
-    """pydantic would read a bare number as seconds, and 01/02 could be either month."""
+    """Accept only a date with its year first: 01/02 could be either month.
+
+    pydantic itself would read a bare number as seconds.
+    """
     found = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(value).strip())
     if value is not None and not found:
         raise ValueError("give the year first, as in 2027-01-31")
@@ -74,7 +77,7 @@ def _year_first(value: object) -> object:
 
 
 def _time_of_day(value: object) -> object:
-    """pydantic would read a bare number as seconds."""
+    """Parse a time or "off". pydantic itself would read a bare number as seconds."""
     typed = re.sub(r"[\s.]+(?=[ap]\.?m)|(?<=[apm])\.", "", str(value).strip().lower())
     if typed in ("off", "false", "none"):
         return None
@@ -85,7 +88,7 @@ def _time_of_day(value: object) -> object:
 
 
 def _hours(value: object) -> object:
-    """Spell it one way. The end may be before the start, for hours across midnight."""
+    """Normalise hours to "HH:MM-HH:MM". The end may be before the start, across midnight."""
     found = re.fullmatch(
         r"(\d\d?)(?:[:.](\d\d))? *(?:[-–—]|to) *(\d\d?)(?:[:.](\d\d))?", str(value).strip()
     )
@@ -102,7 +105,7 @@ def _file_or_url(value: str, info: ValidationInfo) -> str:
 
 
 def server_url(url: str) -> str:
-    """It may have a query, or hold a secret, which is checked once it is filled in."""
+    """Validate a URL, which may have a query. A secret is checked once it is filled in."""
     if re.fullmatch(r"\$?\w+", url):
         raise ValueError("give an https:// address, or a secret's name as ${NAME}")
     if not SECRET_REFERENCE.fullmatch(url):

@@ -1,1 +1,1 @@
-"""What a mail says and who wrote it, decided by code alone."""
+"""Reads what a mail says and who wrote it, without a model."""

@@ -1,4 +1,4 @@
-"""Which addresses can be written to, and where they stand in running text."""
+"""Validates mail addresses, and finds them in running text."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _NO_REPLY = re.compile(
 
 
 def usable(address: str) -> str | None:
-    """The address in lower-case ASCII, or None if it would not be safe in a header."""
+    """Return the address in lower-case ASCII, or None if it would not be safe in a header."""
     local, _, domain = address.rpartition("@")
     # A mail app would decode "=?" as the start of an encoded word, and write to someone else.
     if len(address) > _MAX_ADDRESS_CHARS or not _LOCAL_PART.fullmatch(local) or "=?" in local:
@@ -42,7 +42,7 @@ def party(address: str, name: str = "") -> Party | None:
 
 
 def distinct(named: Iterable[Party | None]) -> Named:
-    """Each address once, under the first name that it came with."""
+    """Return each address once, under the first name that it came with."""
     first: dict[str | None, Party | None] = {}
     for one in named:
         first.setdefault(one.address if one else None, one)
@@ -50,13 +50,13 @@ def distinct(named: Iterable[Party | None]) -> Named:
 
 
 def in_text(text: str, name: str = "") -> Named:
-    """Whole words are taken, so that the tail of an odd address never passes for another."""
+    """Find the addresses in a text, as whole words, so that no tail of one passes for another."""
     words = (word.strip("'‘’*.?!") for word in _WORD.findall(text) if "/" not in word)
     return distinct(party(word, name) for word in dict.fromkeys(words) if "@" in word[1:])
 
 
 def in_field(value: str) -> Named:
-    """Reads a sender as mail apps print one, such as `Ann Lee [mailto:ann@lee.example]`."""
+    """Read a sender as mail apps print one, such as `Ann Lee [mailto:ann@lee.example]`."""
     name = _NAME.match(value)
     return in_text(value, name[0] if name else "")
 

@@ -1,4 +1,4 @@
-"""A message's whole text, quotes included, and the names of what is attached to it."""
+"""Extracts a message's content: its whole text, quotes included, and its attachments' names."""
 
 import re
 from dataclasses import dataclass, field
@@ -23,24 +23,26 @@ class Body:
     attachments: tuple[str, ...] = ()
     is_cut: bool = False
     has_added_part: bool = False
-    """It was put together from texts of which one may be a gateway's, a list's or a mail app's."""
+    """Whether it joins several texts, of which a gateway, a list or an app may have added one."""
     links: int = 0
 
 
 @dataclass(frozen=True)
 class MailContent:
+    """What someone wrote, whether it came as a mail of its own or inside a forward."""
+
     subject: str
     body: Body
     senders: Named = field(default_factory=list)
     reply_to: Named = field(default_factory=list)
     thread: tuple[str, ...] = ()
-    """Of a mail that was forwarded as an attachment: its references, then its own id."""
+    """The references and then the id of a mail that was forwarded as an attachment."""
     is_inline: bool = False
-    """It was forwarded as text, so nothing marks where the forwarder's own words begin again."""
+    """Whether it was forwarded as text, where nothing marks the forwarder's own words below it."""
 
     @property
     def text(self) -> str:
-        """All of it, with quotes and signature."""
+        """The whole text, with quotes and signature."""
         return self.body.text
 
 
@@ -64,7 +66,7 @@ def _body(message: Part) -> Body:
 
 
 class _BodyReader:
-    """Puts the text parts together, and notes what it meets on the way."""
+    """Joins a message's text parts, and records whether any was cut or added."""
 
     def __init__(self, leaves: list[Part]) -> None:
         self.is_cut = self.has_added_part = False
@@ -124,7 +126,7 @@ def _choose_alternatives(alternatives: list[str]) -> list[str]:
 
 
 def _unflow(text: str, *, delete_space: bool) -> str:
-    """Joins the lines that the sender's app wrapped (RFC 3676, section 4)."""
+    """Join the lines that the sender's app wrapped (RFC 3676, section 4)."""
     pieces: list[str] = []
     open_depth = None
     for line in text.splitlines():

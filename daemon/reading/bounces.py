@@ -1,4 +1,4 @@
-"""Whose address a bounce is about."""
+"""Recognises a mail server's reports, and finds the addresses that a bounce is about."""
 
 import re
 
@@ -28,7 +28,7 @@ _ONLY_LATE = re.compile(r"(?i)delay|warning|postponed|not yet|success")
 
 
 def bounce_reason(message: Part, text: str) -> str | None:
-    """Signs that no form or group shows."""
+    """Say why a mail is a server's report, if it is. No form or group shows these signs."""
     if message.get_content_type() == "multipart/report":  # RFC 6522
         report = _REPORTS.get(message.parameter("report-type"), "a mail server's report")
         return f"{report} (multipart/report)"
@@ -43,7 +43,10 @@ def bounce_reason(message: Part, text: str) -> str | None:
 
 
 def _reports_a_failure(message: Part, text: str) -> bool:
-    """In a small firm the postmaster is a person. A report names an address and asks nothing."""
+    """Tell a postmaster's report from a person's mail: it names an address and asks nothing.
+
+    In a small firm the postmaster is a person.
+    """
     subject = headers.subject(message)
     if _FAILURE.search(subject):
         return True
@@ -55,7 +58,10 @@ def _reports_a_failure(message: Part, text: str) -> bool:
 
 
 def undeliverable(raw: bytes, mail: Mail) -> frozenset[str]:
-    """A delay and a read receipt name none. Without a formal report, any in its text may be it."""
+    """Return the addresses that a bounce says have failed. A delay or a read receipt names none.
+
+    Without a formal report, every address in its text counts.
+    """
     source = "\n".join(raw[:_READ_BYTES].decode("ascii", "replace").splitlines())
     reports = [block for block in source.split("\n\n") if _RECIPIENT.search(block)]
     if reports:

@@ -35,17 +35,17 @@ _NAME_WROTE = re.compile(r"(?:[A-Z]\S* ){1,4}wrote:")
 class Citation:
     start: int
     end: int
-    """The number of the first line after it."""
+    """The number of the first line after the citation."""
     fields: dict[str, str] = field(default_factory=dict)
-    """What it says of the earlier mail, by the keys of `phrases.LABELS`."""
+    """The earlier mail's headers, by the keys of `phrases.LABELS`."""
     is_attribution: bool = False
     says_forwarded: bool = False
     is_certain: bool = True
-    """If not, a person may have typed it, and only a marked quote below confirms it."""
+    """Whether an app surely wrote it. Otherwise only a marked quote below confirms it."""
 
 
 def lines_of(text: str) -> list[str]:
-    """The text's lines. Yahoo prints a forward's headers without breaks, and gets them back."""
+    """Split a text into lines, and restore the breaks that Yahoo omits in a forward's headers."""
     lines = []
     for line in text.split("\n"):
         glued = _RUN_TOGETHER.match(line)
@@ -60,12 +60,12 @@ def citation_at(lines: list[str], start: int) -> Citation | None:
 
 
 def next_filled(lines: list[str], start: int) -> int:
-    """The number of the next line that is not blank; past the end if there is none."""
+    """Return the number of the next line that is not blank, or `len(lines)` if there is none."""
     return next((n for n in range(start, len(lines)) if lines[n].strip()), len(lines))
 
 
 def _titled_block(lines: list[str], start: int) -> Citation | None:
-    """Headers under a rule or a title, such as "Begin forwarded message:"."""
+    """Read the headers under a rule or a title, such as "Begin forwarded message:"."""
     title = lines[start].strip()
     ruled = bool(_RULE.fullmatch(title))
     if not ruled and not title.endswith(":") and not title.startswith("--"):
@@ -92,7 +92,7 @@ def _header_block(lines: list[str], start: int) -> Citation | None:
 
 
 def _are_headers(fields: dict[str, str]) -> bool:
-    """A period or a journey has a From, a To and a Date too."""
+    """Tell a mail's headers from a period or a journey, which has a From, a To and a Date too."""
     is_mail = "subject" in fields or "sent" in fields or "@" in fields.get("sender", "")
     return "sender" in fields and len(fields) >= 3 and is_mail
 
@@ -109,7 +109,7 @@ def _headers(lines: list[str], start: int) -> tuple[dict[str, str], int]:
 
 
 def _fields_by_shape(lines: list[str], start: int) -> tuple[dict[str, str], int] | None:
-    """Headers in any language are `label: value` lines, with a date and the sender's address.
+    """Read headers in any language: `label: value` lines with a date and the sender's address.
 
     Every mail app prints the sender before the recipients, and Thunderbird the subject and the
     date before both. A sender without an address looks like that subject, so it is `leading`.
@@ -177,7 +177,7 @@ def _attribution(lines: list[str], start: int) -> Citation | None:
 
 
 def _wraps(text: str, line: str) -> bool:
-    """Whether the line goes on with an attribution, and is not one below the writer's words."""
+    """Tell whether a line continues an attribution, and is not one below the writer's words."""
     opened = phrases.OPENS_ATTRIBUTION.match(text) and _NUMBER.search(text)
     starts_anew = phrases.OPENS_ATTRIBUTION.match(line) and _YEAR.search(line)
     return bool(opened and not starts_anew and not _SENTENCE_END.search(text))
@@ -193,7 +193,7 @@ def _is_attribution(text: str) -> bool:
 
 
 def _has_exact_date(text: str) -> bool:
-    """Whether it is more exact than a person would bother to be."""
+    """Tell whether an attribution is more exact than a person would bother to be."""
     if phrases.WROTE.search(text):
         return bool(_YEAR.search(text) and ("@" in text or _TIME.search(text)))
     return text[0].isdigit() and bool(_TIME.search(text))

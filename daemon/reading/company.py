@@ -1,4 +1,4 @@
-"""Who is on the owner's side."""
+"""Tells the owner, colleagues and relays from outsiders, by address."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -36,7 +36,7 @@ class Company:
         return address in self._addresses or untagged(address) in self._addresses
 
     def is_insider(self, address: str) -> bool:
-        """The owner or a colleague."""
+        """Tell whether an address is the owner's or a colleague's."""
         return (
             self.is_owner(address) or _domain(address) in self._domains or self._is_in_team(address)
         )
@@ -45,7 +45,7 @@ class Company:
         return self.is_insider(address) and self.can_be_answered(address)
 
     def may_be_the_owner(self, address: str) -> bool:
-        """Tell whether it can be a catch-all address of the owner's domain."""
+        """Tell whether an address can be a catch-all of the owner's domain."""
         return _domain(address) in self._domains and not self._is_in_team(address)
 
     def is_relay(self, address: str) -> bool:

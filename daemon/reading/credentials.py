@@ -72,7 +72,7 @@ def _is_random(value: str) -> bool:
 
 
 def _hide_if_token(found: re.Match[str]) -> str:
-    """A token to be pasted ends its line. The id of an error has no capital, or no small letter."""
+    """Hide a line's last word if it is a token. An error's id stays: its letters have one case."""
     value = found["value"]
     is_token = _is_random(value) and value not in (value.lower(), value.upper())
     return found[0].replace(value, HIDDEN) if is_token and "/" not in value[:1] else found[0]
@@ -88,7 +88,7 @@ def _is_a_card(number: str) -> bool:
 
 
 def _is_a_code(found: re.Match[str], subject: str) -> bool:
-    """Tell whether the word for a code stands near it, or it is six digits alone on a line."""
+    """Tell whether a match is near a word for "code", or is six digits alone on a line."""
     text, start, end = found.string, found.start(), found.end()
     before, after = text[max(start - _CHARS_BEFORE, 0) : start], text[end : end + _CHARS_AFTER]
     left, right = before.rpartition("\n")[2], after.partition("\n")[0]

@@ -41,12 +41,12 @@ _PERSONAL = re.compile(r"\?$|\b(?:I|[Mm]y)\s")
 @dataclass(frozen=True)
 class Form:
     senders: Named | None
-    """Whom its email fields name. None if it has no such field."""
+    """The people whom its email fields name, or None if it has no such field."""
     name: str
     message: str
-    """Empty unless a message field is evident."""
+    """The visitor's message, which is empty unless a message field is evident."""
     is_bounded: bool
-    """It is plain where the message ends, so that no hidden field or footer can be part of it."""
+    """Whether the message's end is clear, so that no hidden field or footer can be part of it."""
 
 
 @dataclass(frozen=True)

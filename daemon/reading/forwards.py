@@ -17,7 +17,7 @@ _ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
 
 
 def forwarded(message: Part, outer: MailContent, company: Company) -> MailContent | None:
-    """The mail inside, without senders if they cannot be made out. None if this is no forward."""
+    """Return the forwarded mail, or None if this is no forward. Its senders may be unknown."""
     if not _is_from_insider_to_owner(message, outer, company) or subjects.is_a_reply(outer.subject):
         return None
     prefix = subjects.FORWARD.match(outer.subject)
@@ -72,19 +72,22 @@ def _inline(
 
 
 def _looks_forwarded(citation: Citation, message: Part) -> bool:
-    """Outlook prints the same headers in a reply, but a reply names its parent."""
+    """Tell a forward from a reply. Outlook prints headers in both, but a reply names its parent."""
     bare_headers = not citation.is_attribution and not headers.references(message)
     return citation.says_forwarded or (bare_headers and citation.is_certain)
 
 
 def _has_unread_headers(note: list[str], company: Company) -> bool:
-    """Headers in an unknown language would pass for the note, and an older mail for the forward."""
+    """Tell whether the forwarder's note holds an outsider's headers in an unknown language.
+
+    Those would pass for the note, and an older mail for the forward.
+    """
     named = addresses.in_text("\n".join(filter(_ADDRESS_FIELD.fullmatch, note)))
     return any(one is None or company.is_outsider(one.address) for one in named)
 
 
 def _below(lines: list[str], citation: Citation) -> str:
-    """The cited mail's text. If it is set as a quote, what follows that is the colleague's."""
+    """Return the cited mail's text. If it is set as a quote, the rest is the colleague's."""
     below = lines[next_filled(lines, citation.end) :]
     if below and below[0].startswith(">"):
         quote = takewhile(lambda line: line.startswith(">") or not line, below)
@@ -93,7 +96,7 @@ def _below(lines: list[str], citation: Citation) -> str:
 
 
 def _without_signature_of(message: Part, text: str) -> str:
-    """Gmail puts the forwarder's signature below the mail that they forward."""
+    """Remove the forwarder's signature, which Gmail puts below the forwarded mail."""
     words, delimiter, signature = text.rpartition("\n--\n")
     marks = [mark for one in headers.parties(message, "from") for mark in (one.name, one.address)]
     return words if delimiter and any(mark in signature for mark in marks if mark) else text

@@ -1,4 +1,4 @@
-"""What a message's headers say."""
+"""Reads a message's headers: subject, date, ids, addresses and the DMARC verdict."""
 
 import re
 from datetime import UTC, datetime
@@ -26,7 +26,7 @@ _DMARC_DOMAIN = re.compile(r"header\.from\s*+=\s*+(?:[^\s@]*+@)?(?P<domain>[\w.-
 
 
 def phrase(value: str) -> str:
-    """Decodes encoded words (RFC 2047), once, and makes one line of the result."""
+    """Decode encoded words (RFC 2047), once, and make one line of the result."""
     return one_line(_ENCODED_WORDS.sub(_decode_words, value[:MAX_PHRASE_CHARS]))
 
 
@@ -55,7 +55,7 @@ def references(message: Part) -> tuple[str, ...]:
 
 
 def thread(*ids: str | None) -> tuple[str, ...]:
-    """Each id once, at its last place, so that the parent stays last."""
+    """Return each id once, at its last place, so that the parent stays last."""
     return tuple(reversed(dict.fromkeys(one for one in reversed(ids) if one)))
 
 
@@ -91,7 +91,7 @@ def recipients(message: Part) -> list[str]:
 
 
 def destinations(message: Part) -> list[str]:
-    """The recipients, and where the server says that it was delivered."""
+    """Return the recipients, and the addresses that the server says it delivered to."""
     return [*recipients(message), *delivered_to(message)]
 
 
@@ -106,7 +106,10 @@ def _decode_words(words: re.Match[str]) -> str:
 
 
 def fails_dmarc(message: Part) -> bool:
-    """Only a failure counts. A sender can forge a pass, and forging a failure harms only them."""
+    """Tell whether the owner's own provider says that the sender fails DMARC (RFC 8601).
+
+    Only a failure counts. A sender can forge a pass, and forging a failure harms only them.
+    """
     results = [_without_comments(each) for each in message.get_all("authentication-results", [])]
     # The provider's own come first. Fastmail and iCloud write several, under one domain.
     own = takewhile(lambda each: _provider(each) == _provider(results[0]), results)
@@ -121,13 +124,13 @@ def fails_dmarc(message: Part) -> bool:
 
 
 def _without_comments(value: str) -> str:
-    """A comment can cite another server's verdict, and a sender's own words."""
+    """Remove comments and strings, which can cite another server's verdict or a sender's words."""
     for _ in range(_MAX_COMMENT_NESTING):
         value = _COMMENT_OR_STRING.sub(" ", value)
     return value.lower()
 
 
 def _provider(result: str) -> str:
-    """Return the domain of the server that wrote it. Microsoft names none."""
+    """Return the domain of the server that wrote a result. Microsoft names none."""
     server = result.partition(";")[0].split()
     return "" if not server or "=" in server[0] else ".".join(server[0].split(".")[-2:])

@@ -1,4 +1,4 @@
-"""A message's lasting identity.
+"""Computes the key by which a message is known for good.
 
 Keys are stored for ever, and a mail whose key changes is handled again. So this takes only what
 the sender wrote, byte for byte, and nothing from the rules that choose and clean a mail's text.
@@ -27,7 +27,7 @@ def _header(message: Part, wanted: str) -> bytes:
 
 
 def _bodies(message: Part) -> list[bytes]:
-    """The first text of each type. Attachments do not count: they may come without content."""
+    """Return the first text of each type. Attachments do not count: they may come empty."""
     first: dict[str, Part] = {}
     for part in message.leaves():
         if part.get_content_disposition() != "attachment" and not part.get_filename():

@@ -1,4 +1,4 @@
-"""How much of a mail is read. They bound the time and memory that a hostile one can take."""
+"""Limits on how much of a mail is read, which bound the time and memory of a hostile one."""
 
 # A mail past one of these is refused.
 MAX_LINES = 1_000_000  # about 55 MB of attachments

@@ -1,4 +1,4 @@
-"""HTML as its reader sees it.
+"""Renders HTML as the text that its reader sees.
 
 Quoted blocks come out marked with ">", as in plain text, so one set of rules serves both.
 """
@@ -52,7 +52,7 @@ def render(html: str, max_tags: int = MAX_HTML_TAGS) -> RenderedHtml:
 
 @dataclass(frozen=True)
 class _Context:
-    """What an element hands down to those inside it."""
+    """The state that an element hands down to those inside it."""
 
     hidden: bool = False
     tiny: bool = False
@@ -80,7 +80,7 @@ class _Context:
 
 
 class _Renderer:
-    """Takes the parser's events. No tree is built, so depth costs nothing."""
+    """Turns the parser's events into lines. No tree is built, so depth costs nothing."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []

@@ -35,7 +35,7 @@ class Part(Message):
         return [child for child in payload if isinstance(child, Part)]
 
     def leaves(self) -> Iterator["Part"]:
-        """The parts with content. An attached message is one part, and is not entered."""
+        """Yield the parts with content. An attached message is one part, and is not entered."""
         if self.get_content_maintype() == "multipart" and self.children:
             for child in self.children:
                 yield from child.leaves()
@@ -43,11 +43,11 @@ class Part(Message):
             yield self
 
     def header(self, name: str) -> str:
-        """All values of a header, unfolded, with encoded words left as they are."""
+        """Return all values of a header, unfolded, with encoded words left as they are."""
         return ", ".join(self.get_all(name, []))[: limits.MAX_HEADER_CHARS]
 
     def parameter(self, name: str) -> str:
-        """A parameter of Content-Type, in lower case."""
+        """Return a parameter of Content-Type, in lower case."""
         return str(self.get_param(name, "")).lower()
 
     def content(self) -> bytes:
@@ -62,7 +62,7 @@ class Part(Message):
     def get_param(
         self, param: str, failobj: Any = None, header: str = "content-type", unquote: bool = True
     ) -> Any:
-        """As inherited, but safe from the ways in which RFC 2231 values can be malformed."""
+        """Return a header's parameter, however malformed its RFC 2231 value is."""
         try:
             value = super().get_param(param, failobj, header, unquote)
         except (TypeError, ValueError):
@@ -73,14 +73,14 @@ class Part(Message):
         return value
 
     def attach(self, payload: Any) -> None:
-        """The parser calls this before it descends, so nesting stops here."""
+        """Add a child part, unless it is nested too deep. The parser calls this as it descends."""
         payload._depth = self._depth + 1
         if payload._depth > limits.MAX_DEPTH:
             raise _refusal(f"The mail's parts are nested more than {limits.MAX_DEPTH} deep")
         super().attach(payload)
 
     def set_raw(self, name: str, value: Any) -> None:
-        """The parser calls this for each header, and every later look-up goes through them all."""
+        """Add a header, unless there are too many: every later look-up goes through them all."""
         _check_header_count(len(self) + 1)
         super().set_raw(name, value)
 
@@ -106,7 +106,7 @@ def _escaped(word: re.Match[bytes]) -> bytes:
 
 
 def parse(raw: bytes) -> Part:
-    """Raises `Unanswerable` if this is no mail, or one past the limits."""
+    """Parse a message. Raise `Unanswerable` if it is no mail, or is past the limits."""
     data = raw.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").lstrip()
     if data.count(b"\n") > limits.MAX_LINES:
         raise _refusal(f"The mail has more than {limits.MAX_LINES:,} lines")
@@ -144,7 +144,7 @@ def without_smime_wrapping(message: Part) -> Part:
 
 
 def _repair_header(data: bytes) -> bytes:
-    """Folds stray lines into the header above, or the parser would take the rest for the body."""
+    """Fold stray lines into the header above, or the parser would take the rest for the body."""
     head, gap, body = data.partition(b"\n\n")
     lines = head.split(b"\n")
     fields = {number for number, line in enumerate(lines) if _FIELD_NAME.match(line)}

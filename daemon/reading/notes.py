@@ -20,7 +20,7 @@ _MAX_LINES = 100
 
 
 def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
-    """Only its first paragraph counts, so that no word of the mail below can pass for it."""
+    """Return the owner's note: the first paragraph only, so that no mail below passes for it."""
     senders = headers.senders(message)
     if not senders or not all(map(company.is_owner, senders)):
         return None

@@ -17,17 +17,17 @@ _GROUP_HEADERS = ("list-post", "mailing-list", "x-beenthere", "sender")
 
 @dataclass(frozen=True)
 class Authorship:
-    """Who wrote, what they wrote, and how it got here."""
+    """A mail's author, their words, and the route by which it came."""
 
     route: Route
     content: MailContent
     text: str
-    """The new words."""
+    """The new words, without quotes or signature."""
     person: Party | None = None
     doubt: str | None = None
     is_unlisted_form: bool = False
     is_quotable: bool = True
-    """No part of `text` can be a form's own."""
+    """Whether `text` is free of a form's own words."""
 
 
 def authorship_of(
@@ -58,7 +58,7 @@ def is_from_owner(message: Part, company: Company) -> bool:
 
 
 def _is_outgoing(message: Part, company: Company) -> bool:
-    """A draft or a sent mail. It may name an outsider in Reply-To, and is no relay for that."""
+    """Tell whether it is a draft or sent mail, which is no relay even with an outside Reply-To."""
     recipients = headers.destinations(message)
     went_out = bool(recipients) and all(map(company.is_outsider, recipients))
     return is_from_owner(message, company) and went_out
@@ -115,7 +115,7 @@ def _from_forward(inner: MailContent, company: Company) -> Authorship:
 
 
 def _from_headers(route: Route, mail: MailContent, company: Company) -> Authorship:
-    """Reply-To wins over From, unless it only leads back to the owner or a relay."""
+    """Take the person from Reply-To, or from From if that leads only to the owner or a relay."""
     found = Authorship(route, mail, new_words(mail.text))
     if len(mail.senders) > 1:
         return _with_doubt(found, "it has several senders")

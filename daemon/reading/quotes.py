@@ -1,4 +1,4 @@
-"""Tells a mail's new words from the earlier mail that it carries.
+"""Separates a mail's new words from quoted mail and from the signature that an app adds.
 
 In doubt a line is kept: an old line costs a few tokens, and a lost one may be the question.
 """
@@ -60,7 +60,7 @@ def quoted_words(text: str) -> str:
 
 
 def without_added_text(text: str, openings: Iterable[str]) -> str:
-    """Remove each stretch that opens with one of these, to the end of its paragraph."""
+    """Remove each stretch that starts with one of `openings`, to the end of its paragraph."""
     for words in filter(None, map(str.split, openings)):
         stretch = r"\s+".join(map(re.escape, words)) + r"(?s:.*?)(?=\n\s*\n|\Z)"
         text = re.sub(stretch, "", text, count=1)
@@ -102,7 +102,7 @@ def _begins_a_mail(quoted: list[str], number: int) -> bool:
 
 
 def _introduces_an_example(run: list[str]) -> bool:
-    """Whether the writer sets something off as a quote, as after "I get this error:"."""
+    """Tell whether the writer sets something off as a quote, as after "I get this error:"."""
     last = next((line for line in reversed(run[-20:]) if line.strip()), "")
     return bool(_INTRODUCES_AN_EXAMPLE.search(last) or (last.startswith(">") and last == run[-1]))
 
@@ -113,14 +113,18 @@ def _has_marked_quote(lines: list[str], citation: Citation) -> bool:
 
 
 def _fenced(lines: list[str]) -> set[int]:
-    """The numbers of the lines inside closed code fences."""
+    """Return the numbers of the lines inside closed code fences."""
     fences = [number for number, line in enumerate(lines) if line.lstrip().startswith(_FENCE)]
     pairs = zip(fences[::2], fences[1::2], strict=False)
     return {number for first, last in pairs for number in range(first, last)}
 
 
 def without_signature(lines: list[str]) -> list[str]:
-    """The lines without a closing signature or "Sent from my phone". A postscript stays."""
+    """Remove a closing signature or "Sent from my phone".
+
+    A postscript stays. So does a typed sign-off: it is short, and says what the writer likes to be
+    called.
+    """
     lines = list(takewhile(lambda line: not line.startswith(_GROUP_FOOTERS), lines))
     end = next((n for n, line in enumerate(lines) if _POSTSCRIPT.match(line)), len(lines))
     words, postscript = lines[:end], lines[end:]

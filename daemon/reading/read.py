@@ -15,7 +15,7 @@ from draftd.daemon.reading.types import Identity, Mail
 
 
 def read(raw: bytes, identity: Identity) -> Mail:
-    """Raises `Unanswerable` if this is no mail at all, or one past the `limits`."""
+    """Read a raw message. Raise `Unanswerable` if it is no mail, or is past the `limits`."""
     message = parse(raw)
     outer, company, is_forged = content_of(message), Company(identity), headers.fails_dmarc(message)
     authorship = authorship_of(message, outer, company, fails_dmarc=is_forged)

@@ -57,7 +57,7 @@ def may_be_automatic(message: Part, authorship: Authorship) -> bool:
 
 
 def _own_signs(message: Part) -> _Signs:
-    """`only_to` does not apply: it would hide which of the sent mail the owner really wrote."""
+    """Yield the signs in the owner's mail. `only_to` would hide which of it they really wrote."""
     yield Screen.BOUNCE, bounce_reason(message, "")
     yield Screen.AUTO_REPLY, _auto_reply_reason(message) or _generated_reason(message)
     yield Screen.OWN, "your own mail"
@@ -81,9 +81,10 @@ def _received_signs(message: Part, authorship: Authorship, identity: Identity) -
 
 
 def _are_signs_clear(message: Part, authorship: Authorship, identity: Identity) -> bool:
-    """One header is no proof, since help desks and sales tools add it to what a person typed.
+    """Tell whether there are enough signs of machine mail to do without triage.
 
-    Nor are several on a reply to the owner. Triage then decides.
+    One header is no proof, since help desks and sales tools add it to what a person typed. Nor are
+    several on a reply to the owner.
     """
     company, recipients = Company(identity), headers.recipients(message)
     is_to_us = any(map(company.is_insider, recipients) if identity.addresses else recipients)
@@ -136,7 +137,7 @@ def _generated_reason(message: Part) -> str | None:
 
 
 def _bulk_reasons(message: Part) -> list[str]:
-    """Return each header that marks mail to many."""
+    """Return a reason for each header that marks bulk mail."""
     signs = {
         "a mailing list (List-Id)": "list-id" in message,  # RFC 2919
         "a mailing list (List-Post)": "list-post" in message,  # RFC 2369
@@ -156,7 +157,7 @@ def _calendar_reason(message: Part) -> str | None:
 
 
 def _sign_in_reason(subject: str, text: str) -> str | None:
-    """A customer who pastes such a mail also speaks of themselves, or replies, or forwards."""
+    """Recognise a sign-in mail. A customer who pastes one also says "I", replies or forwards."""
     whole = f"{subject}\n{text}"
     passed_on = subjects.is_a_reply(subject) or subjects.FORWARD.match(subject)
     if passed_on or "?" in subject or _FIRST_PERSON.search(whole):

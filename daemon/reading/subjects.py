@@ -49,7 +49,7 @@ def topic(subject: str, earlier: Iterable[str] = ()) -> str:
 
 
 def _is_a_warning(opener: str, *, is_tag: bool) -> bool:
-    """A customer may well begin with "Warning:" or "Email:", but not in brackets."""
+    """Recognise a gateway's warning. A customer may begin with "Warning:", but not in brackets."""
     if is_tag:
         return _GATEWAY_WARNING.fullmatch(re.sub(r"\d", "", opener)) is not None
     return re.match(r"(?i)ext(?:ern\w*)?\b", opener) is not None

@@ -14,7 +14,7 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 
 
 def printable(text: str) -> str:
-    """Leaves no control character but the line feed."""
+    """Remove invisible characters, and every control character but the line feed."""
     return _UNSEEN.sub("", _LINE_BREAK.sub("\n", text)).translate(_SPACES)
 
 
@@ -23,5 +23,5 @@ def one_line(text: str) -> str:
 
 
 def paragraphs(lines: list[str]) -> str:
-    """Joins the lines, with at most one blank line in a row."""
+    """Join the lines, with at most one blank line in a row."""
     return _BLANK_LINES.sub("\n\n", "\n".join(line.rstrip() for line in lines)).strip("\n")

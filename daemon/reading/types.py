@@ -1,4 +1,4 @@
-"""What reading a mail yields."""
+"""The types that reading a mail returns."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,17 +11,17 @@ FAILS_DMARC = "it fails DMARC, so its sender may be forged"
 @dataclass(frozen=True)
 class Party:
     address: str
-    """Bare and in lower case."""
+    """The bare address, in lower case."""
     name: str = ""
 
 
 @dataclass(frozen=True)
 class Identity:
-    """What the config says about the owner's side. All in lower case."""
+    """The config's addresses for the owner's side, all in lower case."""
 
     addresses: tuple[str, ...] = ()
     relays: tuple[str, ...] = ()
-    """Addresses or shell-style patterns, as are `only_to` and `ignore`."""
+    """Forms and groups, as addresses or shell-style patterns, like `only_to` and `ignore`."""
     only_to: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
@@ -55,12 +55,12 @@ class Screen(StrEnum):
 class Screened:
     kind: Screen
     reason: str
-    """For the owner, such as "a newsletter (List-Unsubscribe)". Holds none of the mail's text."""
+    """The reason for the owner, such as "a newsletter (List-Unsubscribe)", without mail text."""
 
 
 @dataclass(frozen=True)
 class OwnerNote:
-    """What follows "draftd" at the top of a mail that says it is the owner's."""
+    """The lines after "draftd" at the top of a mail that claims to be the owner's."""
 
     lines: tuple[str, ...]
     is_to_self: bool
@@ -71,12 +71,12 @@ class OwnerNote:
 
 @dataclass(frozen=True)
 class Mail:
-    """A message, read. Every string is valid Unicode without control characters but line feeds."""
+    """A parsed message. Its strings are valid Unicode, with no control character but line feeds."""
 
     key: str
-    """The same for every copy of one message, also if it has no Message-ID or shares one."""
+    """A hash that all copies of a message share, even if its Message-ID is missing or reused."""
     message_id: str | None
-    """With its angle brackets, and safe to put in a header. So are the references."""
+    """The Message-ID with its angle brackets. It is safe in a header, as the references are."""
     references: tuple[str, ...]
     """The messages above it in its thread, its parent last."""
     date: datetime | None
@@ -86,24 +86,24 @@ class Mail:
     delivered_to: tuple[str, ...]
     """The addresses that it was delivered to or through: the server's word, and any group."""
     person: Party | None
-    """Who a reply would go to. None if that is unknown or ambiguous; `doubt` then says why."""
+    """The person whom a reply would go to. If unknown or ambiguous, None, and `doubt` says why."""
     doubt: str | None
     route: Route
     subject: str
-    """The person's own: of a forward, the inner one. So are `text` and `attachments`."""
+    """The person's own subject: in a forward the inner one, as with `text` and `attachments`."""
     text: str
-    """The new words only."""
+    """The new words, without quotes or signature."""
     attachments: tuple[str, ...]
     screened: Screened | None
     note: OwnerNote | None = None
     quoted: str = ""
-    """What it sets off as a quote. That is mostly earlier mail, but people also type into it."""
+    """The text that is set off as a quote: mostly earlier mail, but people also type into it."""
     whole: str = ""
     """All of the text, with quotes and signature."""
     is_cut: bool = False
-    """Some of the text was past a limit, and was not read."""
+    """Whether some of the text was past a limit, and was not read."""
     is_quotable: bool = True
-    """The mail's structure gives no cause to think that `text` has anyone else's words."""
+    """Whether the mail's structure suggests that `text` has nobody else's words."""
     fails_dmarc: bool = False
     may_be_automatic: bool = False
-    """It has a sign of machine mail, but too few to be screened out."""
+    """Whether it has signs of machine mail, but too few to be screened out."""

@@ -1,4 +1,4 @@
-"""A claim that is put to the verifier from outside, with or without its evidence."""
+"""A claim that a caller submits to the verifier, with or without its evidence."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -45,12 +45,12 @@ class Result:
 class PutClaim(BaseModel):
     claim: Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_has_words)]
     evidence: Annotated[str, Field(max_length=MAX_CHARACTERS)] | None = None
-    """Without it, the docs are searched."""
+    """The text to check the claim against. Without it, the docs are searched."""
 
     @model_validator(mode="before")
     @classmethod
     def _reject_misspelt_evidence(cls, given: dict[str, object]) -> dict[str, object]:
-        """Other keys are ignored, but without this one the verdict would rest on something else."""
+        """Reject a misspelt "evidence": ignored like other keys, it would change the verdict."""
         if "evidence" not in given and (meant := get_close_matches("evidence", given, 1, 0.8)):
             raise ValueError(f'"{meant[0]}" is an unknown key; write "evidence"')
         return given

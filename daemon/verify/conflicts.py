@@ -34,7 +34,7 @@ class _Side:
     passage: Passage
     sentence: Parsed
     names: frozenset[str]
-    """Those that mark out what a fact is about, wherever they stand."""
+    """The plan names, which mark out what a fact is about wherever they stand."""
 
     def subject(self, clause: Clause, own: frozenset[str]) -> frozenset[str]:
         """Return which plans a clause is about: its own, or its sentence's, or its heading's."""
@@ -53,7 +53,7 @@ class _Side:
 def disputes(
     quotes: Iterable[Quoted], read: Sequence[Passage], docs: Searchable | None
 ) -> list[Dispute]:
-    """Return the likeliest first. Both the passages that were read and a new search are tried."""
+    """Return the quotes' conflicts with `read` and with a new search, the likeliest first."""
     found: list[Dispute] = []
     for quote in quotes:
         for text in quote.sentences if quote.passage.kind is PassageKind.PUBLIC else ():
@@ -75,7 +75,7 @@ def _units(sentence: Parsed) -> frozenset[str]:
 
 
 def _is_on_another_page(other: Passage, own: Passage) -> bool:
-    """The sections of one page differ on purpose: each is about another plan or case."""
+    """Tell whether a passage is on another docs page. A page's sections differ by plan or case."""
     return other.kind is PassageKind.PUBLIC and other.page != own.page
 
 
@@ -97,7 +97,7 @@ def _figure_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
 
 
 def _with_our_figure(text: str, other: Amount, mine: Amount) -> str:
-    """Return the rival's sentence with our figure in the place of its own."""
+    """Return the conflicting sentence with our figure in the place of its own."""
     same, end = mine.figure.text, other.figure.end
     if mine.unit != other.unit:  # "14 days" for "one month"
         units = (

@@ -35,7 +35,7 @@ class ChatAnswer:
 
 
 def contradictions(answers: Sequence[ChatAnswer], verifier: Verifier) -> list[Correction]:
-    """One call to the checker judges them all. The latest count, if there are too many."""
+    """Return the contradicted sentences, from one call to the checker on the latest ones."""
     said = [(each, answer) for answer in answers for each in sentences_in(answer.text)]
     statements = [
         pair for pair in said if len(stems(pair[0])) >= _MIN_CONTENT_WORDS and "?" not in pair[0]
@@ -58,18 +58,13 @@ def _with_conflicts(sentence: str, answer: ChatAnswer, verifier: Verifier) -> Cl
     query = Query(sentence, context=answer.question)
     found = verifier.docs.search(query) if verifier.docs else []
     own = Quoted(Passage(sentence, "the chatbot", "", title=answer.question), (sentence,))
-    conflicts = {
-        each.rival.text: each.rival for each in disputes([own], found, None)[:_MAX_DIFFERING]
-    }
+    differing = disputes([own], found, None)[:_MAX_DIFFERING]
+    conflicts = {each.rival.text: each.rival for each in differing}
     for conflict in _nearest_sentences(sentence, found):
         conflicts.setdefault(conflict.text, conflict)
     every = [
         *conflicts.values(),
-        *(
-            conflict
-            for passage in answer.code
-            for conflict in _conflicting_constants(sentence, passage)
-        ),
+        *(each for passage in answer.code for each in _conflicting_constants(sentence, passage)),
         *(Rival(passage, passage.text, None, is_only_near=True) for passage in answer.code),
     ]
     quotes = (
@@ -81,7 +76,7 @@ def _with_conflicts(sentence: str, answer: ChatAnswer, verifier: Verifier) -> Cl
 
 
 def _conflicting_constants(sentence: str, code: Passage) -> Iterator[Rival]:
-    """`MAX_UPLOAD_MB = 25` says otherwise than "uploads may have 10 MB", to any reader."""
+    """Yield constants that conflict, as `MAX_UPLOAD_MB = 25` does with "uploads may have 10 MB"."""
     amounts = [each for each in parse(sentence, "en").amounts if not each.is_vague]
     if any(each.value in re.findall(r"\d+", code.text.replace("_", "")) for each in amounts):
         return

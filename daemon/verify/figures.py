@@ -1,4 +1,4 @@
-"""Holds the figures of a sentence to their sources.
+"""Checks the figures of a sentence against their sources.
 
 A price or percentage must be the company's own, or be recomputed here from such figures. Any other
 figure may also be the customer's, or be marked by the writer as derived.
@@ -32,7 +32,7 @@ _SHELL_VARIABLE = re.compile(r"\$\d(?![.,]?\d)")
 
 
 class BadFormula(ValueError):
-    """Its message completes "The working…"."""
+    """A fault in the writer's arithmetic. Its message completes "The working…"."""
 
 
 class _Quantity(NamedTuple):
@@ -42,8 +42,10 @@ class _Quantity(NamedTuple):
 
 
 class Formula:
+    """The writer's working for a price or percentage, such as "29 EUR + 2 * 4 EUR"."""
+
     def __init__(self, text: str) -> None:
-        """Raises BadFormula unless the text is arithmetic. It may state its result too."""
+        """Parse arithmetic, which may state its result too. Raise `BadFormula` for other text."""
         if len(text) > _MAX_FORMULA_CHARACTERS:
             raise BadFormula("is too long")
         text = _RATE.sub("", text.translate(_SIGNS).replace(" x ", " * ").replace("100%", "1"))
@@ -54,7 +56,7 @@ class Formula:
         self.counts = [each for each in self._operands if isinstance(each, str)]
 
     def gives(self, price: Price) -> bool:
-        """Tell whether it comes to a price or percentage, as that is rounded. Raises BadFormula."""
+        """Tell whether it comes to a price or percentage, as rounded. May raise `BadFormula`."""
         if not self.prices:
             raise BadFormula("has no price or percentage in it")
         money = [each for each in (*self.prices, price) if each.is_money]
@@ -65,9 +67,7 @@ class Formula:
             result = _evaluate(tree.body, [_quantity(each) for each in reversed(self._operands)])
             claimed = Fraction(price.value)
         except (SyntaxError, ValueError, ZeroDivisionError) as error:
-            raise (
-                error if isinstance(error, BadFormula) else BadFormula("is no sum")
-            ) from None
+            raise (error if isinstance(error, BadFormula) else BadFormula("is no sum")) from None
         is_whole = claimed.denominator == 1
         leeway = Fraction(1, 2 if is_whole else 200 if price.is_money else 20)
         # The working for a percentage may have its own "* 100".
@@ -90,7 +90,7 @@ def _quantity(operand: Price | str) -> _Quantity:
 
 
 def _evaluate(node: ast.expr, operands: list[_Quantity]) -> _Quantity:
-    """Each name in the tree takes the next operand, from the end of the list."""
+    """Evaluate a tree, in which each name takes the next operand from the end of the list."""
     if isinstance(node, ast.Name):
         return operands.pop()
     if not isinstance(node, ast.BinOp):
@@ -173,7 +173,7 @@ class FigureCheck:
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        """A price that only the customer gave is not among these."""
+        """The figures that have a source. A price that only the customer gave is not one."""
         return self._counts.union(price.value for price in self._prices)
 
 

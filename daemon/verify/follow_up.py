@@ -1,4 +1,4 @@
-"""The form that a follow-up must have. The signature is the owner's own, and does not count."""
+"""Checks the form of a follow-up. The signature is the owner's own, and does not count."""
 
 import re
 
@@ -23,7 +23,7 @@ _REPEAT_SHARE = 0.75
 
 
 def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str | None:
-    """`known` has the names, which make no mail specific."""
+    """Say which rule a follow-up breaks, if any. The names in `known` make no mail specific."""
     body = " ".join(line.text for line in reply.lines)
     whole = f"{reply.greeting} {body} {reply.closing}"
     if len(whole.split()) >= WORD_LIMIT:

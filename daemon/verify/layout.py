@@ -1,4 +1,4 @@
-"""Takes a body that a caller wrote apart into a reply's greeting, paragraphs and closing."""
+"""Splits a body that a caller wrote into a reply's greeting, paragraphs and closing."""
 
 import re
 from collections.abc import Collection
@@ -14,7 +14,7 @@ _CLOSING = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+,|(?i:(?:\w+ )?(?:regards|wishes
 
 
 def laid_out(body: str, signature: Collection[str]) -> Reply:
-    """The lines of the `signature` are cut from its end, since a draft is signed once."""
+    """Split a body into a reply, without a closing `signature`, since a draft is signed once."""
     lines = [one_line(line) for line in body.strip().splitlines()]
     while lines and (lines[-1] in signature or not lines[-1].strip("-– ")):
         lines.pop()

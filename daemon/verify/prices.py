@@ -25,7 +25,7 @@ class Price:
     units: frozenset[str]
     """The currencies that it may be in, or "%". Cents name none."""
     span: tuple[int, int] = (0, 0)
-    """Where its number stands."""
+    """The start and end of its number in the text."""
     written: str = ""
     """Its number and its unit, as the text has them."""
 

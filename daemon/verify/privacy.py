@@ -35,9 +35,9 @@ _EVERYDAY = (
 class Privacy:
     read: Sequence[Passage]
     theirs: str
-    """What the person wrote or knows, so that it is no news to them."""
+    """The text that the person wrote or knows, and that is no news to them."""
     opinions: str = ""
-    """What the owner's notes say of them."""
+    """The owner's private remarks on the person."""
 
     def leak_in(self, claim: Claim) -> str | None:
         """Say what private text a sentence holds, whatever it quotes: a greeting can leak too."""
@@ -64,7 +64,7 @@ class Privacy:
         return any(each not in self._public for each in terms + _PROGRAM_TEXT.findall(words))
 
     def _repeats_code(self, line: str) -> bool:
-        """Spaces, signs and letter case do not count, since they would be the first disguise."""
+        """Tell whether a line repeats the code, even disguised by spaces, signs or letter case."""
         said, words = _letters_and_digits(line), set(re.findall(r"\w+", line))
         return not words.isdisjoint(self._names) or any(each in said for each in self._texts)
 

@@ -27,7 +27,7 @@ def claim_of(sentence: Sentence, passages: Sequence[Passage], *, is_command: boo
 
 
 def find_quote(quote: Quote, passages: Sequence[Passage]) -> Quoted | None:
-    """Look in the passage that it names, then in the rest: a writer may be one number out."""
+    """Find a quote in the passage that it names, or else in another: writers misnumber them."""
     named = dict(enumerate(passages, 1)).get(quote.passage)
     ordered = sorted(passages, key=lambda passage: passage != named)
     found = next(filter(None, (locate(quote.text, passage) for passage in ordered)), None)

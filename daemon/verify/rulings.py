@@ -24,25 +24,25 @@ _DEFAULT_REASONS = {
 class Ruling:
     claim: Claim
     objection: str | None
-    """Why it is struck, if it is."""
+    """The reason why the claim is struck, if it is."""
     verdict: Verdict | None
     dispute: Dispute | None = None
 
     @property
     def finding(self) -> Finding | None:
-        """What the checker found it to be, unless it is struck."""
+        """The checker's finding, unless the claim is struck."""
         return self.verdict.finding if self.verdict and not self.objection else None
 
     @property
     def is_a_fact(self) -> bool:
-        """It stands, and not as mere courtesy."""
+        """Whether the claim passed as a fact, and not as mere courtesy."""
         return self.finding in ("supported", "common_knowledge")
 
 
 @dataclass(frozen=True)
 class Judgement:
     rulings: list[Ruling]
-    """One for each claim, in their order."""
+    """One ruling for each claim, in their order."""
     omitted: Sequence[str]
     """The parts of the owner's note for this draft that the text leaves out."""
 
@@ -51,11 +51,11 @@ class Judgement:
 class Verifier:
     checker: Checker
     docs: Searchable | None
-    """Searched for passages that disagree with a quote."""
+    """The docs, which are searched for passages that conflict with a quote."""
     company: str = ""
     """The owner's name and what they sell."""
     person: str = ""
-    """Whom the text is for."""
+    """The person whom the text is for."""
     opinions: str = ""
     """The owner's private remarks on the person, of which no line may have a word."""
 
@@ -79,7 +79,7 @@ class Verifier:
         return Judgement(rulings, answer.omitted)
 
     def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
-        """Of a long quote, only what the sentence says again can put it in dispute."""
+        """Return the conflicts with those sentences of its quotes that a claim restates."""
         if claim.role != "sentence" or len(claim.text) > MAX_SENTENCE_CHARACTERS:
             return []
         quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
@@ -88,7 +88,7 @@ class Verifier:
 
 
 def _with_cited_quotes(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
-    """Of a sentence's candidates, keep those that the checker named, or else the nearest."""
+    """Keep the candidate quotes that the checker named, or else the nearest."""
     if not claim.has_candidates:
         return claim
     numbers = verdict.rests_on if verdict else []

@@ -1,4 +1,4 @@
-"""Keeps those sentences of a reply that hold and still read as a whole."""
+"""Keeps the sentences of a reply that pass and still read as a whole."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -28,7 +28,7 @@ class Line:
     text: str
     sources: tuple[Quoted, ...] = ()
     finding: Finding | None = None
-    """None if the owner released it unchecked."""
+    """The checker's finding, or None if the owner released the line unchecked."""
     derived: tuple[Derived, ...] = ()
 
 
@@ -44,13 +44,13 @@ class Block:
 
 @dataclass(frozen=True)
 class VerifiedReply:
-    """Only this module makes one, and a draft is rendered from nothing else."""
+    """A reply that passed. Only this module makes one, and drafts come from nothing else."""
 
     greeting: str
     blocks: tuple[Block, ...]
     closing: str
     subject: str = ""
-    """For a follow-up that starts a thread."""
+    """The subject of a follow-up that starts a thread."""
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -64,7 +64,7 @@ class VerifiedReply:
 @dataclass(frozen=True)
 class Verification:
     kept: VerifiedReply
-    """What passed, which may be no more than a greeting and a closing."""
+    """The lines that passed, which may be no more than a greeting and a closing."""
     is_useful: bool
     strikes: tuple[Strike, ...] = ()
     disputes: tuple[Dispute, ...] = ()
@@ -134,7 +134,7 @@ def with_holding_sentences(
 
 
 def verify_whole(reply: Reply, judge: Callable[[list[str]], list[Ruling]]) -> Verification:
-    """Check a body that a caller wrote. It is theirs to mend, so it stands whole or not at all.
+    """Check a body that a caller wrote. It passes whole or not at all, since they can fix it.
 
     `judge` returns a ruling on each sentence, and may add one on the subject.
     """
@@ -199,7 +199,7 @@ def _line(ruling: Ruling) -> Line:
 
 
 def _struck(rulings: Mapping[int, Ruling], layout: Layout) -> dict[int, str]:
-    """Return the reason for each line that goes. Go on until what remains reads as a whole."""
+    """Return the reason for each struck line, including those that depend on a struck one."""
     struck = {number: each.objection for number, each in rulings.items() if each.objection}
     while more := _dangling(rulings, layout, struck.keys()) - struck.keys():
         struck |= dict.fromkeys(more, _DEPENDS_ON_STRUCK)
@@ -242,6 +242,6 @@ def _questions_addressed(rulings: Iterable[Ruling]) -> tuple[set[int], set[int]]
 
 
 def _has_unasked_content(reply: VerifiedReply, brief: Brief) -> bool:
-    """Tell whether it has something to say that no question asked for."""
+    """Tell whether a reply has something to say that no question asked for."""
     has_a_point = brief.instruction or brief.corrections or brief.follow_up
     return any(has_a_point or passage.kind is PassageKind.ERROR for passage in reply.passages)

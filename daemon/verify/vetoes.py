@@ -53,7 +53,7 @@ class Vetoes:
         return self._figures.unsourced_figure(claim)
 
     def _is_sourced_markup(self, markup: str) -> bool:
-        """Japanese names a button in square brackets."""
+        """Tell whether a source has this markup. Japanese names a button in square brackets."""
         label = markup.strip("[]")
         return markup in self._literals or (not label.isascii() and label in self._shown)
 
@@ -73,6 +73,8 @@ class Vetoes:
 
 
 class _LinkCheck:
+    """Checks a sentence's links, hosts and addresses against those that the company has given."""
+
     def __init__(self, review: Review) -> None:
         self._review = review
 
@@ -90,7 +92,7 @@ class _LinkCheck:
         return sorted((links | addresses) - self._published)
 
     def _is_allowed_in_command(self, link: str) -> bool:
-        """A command may use an example host, or its own path on a host of the docs' commands."""
+        """Allow an example host, or any path on a host that the docs' commands use."""
         is_known = _is_an_example(link) or _host_of(link) in self._hosts_in_commands
         return _is_local(link) or (is_known and not _DISGUISE.search(link))
 
@@ -114,7 +116,7 @@ def _is_an_example(link: str) -> bool:
 
 
 def _is_local(link: str) -> bool:
-    """Tell whether it leads to the reader's own machine or network, or to a shell variable."""
+    """Tell whether a link leads to the reader's own machine or network, or to a shell variable."""
     host = _host_of(link)
     if _DISGUISE.search(link):
         return False
