@@ -5,7 +5,7 @@ import re
 from draftd.daemon.parts import Parts
 from draftd.daemon.reading import addresses
 from draftd.daemon.steering.saved_answers import answers_beginning, remove_answers, save_answer
-from draftd.daemon.verify.rivals import disputes
+from draftd.daemon.verify.conflicts import disputes
 from draftd.errors import DraftdError
 from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage

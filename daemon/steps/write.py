@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.parts import Engine, Skill
 from draftd.daemon.research.research import Research
+from draftd.daemon.verify.conflicts import disputes
 from draftd.daemon.verify.follow_up import fault_of_form
 from draftd.daemon.verify.quoting import find_quote
-from draftd.daemon.verify.rivals import disputes
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import (
     Line,
