@@ -11,13 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
 
-from draftd.daemon.config.servers import (
-    Connection,
-    DeskSettings,
-    EvidenceServers,
-    Section,
-)
-from draftd.daemon.config.table import Table, setting
+from draftd.daemon.config.servers import Connection, DeskSettings, EvidenceServers, Section
 from draftd.daemon.config.values import (
     Address,
     ConfidentialUrl,
@@ -31,9 +25,11 @@ from draftd.daemon.config.values import (
     Patterns,
     Port,
     ServerUrl,
+    Table,
     TimeOfDay,
     WebAddress,
     YearFirst,
+    setting,
 )
 from draftd.daemon.reading.types import Identity
 from draftd.providers.network import confidential_url, is_loopback
@@ -167,7 +163,7 @@ class MailboxSettings(Table):
     )
 
     @model_validator(mode="after")
-    def _has_what_its_kind_needs(self) -> Self:
+    def _check_settings_for_kind(self) -> Self:
         for key in _NEEDED_BY_KIND[self.kind]:
             if getattr(self, key) is None:
                 raise ValueError(f'add mailbox.{key}, which kind = "{self.kind}" needs')
@@ -179,7 +175,7 @@ class MailboxSettings(Table):
 
     @property
     def backlog_days(self) -> int | None:
-        """How far back a first run looks. None is all the way: an export is old by nature."""
+        """The days that a first run looks back. None is no limit, since an export is old mail."""
         if self.first_run_days is None and self.kind != "files":
             return FIRST_RUN_DAYS
         return self.first_run_days
@@ -223,7 +219,7 @@ class Model(Table):
     )
 
     @model_validator(mode="after")
-    def _knows_its_server(self) -> Self:
+    def _check_base_url(self) -> Self:
         if self.engine == "openai" and self.base_url is None:
             raise ValueError('add model.base_url, which engine = "openai" needs')
         return self
@@ -238,7 +234,7 @@ class Model(Table):
 
 
 class DocsEntry(Table):
-    """Files, which may say where they are published; or without a path, a site."""
+    """A source of docs: files, with any URL at which they are published, or a site."""
 
     path: LocalPath | None = None
     url: WebAddress | None = None
@@ -246,13 +242,13 @@ class DocsEntry(Table):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_or_url_alone(cls, value: object) -> object:
+    def _expand_shorthand(cls, value: object) -> object:
         if isinstance(value, str):
             return {"url" if "://" in value else "path": value}
         return value
 
     @model_validator(mode="after")
-    def _can_be_trusted(self) -> Self:
+    def _check_site_settings(self) -> Self:
         if self.path is None:
             confidential_url(self.url or "")  # or anyone on the way could write the docs
         elif self.exclude:
@@ -266,7 +262,7 @@ class CodeEntry(Table):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_alone(cls, value: object) -> object:
+    def _expand_shorthand(cls, value: object) -> object:
         if isinstance(value, str) and re.search(r"://|^git@", value):
             raise ValueError("clone it, and give the folder")
         return {"path": value} if isinstance(value, str) else value
@@ -378,7 +374,7 @@ class Config(Table):
     attachments: dict[Line, FileOrUrl] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _sections_are_allowed(self) -> Self:
+    def _check_report_servers(self) -> Self:
         for section in self.report.section:
             self.server_of(section)
         return self

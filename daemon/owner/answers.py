@@ -7,7 +7,7 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import RemoveAnswers, SaveAnswer
 from draftd.daemon.core.saved_answers import answers_beginning, saved_answers
 from draftd.daemon.reading import addresses
-from draftd.daemon.verify.rivals import disputes
+from draftd.daemon.verify.conflicts import disputes
 from draftd.errors import DraftdError
 from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.evidence.source import Passage

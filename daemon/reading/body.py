@@ -1,11 +1,12 @@
-"""A message's whole text, quotes included, and the names of what is attached to it."""
+"""Extracts a message's content: its whole text, quotes included, and its attachments' names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from draftd.daemon.reading import headers, limits, markup
-from draftd.daemon.reading.mime import Part, without_wrapping
+from draftd.daemon.reading.addresses import Named
+from draftd.daemon.reading.mime import Part, without_smime_wrapping
 from draftd.daemon.reading.text import paragraphs, printable
 from draftd.providers.decoding import decode
 
@@ -22,13 +23,37 @@ class Body:
     attachments: tuple[str, ...] = ()
     is_cut: bool = False
     has_added_part: bool = False
-    """It was put together from texts of which one may be a gateway's, a list's or a mail app's."""
+    """Whether it joins several texts, of which a gateway, a list or an app may have added one."""
     links: int = 0
 
 
-def body(message: Part) -> Body:
-    message = without_wrapping(message)
-    reader = _Reader(leaves := list(message.leaves()))
+@dataclass(frozen=True)
+class MailContent:
+    """What someone wrote, whether it came as a mail of its own or inside a forward."""
+
+    subject: str
+    body: Body
+    senders: Named = field(default_factory=list)
+    reply_to: Named = field(default_factory=list)
+    thread: tuple[str, ...] = ()
+    """The references and then the id of a mail that was forwarded as an attachment."""
+    is_inline: bool = False
+    """Whether it was forwarded as text, where nothing marks the forwarder's own words below it."""
+
+    @property
+    def text(self) -> str:
+        """The whole text, with quotes and signature."""
+        return self.body.text
+
+
+def content_of(message: Part) -> MailContent:
+    senders, reply_to = headers.named(message, "from"), headers.named(message, "reply-to")
+    return MailContent(headers.subject(message), _body(message), senders, reply_to)
+
+
+def _body(message: Part) -> Body:
+    message = without_smime_wrapping(message)
+    reader = _BodyReader(leaves := list(message.leaves()))
     text = reader.text_of(message)
     decorations = {image for page in reader.pages.values() for image in page.decorations}
     return Body(
@@ -40,12 +65,12 @@ def body(message: Part) -> Body:
     )
 
 
-class _Reader:
-    """Puts the text parts together, and notes what it meets on the way."""
+class _BodyReader:
+    """Joins a message's text parts, and records whether any was cut or added."""
 
     def __init__(self, leaves: list[Part]) -> None:
         self.is_cut = self.has_added_part = False
-        self.pages: dict[Part, markup.Page] = {}
+        self.pages: dict[Part, markup.RenderedHtml] = {}
         tags_left = limits.MAX_HTML_TAGS
         for part in leaves:
             if _is_text(part) and part.get_content_type() == "text/html":
@@ -66,7 +91,9 @@ class _Reader:
             return ""
         if part.get_content_subtype() == "alternative":
             plain_first = sorted(part.children, key=lambda p: p.get_content_type() != "text/plain")
-            texts = _to_read([text for text in map(self.text_of, plain_first) if text.strip()])
+            texts = _choose_alternatives(
+                [text for text in map(self.text_of, plain_first) if text.strip()]
+            )
             self.has_added_part |= len(texts) > 1
             return "\n\n".join(texts)
         # Apple Mail goes on with the text after each attachment.
@@ -80,7 +107,7 @@ class _Reader:
         return decode(data[:limit], part.parameter("charset"))
 
 
-def _to_read(alternatives: list[str]) -> list[str]:
+def _choose_alternatives(alternatives: list[str]) -> list[str]:
     """Prefer plain text, which marks quotes best, unless it lacks words that mail apps show.
 
     If the two have little in common, one is a stub. Nothing tells which, so both are read.
@@ -99,7 +126,7 @@ def _to_read(alternatives: list[str]) -> list[str]:
 
 
 def _unflow(text: str, *, delete_space: bool) -> str:
-    """Joins the lines that the sender's app wrapped (RFC 3676, section 4)."""
+    """Join the lines that the sender's app wrapped (RFC 3676, section 4)."""
     pieces: list[str] = []
     open_depth = None
     for line in text.splitlines():

@@ -1,4 +1,4 @@
-"""Who is on the owner's side."""
+"""Tells the owner, colleagues and relays from outsiders, by address."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -36,17 +36,17 @@ class Company:
         return address in self._addresses or untagged(address) in self._addresses
 
     def is_insider(self, address: str) -> bool:
-        """The owner or a colleague."""
+        """Tell whether an address is the owner's or a colleague's."""
         return (
-            self.is_owner(address) or _domain(address) in self._domains or self._is_listed(address)
+            self.is_owner(address) or _domain(address) in self._domains or self._is_in_team(address)
         )
 
     def is_teammate(self, address: str) -> bool:
         return self.is_insider(address) and self.can_be_answered(address)
 
     def may_be_the_owner(self, address: str) -> bool:
-        """Tell whether it can be a catch-all address of the owner's domain."""
-        return _domain(address) in self._domains and not self._is_listed(address)
+        """Tell whether an address can be a catch-all of the owner's domain."""
+        return _domain(address) in self._domains and not self._is_in_team(address)
 
     def is_relay(self, address: str) -> bool:
         return matches(address, self._relays)
@@ -57,7 +57,7 @@ class Company:
     def is_outsider(self, address: str) -> bool:
         return not self.is_insider(address) and not self.is_relay(address)
 
-    def _is_listed(self, address: str) -> bool:
+    def _is_in_team(self, address: str) -> bool:
         return matches(address, self._team)
 
 

@@ -6,9 +6,9 @@ from itertools import takewhile
 from textwrap import dedent
 
 from draftd.daemon.reading import addresses, headers, subjects
+from draftd.daemon.reading.body import MailContent, content_of
 from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
 from draftd.daemon.reading.company import Company
-from draftd.daemon.reading.letter import Letter, letter
 from draftd.daemon.reading.mime import Part
 from draftd.daemon.reading.text import one_line
 
@@ -16,12 +16,14 @@ _QUOTE_MARK = re.compile(r"^> ?")
 _ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
 
 
-def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
-    """The mail inside, without senders if they cannot be made out. None if this is no forward."""
-    if not _is_handed_in(message, outer, company) or subjects.is_a_reply(outer.subject):
+def forwarded(message: Part, outer: MailContent, company: Company) -> MailContent | None:
+    """Return the forwarded mail, or None if this is no forward. Its senders may be unknown."""
+    if not _is_from_insider_to_owner(message, outer, company) or subjects.is_a_reply(outer.subject):
         return None
     prefix = subjects.FORWARD.match(outer.subject)
-    unknown = Letter(outer.subject[prefix.end() if prefix else 0 :], outer.body, is_inline=True)
+    unknown = MailContent(
+        outer.subject[prefix.end() if prefix else 0 :], outer.body, is_inline=True
+    )
     inline = _inline(message, unknown, company, announced=bool(prefix))
     inner = inline or _attached(message, unknown)
     if inner is None:
@@ -32,7 +34,7 @@ def forwarded(message: Part, outer: Letter, company: Company) -> Letter | None:
     return None if any(author in recipients for author in authors) else inner
 
 
-def _is_handed_in(message: Part, outer: Letter, company: Company) -> bool:
+def _is_from_insider_to_owner(message: Part, outer: MailContent, company: Company) -> bool:
     match outer.senders:
         case [sender] if sender and company.is_owner(sender.address):
             # What the owner forwards to others is just sent mail.
@@ -44,7 +46,9 @@ def _is_handed_in(message: Part, outer: Letter, company: Company) -> bool:
             return False
 
 
-def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool) -> Letter | None:
+def _inline(
+    message: Part, unknown: MailContent, company: Company, *, announced: bool
+) -> MailContent | None:
     lines = lines_of(unknown.text)
     unquoted = [_QUOTE_MARK.sub("", line) for line in lines]
     # Only the first counts: any later one belongs to the earlier mail's own history.
@@ -68,19 +72,22 @@ def _inline(message: Part, unknown: Letter, company: Company, *, announced: bool
 
 
 def _looks_forwarded(citation: Citation, message: Part) -> bool:
-    """Outlook prints the same headers in a reply, but a reply names its parent."""
+    """Tell a forward from a reply. Outlook prints headers in both, but a reply names its parent."""
     bare_headers = not citation.is_attribution and not headers.references(message)
     return citation.says_forwarded or (bare_headers and citation.is_certain)
 
 
 def _has_unread_headers(note: list[str], company: Company) -> bool:
-    """Headers in an unknown language would pass for the note, and an older mail for the forward."""
+    """Tell whether the forwarder's note holds an outsider's headers in an unknown language.
+
+    Those would pass for the note, and an older mail for the forward.
+    """
     named = addresses.in_text("\n".join(filter(_ADDRESS_FIELD.fullmatch, note)))
     return any(one is None or company.is_outsider(one.address) for one in named)
 
 
 def _below(lines: list[str], citation: Citation) -> str:
-    """The cited mail's text. If it is set as a quote, what follows that is the colleague's."""
+    """Return the cited mail's text. If it is set as a quote, the rest is the colleague's."""
     below = lines[next_filled(lines, citation.end) :]
     if below and below[0].startswith(">"):
         quote = takewhile(lambda line: line.startswith(">") or not line, below)
@@ -89,19 +96,19 @@ def _below(lines: list[str], citation: Citation) -> str:
 
 
 def _without_signature_of(message: Part, text: str) -> str:
-    """Gmail puts the forwarder's signature below the mail that they forward."""
+    """Remove the forwarder's signature, which Gmail puts below the forwarded mail."""
     words, delimiter, signature = text.rpartition("\n--\n")
     marks = [mark for one in headers.parties(message, "from") for mark in (one.name, one.address)]
     return words if delimiter and any(mark in signature for mark in marks if mark) else text
 
 
-def _attached(message: Part, unknown: Letter) -> Letter | None:
+def _attached(message: Part, unknown: MailContent) -> MailContent | None:
     match [part for part in message.leaves() if part.get_content_type() == "message/rfc822"]:
         case []:
             return None
         case [part] if part.children and "from" in part.children[0]:
             inner = part.children[0]
             thread = headers.thread(*headers.references(inner), headers.message_id(inner))
-            return replace(letter(inner), thread=thread)
+            return replace(content_of(inner), thread=thread)
         case _:
             return unknown

@@ -1,4 +1,4 @@
-"""HTML as its reader sees it.
+"""Renders HTML as the text that its reader sees.
 
 Quoted blocks come out marked with ">", as in plain text, so one set of rules serves both.
 """
@@ -28,7 +28,7 @@ _LOGO_PIXELS = {"width": 300, "height": 100}
 
 
 @dataclass(frozen=True)
-class Page:
+class RenderedHtml:
     text: str
     decorations: frozenset[str]
     """The Content-IDs of images that say nothing new: logos, icons, and those in quotes."""
@@ -36,13 +36,13 @@ class Page:
     is_cut: bool
 
 
-def render(html: str, max_tags: int = MAX_HTML_TAGS) -> Page:
+def render(html: str, max_tags: int = MAX_HTML_TAGS) -> RenderedHtml:
     renderer = _Renderer()
     parser = etree.HTMLParser(target=renderer, encoding="utf-8", huge_tree=True)
     within_limit = "<".join(html.split("<", max_tags)[:max_tags])
     parser.feed(within_limit.encode("utf-8", "replace") or b" ")
     parser.close()
-    return Page(
+    return RenderedHtml(
         "\n".join(renderer.lines),
         frozenset(renderer.decorations),
         len(renderer.links),
@@ -52,7 +52,7 @@ def render(html: str, max_tags: int = MAX_HTML_TAGS) -> Page:
 
 @dataclass(frozen=True)
 class _Context:
-    """What an element hands down to those inside it."""
+    """The state that an element hands down to those inside it."""
 
     hidden: bool = False
     tiny: bool = False
@@ -80,7 +80,7 @@ class _Context:
 
 
 class _Renderer:
-    """Takes the parser's events. No tree is built, so depth costs nothing."""
+    """Turns the parser's events into lines. No tree is built, so depth costs nothing."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []

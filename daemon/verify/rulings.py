@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from draftd.daemon.verify.conflicts import Dispute, disputes
 from draftd.daemon.verify.privacy import Privacy
-from draftd.daemon.verify.rivals import Dispute, disputes
+from draftd.daemon.verify.quoting import narrowed
 from draftd.daemon.verify.vetoes import Vetoes
 from draftd.prompts.check import Finding, Verdict
 from draftd.providers.engines.engine import Checker, Claim, Review
-from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, one_line
+from draftd.providers.evidence.quotes import one_line
 from draftd.providers.evidence.source import Searchable
-from draftd.providers.text import MAX_SENTENCE_CHARACTERS, bearing_on
+from draftd.providers.text import MAX_SENTENCE_CHARACTERS
 
-_MAX_RIVALS = 3
-_WITHOUT_A_REASON = {
+_MAX_CONFLICTS = 3
+_DEFAULT_REASONS = {
     "unsupported": "it does not follow from its source",
     "promise": "it makes a promise, or claims that something was done",
 }
@@ -23,25 +24,25 @@ _WITHOUT_A_REASON = {
 class Ruling:
     claim: Claim
     objection: str | None
-    """Why it is struck, if it is."""
+    """The reason why the claim is struck, if it is."""
     verdict: Verdict | None
     dispute: Dispute | None = None
 
     @property
     def finding(self) -> Finding | None:
-        """What the checker found it to be, unless it is struck."""
+        """The checker's finding, unless the claim is struck."""
         return self.verdict.finding if self.verdict and not self.objection else None
 
     @property
     def is_a_fact(self) -> bool:
-        """It stands, and not as mere courtesy."""
+        """Whether the claim passed as a fact, and not as mere courtesy."""
         return self.finding in ("supported", "common_knowledge")
 
 
 @dataclass(frozen=True)
 class Judgement:
     rulings: list[Ruling]
-    """One for each claim, in their order."""
+    """One ruling for each claim, in their order."""
     omitted: Sequence[str]
     """The parts of the owner's note for this draft that the text leaves out."""
 
@@ -50,11 +51,11 @@ class Judgement:
 class Verifier:
     checker: Checker
     docs: Searchable | None
-    """Searched for passages that disagree with a quote."""
+    """The docs, which are searched for passages that conflict with a quote."""
     company: str = ""
     """The owner's name and what they sell."""
     person: str = ""
-    """Whom the text is for."""
+    """The person whom the text is for."""
     opinions: str = ""
     """The owner's private remarks on the person, of which no line may have a word."""
 
@@ -74,23 +75,20 @@ class Verifier:
             verdict = verdicts.get(number)
             is_common = verdict is not None and verdict.finding == "common_knowledge"
             veto = privacy.leak_in(claim) or vetoes.against(claim, is_common_knowledge=is_common)
-            rulings.append(_ruling(_as_judged(claim, verdict, review), veto, verdict, own))
+            rulings.append(_ruling(_with_cited_quotes(claim, verdict, review), veto, verdict, own))
         return Judgement(rulings, answer.omitted)
 
     def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
-        """Of a long quote, only what the sentence says again can put it in dispute."""
+        """Return the conflicts with those sentences of its quotes that a claim restates."""
         if claim.role != "sentence" or len(claim.text) > MAX_SENTENCE_CHARACTERS:
             return []
         quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
-        restated = [
-            Quoted(each.passage, tuple(bearing_on(claim.text, each.sentences, BEARING_SENTENCES)))
-            for each in quotes
-        ]
-        return disputes(restated, review.read, self.docs)[:_MAX_RIVALS]
+        restated = [narrowed(each, claim.text) for each in quotes]
+        return disputes(restated, review.read, self.docs)[:_MAX_CONFLICTS]
 
 
-def _as_judged(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
-    """Of a sentence's candidates, keep those that the checker named, or else the nearest."""
+def _with_cited_quotes(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
+    """Keep the candidate quotes that the checker named, or else the nearest."""
     if not claim.has_candidates:
         return claim
     numbers = verdict.rests_on if verdict else []
@@ -108,9 +106,7 @@ def _ruling(
     if veto or verdict is None:
         return Ruling(claim, veto or "the checker gave no verdict on it", verdict)
     if verdict.objects:
-        return Ruling(
-            claim, one_line(verdict.reason) or _WITHOUT_A_REASON[verdict.finding], verdict
-        )
+        return Ruling(claim, one_line(verdict.reason) or _DEFAULT_REASONS[verdict.finding], verdict)
     # A subject has no quotes of its own, and rests on those of the text below it.
     if verdict.finding == "supported" and not claim.sources and claim.role != "subject":
         return Ruling(claim, "it states a fact and quotes nothing", verdict)
