@@ -48,7 +48,9 @@ def _codecs_for(label: str) -> list[str]:
     if in_browsers is None or in_browsers.name == "replacement":  # Python may still know it
         return [label, _MIXED_UTF8]
     special = _CODECS_FOR.get(label) or _CODECS_FOR.get(in_browsers.name)
-    return special or [in_browsers.codec_info.name, "utf-8"]
+    # A charset of one byte a sign takes any bytes, while other text is hardly ever valid UTF-8.
+    order = -1 if in_browsers.name.startswith(("iso-8859", "windows-125", "koi8", "mac")) else 1
+    return special or [in_browsers.codec_info.name, "utf-8"][::order]
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:

@@ -141,6 +141,9 @@ def import_(
         raise DraftdError(f"Nothing was imported. {fault.problem}", remedy=fault.remedy) from None
     if imported.left_out:
         print(printable(f"Columns left out: {', '.join(imported.left_out)}."), file=sys.stderr)
+        print(
+            'If one marks who has opted out, head it "Opt out" and import again.', file=sys.stderr
+        )
     if rows_left_out := imported.nameless_rows:
         print(
             f"Rows that name nobody, left out: {_some(map(str, rows_left_out))}.", file=sys.stderr

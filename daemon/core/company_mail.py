@@ -70,7 +70,8 @@ def drafts_to(address: str, context: Context) -> list[CompanyMail]:
 
 def is_by_a_teammate(mail: Mail, company: Company) -> bool:
     """Tell whether a teammate typed it, as far as can be known, and sent it to someone outside."""
-    is_typed = not (mail.screened or mail.may_be_automatic or mail.fails_dmarc)
+    is_mailing = mail.may_be_automatic and not mail.references
+    is_typed = not (mail.screened or mail.is_generated or is_mailing or mail.fails_dmarc)
     goes_out = any(company.is_outsider(party.address) for party in (*mail.to, *mail.cc))
     is_theirs = mail.sender is not None and company.is_teammate(mail.sender.address)
     return is_typed and goes_out and is_theirs and mail.route is Route.DIRECT

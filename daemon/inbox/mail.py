@@ -64,7 +64,11 @@ def parse_mail(stored: Stored, context: Context, *, past_a_note: bool = False) -
         mail, refusal = read(head, identity), str(fault)
     if mail.note and not past_a_note:
         mail = replace(mail, person=None, screened=_A_NOTE)
-    audience = audience_of(mail, identity, context.aliases)
+    # An address of the owner's domain that has written to this mailbox is no catch-all.
+    company, written_to = Company(identity), (party.address for party in mail.to)
+    own_domain = (a for a in written_to if company.may_be_the_owner(a) and not company.is_owner(a))
+    team = (*identity.team, *filter(context.store.handled.written_by, own_domain))
+    audience = audience_of(mail, replace(identity, team=team), context.aliases)
     # A sign-in code often stands in the subject.
     is_private = mail.screened and mail.screened.kind in PRIVATE
     # Below a forward, a quote may be of the colleagues' own mail.

@@ -20,6 +20,7 @@ from draftd.state.leads import Lead
 _MAX_UNREAD = 500  # many more could not be read under Gmail's quota
 _SEARCHED = timedelta(days=730)
 _LATEST_SENT = 5
+_OPENING_CHARACTERS = 500
 
 
 def update_lead_from_mail(parsed: ParsedMail, context: Context) -> None:
@@ -92,8 +93,10 @@ def _stop_without_a_model(parsed: ParsedMail, context: Context) -> None:
     # A bounce names the owner too, and others who were on the mail.
     for address in filter(leads.at, parsed.bounced):
         opt_out(address, "mail to them bounced", context.store, context.now())
-    author = _author(parsed) if mail.screened else None
-    if author and leads.at(author) and asks_to_stop(mail.subject, mail.text):
+    is_unseen = mail.screened and mail.screened.kind not in (Screen.BOUNCE, Screen.OWN)
+    author = parsed.sender if is_unseen else None
+    # Further down, a newsletter of theirs tells its own readers how to stop.
+    if author and leads.at(author) and asks_to_stop(mail.subject, mail.text[:_OPENING_CHARACTERS]):
         opt_out(author, ASKED_TO_STOP, context.store, context.now())
 
 

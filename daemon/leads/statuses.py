@@ -3,6 +3,9 @@
 import re
 from enum import IntEnum, auto
 
+UNCLEAR = "unclear"
+"""The first word of the status that an import gives for a cell which may be an opt-out."""
+
 
 class Standing(IntEnum):
     """How firmly a status rules out mail, in rising order."""
@@ -37,7 +40,8 @@ _OPEN = re.compile(
 
 
 def standing_of(status: str) -> Standing:
-    words = _words(status)
+    if (words := _words(status)).startswith(UNCLEAR):
+        return Standing.UNKNOWN
     ruled_out = (standing for standing, pattern in _PATTERNS.items() if pattern.search(words))
     return next(ruled_out, Standing.OPEN if _OPEN.fullmatch(words) else Standing.UNKNOWN)
 

@@ -84,17 +84,19 @@ def leads_in(
     top = list(islice(rest := iter(rows), _TITLE_ROWS))
     at = max(range(len(top)), key=lambda n: len(_fields_in(top[n][1])), default=0)
     header = top[at][1] if top else []
-    fields = _checked(list(map(field_of, header)))
+    _check(list(map(field_of, header)))
     leads, nameless = [], []
     for number, cells in _filled_rows(chain(top[at + 1 :], rest), header):
         try:
-            if lead := _lead(cells, fields, day_first, open_statuses):
+            if lead := _lead(cells, header, day_first, open_statuses):
                 leads.append(lead)
             else:
                 nameless.append(number)
         except DraftdError as fault:
             raise DraftdError(f"Row {number}: {fault.problem}", remedy=fault.remedy) from None
-    left_out = [cell.strip() for cell in header if cell.strip() and not field_of(cell)]
+    left_out = [
+        cell.strip() for cell in header if cell.strip() and field_of(cell) in (None, Field.TAGS)
+    ]
     return Imported(leads, left_out, nameless)
 
 
@@ -121,7 +123,7 @@ def _lines(text: str) -> Iterator[str]:
         yield line[0]
 
 
-def _checked(fields: list[Field | None]) -> list[Field | None]:
+def _check(fields: list[Field | None]) -> None:
     if {Field.NAME, Field.FIRST_NAME, Field.EMAIL}.isdisjoint(fields):
         raise DraftdError(
             "No header row with a name or an email column was found",
@@ -129,7 +131,6 @@ def _checked(fields: list[Field | None]) -> list[Field | None]:
         )
     if twice := next((field for field in _ONLY_ONCE if fields.count(field) > 1), None):
         raise DraftdError(f"Two columns are headed as {twice}", remedy="rename or remove one")
-    return fields
 
 
 def _filled_rows(rows: Iterable[Row], header: Sequence[str]) -> list[Row]:
@@ -144,20 +145,17 @@ def _filled_rows(rows: Iterable[Row], header: Sequence[str]) -> list[Row]:
 
 def _lead(
     cells: Sequence[str],
-    fields: Sequence[Field | None],
+    header: Sequence[str],
     day_first: bool | None,
     open_statuses: Collection[str],
 ) -> Lead | None:
-    if "".join(cells[len(fields) :]).strip():
+    if "".join(cells[len(header) :]).strip():
         raise DraftdError(
             "it has more cells than the header",
             remedy="put a cell that holds the separator in quotes",
         )
-    row = [
-        (field, _unguarded(cell))
-        for field, cell in zip(fields, cells, strict=False)
-        if cell.strip()
-    ]
+    filled = [(heading, cell) for heading, cell in zip(header, cells, strict=False) if cell.strip()]
+    row = [(field_of(heading), _unguarded(cell)) for heading, cell in filled]
 
     def cells_of(wanted: Field) -> list[str]:
         return [cell for field, cell in row if field is wanted]
@@ -169,9 +167,7 @@ def _lead(
         found = standing_of(status)
         return Standing.OPEN if found is Standing.UNKNOWN and status in open_statuses else found
 
-    statuses = [
-        as_line(status).lower() for field, cell in row if (status := status_in(field, cell))
-    ]
+    statuses = (as_line(status_in(heading, _unguarded(cell))).lower() for heading, cell in filled)
     status = max(filter(None, statuses), key=standing, default="new")
     lead = Lead(
         name=as_line(first(Field.NAME) or f"{first(Field.FIRST_NAME)} {first(Field.LAST_NAME)}"),

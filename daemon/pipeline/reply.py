@@ -225,13 +225,16 @@ class ReplyCase(Case):
         """Add what needs the owner whatever else became of the request."""
         history = self.history
         mails = [] if history.is_answered(self.request.message) else history.unanswered
-        asks_in_a_quote = any("?" in each.quoted or "？" in each.quoted for each in mails)
+        # In a reply, a quote without a question is most likely earlier mail.
+        has_own_quote = any(
+            m.quoted and (not m.references or {*m.quoted} & {*"?？"}) for m in mails
+        )
         warnings = {
             "the chatbot's answer is likely wrong, needs a same-day reply": self._bot.corrections,
             "a matching error was found": research and any(e.has_match for e in research.look_ups),
             CUT: any(each.is_cut for each in mails),
-            "it has a question inside a quote, which this engine does not read": (
-                asks_in_a_quote and self.context.engine.skill is not Skill.CAPABLE
+            "it may have a question inside a quote, which this engine does not read": (
+                has_own_quote and self.context.engine.skill is not Skill.CAPABLE
             ),
         }
         if not (found := [warning for warning, applies in warnings.items() if applies]):

@@ -8,10 +8,14 @@ import re
 from draftd.providers.redaction import HIDDEN
 
 _LINK = re.compile(
-    r"(?P<site>\b(?:[a-z][\w+.-]{1,30}+://|www\.)[^\s/?#<>\"]*+)(?P<rest>[^\s<>\"]*+)"
+    r"(?P<site>\b(?:[a-z][\w+.-]{1,30}+://|www\.)[^\s/?#<>\"]*+"
+    r"|(?<![\w@./-])(?:[a-z\d-]{1,63}+\.){1,5}+[a-z]{2,20}+(?=/))(?P<rest>[^\s<>\"]*+)"
 )
 _LINK_PIECE = re.compile(r"(?P<name>(?<=[?&#;])[\w.-]{1,40}+=)?(?P<value>[\w%+~.=-]*[\w%+=-])")
-_SECRET_NAME = re.compile(r"token|code|key|otp|secret|pass|auth|sig|ticket|nonce|hash|reset", re.I)
+_SECRET_NAME = re.compile(
+    r"(?:token|code|key|otp|secret|pass(?:word)?|auth|sig(?:nature)?|ticket|nonce|hash|reset)=",
+    re.I,
+)
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 # Where a random string changes its kind of character, which words and names seldom do.
 _CHARACTER_CLASS_CHANGE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]|(?<=[a-z])[A-Z](?![a-z]{2})")
@@ -23,23 +27,26 @@ _LAST_WORD = re.compile(r"(?:^|(?<=[:：]))[ *]*+(?P<value>[A-Za-z\d+/=_-]{12,}+
 
 _CODE = re.compile(
     r"(?<![A-Za-z\d#/€$£+.,-])(?:G-)?"
-    r"(?:\d{3,4}[ -]\d{3,4}|\d{4,8}|\d(?: \d){5}|(?=[A-Z-]{0,9}\d)[A-Z\d]{3,5}-?[A-Z\d]{3,5})"
+    r"(?:\d{3,4}[ -]\d{3,4}|\d{4,8}|\d(?: \d){5}|(?=[A-Z-]{0,9}\d)[A-Z\d]{3,5}-?[A-Z\d]{3,5}"
+    r"|[A-Z]{3,4}-[A-Z]{3,4}|[a-z]{2,12}(?:-[a-z]{2,12}){3,5})"
     r"(?![A-Za-z\d/%€]|[.,:-]\d| \d)"
 )
 _CODE_WORD = re.compile(
-    r"(?<![a-z])(?:c[oó]d(?:ice|igo|i|ul)?|otp|pin|tan|2fa|cv[cv])(?![a-z])"
-    r"|(?<!en)(?<!de)(?<!uni)code(?![dsrx])"
-    r"|k[oó]+d|код|κωδικ|קוד|رمز|کد|कोड|รหัส|\bmã\b|[码碼]|コード|(?:認証|確認)番号|코드|인증",
+    r"(?<![a-z])(?:c[oó]d(?:ice|igo|i|ul)?|otp|pin|(?-i:TAN)|2fa|cv[cv]|clave|senha)(?![a-z])"
+    r"|(?<!\ben)(?<!\bde)(?<!\buni)code(?![dsrx])|k[oó]+d(?!a)"
+    r"|passw|contraseña|mot de passe|wachtwoord"
+    r"|код|κωδικ|קוד|رمز|کد|कोड|รหัส|\bmã\b|(?<![号號])[码碼]|コード|(?:認証|確認)番号|코드|인증",
     re.I,
 )
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|\n\n")
 _HARMLESS_CODE = re.compile(
-    r"err(?:or|eur|o)|fehler|fout|ошибк|エラー|错误|오류|status|exit|http|zip|post|area|country"
-    r"|promo|coupon|discount|voucher|product|source|tax|sort|bar|qr",
+    r"err(?:or|eur|o)|fail|fehler|fout|ошибк|エラー|错误|오류|status|exit|http|zip|post|area"
+    r"|country|promo|coupon|discount|voucher|product|source|tax|sort|bar|qr",
     re.I,
 )
 _CARD = re.compile(
-    r"(?<![\d/-])(?<!\d )"
-    r"(?:\d{13,19}|\d{4}(?P<gap>[ .-])\d{4,6}(?P=gap)\d{4,5}(?:(?P=gap)\d{3,4})?)(?!\d)"
+    r"(?<![\d/-])(?<![A-Z]{2}\d\d )(?<![^/]\d{4} )"  # not the middle of an IBAN
+    r"(?:\d{13,19}|\d{4}[\s.-]\d{4,6}[\s.-]\d{4,5}(?:[\s.-]\d{3,4})?)(?!\d)"
 )
 _CHARS_BEFORE, _CHARS_AFTER = 100, 40
 
@@ -98,8 +105,14 @@ def _is_a_code(found: re.Match[str], subject: str) -> bool:
         return False
     if stands_alone:
         return digits == 6 == len(re.sub(r"\W", "", found[0])) or _names_a_code(before + subject)
-    if digits >= 6:
-        return _names_a_code(f"{before} {after}")
+    ends_its_clause = not re.match(r" [a-z]", right)
+    if digits >= 6 and (ends_its_clause or not re.search(r"\w", left)):
+        return _names_a_code(f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}")
+    if digits >= 6:  # as in "use code 481516 to sign in", but not "our code sends 250000 rows"
+        is_named = _names_a_code(" ".join(left.split()[-1:])[-25:]) or _names_a_code(right)
+        return is_named or (_names_a_code(left) and bool(re.search(r"(?::|\bis) *$", left)))
+    if not digits and not ends_its_clause:
+        return False
     # A shorter number may be a year or a price, so the word has to lead right up to it.
     return _names_a_code(" ".join(left.split()[-2:])[-25:])
 

@@ -33,7 +33,7 @@ _FOOTER = re.compile(
     r"|.*\bhttps?://[^/\s]{1,100}+/(?:wp-)?admin\b)",
     re.I,
 )
-_ANY_FIELD = re.compile(r"[\s*]*+[^\s:：][^:：]{0,40}(?:[:：](?!//)|  )|[-_=]{2}")
+_ANY_FIELD = re.compile(r"[\s*]*+[^\s:：][^:：]{0,40}(?:[:：](?!//)|  )|[-_=]{2}|[\w.-]++=")
 _RULE = re.compile(r"[-_=\s]*+")
 _PERSONAL = re.compile(r"\?$|\b(?:I|[Mm]y)\s")
 
@@ -66,11 +66,14 @@ def form(text: str) -> Form:
     senders = (one for value in emails for one in addresses.in_field(value))
     words, is_closed = _message(lines, fields, message) if message else ("", False)
     has_a_field = any(map(_ANY_FIELD.match, words.split("\n")))
+    ends_in_prose = words.endswith((".", "?", "!", "。", "？"))  # which a field's value seldom does
     return Form(
         senders=addresses.distinct(senders) if emails else None,
         name=next(iter(_values(fields, "name")), ""),
         message=words,
-        is_bounded=bool(words) and not has_a_field and (is_closed or "\n" not in words),
+        is_bounded=bool(words)
+        and not has_a_field
+        and ("\n" not in words or (is_closed and ends_in_prose)),
     )
 
 

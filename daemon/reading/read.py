@@ -10,7 +10,7 @@ from draftd.daemon.reading.mime import parse
 from draftd.daemon.reading.notes import note_in
 from draftd.daemon.reading.person import authorship_of, groups_of
 from draftd.daemon.reading.quotes import quoted_words
-from draftd.daemon.reading.screen import may_be_automatic, screen
+from draftd.daemon.reading.screen import generated_reason, may_be_automatic, screen
 from draftd.daemon.reading.types import Identity, Mail
 
 
@@ -21,6 +21,8 @@ def read(raw: bytes, identity: Identity) -> Mail:
     authorship = authorship_of(message, outer, company, fails_dmarc=is_forged)
     content = authorship.content
     subject, body = content.subject, content.body
+    text = without_credentials(authorship.text, subject)
+    is_whole = text == authorship.text and not body.has_added_part
     return Mail(
         key=key(message),
         message_id=headers.message_id(message),
@@ -34,14 +36,15 @@ def read(raw: bytes, identity: Identity) -> Mail:
         doubt=authorship.doubt,
         route=authorship.route,
         subject=without_credentials(subject),
-        text=without_credentials(authorship.text, subject)[:MAX_TEXT_CHARS].strip(),
+        text=text[:MAX_TEXT_CHARS].strip(),
         attachments=body.attachments,
         screened=screen(message, authorship, identity, fails_dmarc=is_forged),
         note=None if is_forged else note_in(message, outer.text, company),
         quoted=without_credentials(quoted_words(body.text), subject),
         whole=without_credentials(body.text, subject),
         is_cut=body.is_cut or len(authorship.text) > MAX_TEXT_CHARS,
-        is_quotable=authorship.is_quotable and not content.is_inline and not body.has_added_part,
+        is_quotable=authorship.is_quotable and not content.is_inline and is_whole,
         fails_dmarc=is_forged,
+        is_generated=generated_reason(message) is not None,
         may_be_automatic=may_be_automatic(message, authorship),
     )

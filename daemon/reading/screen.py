@@ -52,14 +52,14 @@ def screen(
 
 def may_be_automatic(message: Part, authorship: Authorship) -> bool:
     return authorship.route is Route.DIRECT and bool(
-        _bulk_reasons(message) or _generated_reason(message)
+        _bulk_reasons(message) or generated_reason(message)
     )
 
 
 def _own_signs(message: Part) -> _Signs:
     """Yield the signs in the owner's mail. `only_to` would hide which of it they really wrote."""
     yield Screen.BOUNCE, bounce_reason(message, "")
-    yield Screen.AUTO_REPLY, _auto_reply_reason(message) or _generated_reason(message)
+    yield Screen.AUTO_REPLY, _auto_reply_reason(message) or generated_reason(message)
     yield Screen.OWN, "your own mail"
 
 
@@ -74,7 +74,7 @@ def _received_signs(message: Part, authorship: Authorship, identity: Identity) -
         if _are_signs_clear(message, authorship, identity):
             yield Screen.BULK, next(iter(_bulk_reasons(message)), None)
             is_reply = "in-reply-to" in message
-            yield Screen.AUTO_REPLY if is_reply else Screen.NOTICE, _generated_reason(message)
+            yield Screen.AUTO_REPLY if is_reply else Screen.NOTICE, generated_reason(message)
     yield Screen.NOTICE, _calendar_reason(message)
     if authorship.person and addresses.takes_no_replies(authorship.person.address):
         yield Screen.NOTICE, "a notice from a no-reply address"
@@ -94,8 +94,9 @@ def _are_signs_clear(message: Part, authorship: Authorship, identity: Identity) 
     # The mail itself may bear out a header that calls it a machine's.
     is_no_reply = any(map(addresses.takes_no_replies, headers.senders(message)))
     is_impersonal = is_no_reply or authorship.content.body.links >= _MANY_LINKS
-    further = [_generated_reason(message), is_impersonal, not is_to_us]
-    return len(_bulk_reasons(message)) + sum(map(bool, further)) > 1
+    # A help desk may add both of these to one typed mail, so together they are one sign.
+    is_tagged = bool(generated_reason(message)) and "list-unsubscribe" not in message
+    return len(_bulk_reasons(message)) + sum([is_tagged, is_impersonal, not is_to_us]) > 1
 
 
 def _ignored_reason(message: Part, authorship: Authorship, identity: Identity) -> str | None:
@@ -129,7 +130,7 @@ def _auto_reply_reason(message: Part) -> str | None:
     return None
 
 
-def _generated_reason(message: Part) -> str | None:
+def generated_reason(message: Part) -> str | None:
     # A mail that a rule forwarded was still written by a person.
     if _keyword(message, "auto-submitted") in ("", "no", "auto-forwarded"):
         return None

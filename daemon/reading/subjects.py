@@ -51,5 +51,6 @@ def topic(subject: str, earlier: Iterable[str] = ()) -> str:
 def _is_a_warning(opener: str, *, is_tag: bool) -> bool:
     """Recognise a gateway's warning. A customer may begin with "Warning:", but not in brackets."""
     if is_tag:
-        return _GATEWAY_WARNING.fullmatch(re.sub(r"\d", "", opener)) is not None
+        is_shouted = opener.startswith("[") and opener.isupper()  # as in any language
+        return is_shouted or _GATEWAY_WARNING.fullmatch(re.sub(r"\d", "", opener)) is not None
     return re.match(r"(?i)ext(?:ern\w*)?\b", opener) is not None

@@ -105,5 +105,7 @@ class Mail:
     is_quotable: bool = True
     """Whether the mail's structure suggests that `text` has nobody else's words."""
     fails_dmarc: bool = False
+    is_generated: bool = False
+    """Whether it says that a program wrote it, which a mailing tool's headers alone do not."""
     may_be_automatic: bool = False
     """Whether it has signs of machine mail, but too few to be screened out."""

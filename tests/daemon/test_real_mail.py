@@ -248,3 +248,30 @@ class TestOnlyOnce:
         phone.relabel_received(2, add=["Redraft"])
         any_office.run()
         assert len(phone.drafts()) == 2
+
+
+def test_a_help_desks_two_headers_are_one_sign(office):
+    headers = {"Auto_Submitted": "auto-generated", "List_Unsubscribe": "<https://desk.example/u>"}
+    assert PRICE in plain_text(drafted(office, mail(**headers)))
+
+
+def test_a_teammates_reply_counts_although_their_mail_tool_tags_it(office, phone):
+    drafted(office, asked := mail())
+    tagged = {"From": KIM, "Cc": SUPPORT, "List_Unsubscribe": "<https://crm.example/u>"}
+    phone.receive(owner.reply_to(asked, "It is 29 EUR.", **tagged))
+    office.run()
+    assert phone.drafts() == []
+
+
+def test_a_known_teammates_address_is_no_catch_all(office, phone):
+    phone.receive(mail("Lunch?", From=KIM))
+    office.run()
+    draft = drafted(office, mail(To=KIM, Delivered_To=OWNER))
+    assert (addresses(draft, "From"), addresses(draft, "Cc")) == ([OWNER], [KIM])
+
+
+@pytest.mark.parametrize("hidden", ["\nLead score\n12 (cold)\n", "lead_score=12 cold"])
+def test_a_forms_field_without_a_colon_is_not_quoted(office, hidden):
+    office.set("mailbox", relays=["forms@site.example"])
+    body = f"Email: {CUSTOMER}\nMessage: What does it cost?\n{hidden}\nSubmitted at: 9:00"
+    assert "cold" not in plain_text(drafted(office, mail(body, From="forms@site.example")))

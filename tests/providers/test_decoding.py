@@ -49,3 +49,8 @@ def test_a_page_may_name_its_own_charset():
 )
 def test_any_bytes_give_text(data, label):
     assert isinstance(decode(data, label), str)
+
+
+@pytest.mark.parametrize("label", ["iso-8859-2", "iso-8859-15", "windows-1251"])
+def test_utf8_is_read_under_the_label_of_any_one_byte_charset(label):
+    assert decode("Größe 79 €".encode(), label) == "Größe 79 €"

@@ -21,7 +21,8 @@ _NOTION_ID = re.compile(r" [\da-f]{32}$")
 _INTERNAL = r"(?:intern(?:al|e[nrs]?|[oa]s?)?|confiden(?:tial|cial|tiel)\w*|vertraulich\w*)"
 _FILLER = (
     r"(?:for|use|only|and|strictly|notes?|docs?|documents?|documentation|pages?|files?|stuff|team"
-    r"|staff|wiki|nur|für|den|gebrauch|notizen|solo|para|uso|usage|\d+)"
+    r"|staff|wiki|nur|für|den|gebrauch|notizen|solo|para|uso|usage|réservé|à|un|alleen|voor"
+    r"|gebruik|\d+)"
 )
 _BUSINESS_TOPICS = (
     r"(?:pric\w+|discounts?|polic\w+|(?:run|play|hand)books?|process\w*|procedures?|guide\w*"
@@ -29,15 +30,16 @@ _BUSINESS_TOPICS = (
 )
 _PLAIN_MARK = re.compile(
     rf"(?:{_FILLER} )*+{_INTERNAL}(?: (?:{_FILLER}|{_BUSINESS_TOPICS}|{_INTERNAL}))*+"
-    r"|.* internal (?:use )?only|private (?:notes|and confidential)"
-    r"|(?:for )?(?:staff|employees?)(?: use| eyes)? only|unpublished|unreleased|wip"
+    r"|.* internal (?:use )?only|\w+ confidential|private (?:notes|and confidential)|社[内外][用秘]"
+    r"|(?:for )?(?:the )?(?:\w+ (?=team))?(?:staff|employees?|team)(?: use| eyes)? only"
+    r"|unpublished|unreleased|wip"
     r"|work in progress|not (?:public|for (?:customers|publication|distribution))"
-    r"|(?:do not|don ?t) (?:publish|share|distribute)"
-    r"(?: this)?(?: externally| outside.*| (?:with|to) (?:customers|clients))?"
+    r"|(?:please )?(?:do not|don ?t) (?:publish|share|distribute)"
+    r"(?: this(?: page| doc\w*)?)?(?: externally| outside.*| (?:with|to) (?:customers|clients))?"
 )
 # As a heading, one of these may name a feature.
 _WEAK_MARK = re.compile(
-    r"drafts?|priv(?:ate?|ée?s?|ad[oa]s?)|entw(?:urf|ürfe)|brouillons?|borrador(?:es)?"
+    r"drafts?|priv(?:ate?|ée?s?|ad[oa]s?)|entw(?:urf|ürfe)|brouillons?|borrador(?:es)?|bozz[ae]"
 )
 _IN_CAPS = re.compile(r"(?<![A-Za-z])(?:INTERNAL|CONFIDENTIAL|DRAFT|WIP)(?![A-Za-z]|[_ ][A-Z]{2})")
 _SEPARATOR = re.compile(r"[\[\](){}:|.,;!]|\s[-–—]+\s|--|__")
@@ -59,7 +61,15 @@ _FLAGS = {
     "noindex",
     "headless",
 }
-_AUDIENCE_KEYS = ("status", "visibility", "audience", "access", "classification")
+_AUDIENCE_KEYS = (
+    "status",
+    "statut",
+    "estado",
+    "visibility",
+    "audience",
+    "access",
+    "classification",
+)
 _UNFINISHED = ("in review", "in progress", "not started", "archived", "staff", "employees")
 _PROPERTY = re.compile(r"(?:^|(?<= ))(?P<name>[A-Z]\w+): (?P<value>(?:(?! [A-Z]\w+: )[^;\n])*)")
 
@@ -81,6 +91,7 @@ def reason_to_skip_name(name: str, *, is_folder: bool) -> str | None:
         is_marked_private(title)
         or re.search(rf" {_INTERNAL}$|^confidential ", words)
         or (is_folder and re.match(rf"(?:\d+ )?{_INTERNAL} ", words))
+        or (is_folder and re.fullmatch(rf"(?:{_WEAK_MARK.pattern}) (?:{_FILLER}|posts?)", words))
         # A page may well be called "drafts", but a folder of that name is the author's own.
         or (any(map(_WEAK_MARK.fullmatch, _pieces(title))) and (is_folder or words != "drafts"))
     )

@@ -104,7 +104,7 @@ def test_an_answer_withdraws_an_unedited_follow_up_and_gets_its_own_draft(office
     follow_up(office)
     office.engine.replies = [reply(sentence())]
     phone.receive(mail())
-    assert [each.action for each in office.run()] == ["drafted"]
+    assert [each.reason_code for each in office.run()] == ["answered", "withdrawn"]
     assert QUESTION not in plain_text(*phone.drafts())
     assert "withdrawn: they have written" in office.log()[-1]["reason"]
 

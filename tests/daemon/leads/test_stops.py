@@ -8,7 +8,7 @@ from draftd.daemon.leads.book import LeadChanges, resume_lead, update_lead
 from draftd.prompts.lead import LeadReview
 from tests.support import owner
 from tests.support.leads import add, follow_up, lead, written
-from tests.support.mails import CUSTOMER, OWNER, ago, from_owner, mail
+from tests.support.mails import CUSTOMER, NEWSLETTER, OWNER, ago, from_owner, mail
 from tests.support.phones import ImapPhone
 from tests.support.scripted import reply, sentence, triage
 
@@ -121,3 +121,10 @@ def test_their_words_outlast_expiry_only_while_a_follow_up_is_to_come(office, ph
     office.ahead += timedelta(days=1)
     office.run()
     assert lead(office).notes == ()
+
+
+@pytest.mark.parametrize("headers", [NEWSLETTER, {"Auto_Submitted": "auto-replied"}])
+def test_a_request_in_screened_mail_counts_too(due, headers):
+    due.phone.receive(mail(STOP, **headers))
+    due.run()
+    assert (follow_up(due), lead(due).status) == ([], "stopped")

@@ -178,6 +178,8 @@ def test_a_date_without_end_is_no_date(typed):
         ("Accepts Email Marketing", "no", "yes"),
         ("Person - Marketing status", "Unsubscribed", "Subscribed"),
         ("Labels", "* myContacts ::: DNC", "Bus Stop"),
+        ("Ne pas contacter", "Oui", "Non"),
+        ("Opt-out", "Ja", "Nee"),
         ("Status", "Closed: Do Not Contact", "Open - Not Contacted"),
     ],
 )
@@ -243,3 +245,19 @@ def test_a_file_past_a_limit_is_refused_before_it_fills_the_memory(row, limit):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 30_000_000
+
+
+@pytest.mark.parametrize(
+    ("heading", "doubtful", "plain"),
+    [
+        ("Do not allow Emails", "Do Not Allow", "Allow"),
+        ("Marketing status", "No consent", "Subscribed"),
+        ("Email Marketing Consent", "Withdrawn", "Yes"),
+        ("Statut", "Perdu", ""),
+        ("Employer", "DNC", "Acme"),
+    ],
+)
+def test_what_may_be_an_opt_out_is_neither_due_nor_stopped(heading, doubtful, plain):
+    rows = f"Personne - E-mail - Travail,Unsubscribe Token,{heading}\n"
+    rows += f"a@x.example,a1,{doubtful}\nb@x.example,b2,{plain}\n"
+    assert [standing_of(each.status) for each in read(rows)] == [Standing.UNKNOWN, Standing.OPEN]

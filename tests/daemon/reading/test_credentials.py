@@ -47,6 +47,14 @@ def test_a_token_in_a_link_is_hidden_wherever_it_stands(link, token):
         ("ab12", "https://shop.example/in?code={}"),
         ("123e4567-e89b-12d3-a456-426614174000", "https://shop.example/verify/{}"),
         ("4242 4242 4242 4242", "Please charge {} 12/29 instead."),
+        ("5555 5555\n5555 4444", "Exp 12/28 {}"),
+        ("481516", "Your one-time password is {}"),
+        ("481516", "Ihr Anmeldecode lautet {}"),
+        ("481516", "Use code {} to sign in."),
+        ("481516", "Your code is {} and expires soon."),
+        ("QXZ-WRT", "Confirmation code: {}"),
+        ("jolly-mango-tiger-lamp", "Your login code is {}"),
+        ("9f8e7d", "shop.example/reset?token={}"),
         ("3782-822463-10005", "Meine Karte: {}"),
         ("5555555555554444", "カード番号は{}です"),
         ("sk_live_" + "a1B2" * 6, "My key {} is refused."),
@@ -76,3 +84,24 @@ def test_what_an_answer_may_depend_on_stays(text):
 
 def test_a_code_in_the_subject_is_hidden_too():
     assert mail(subject="481516 on koodisi").subject == "[hidden] on koodisi"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our code sends 250000 rows a day.",
+        "The export failed with code 80070005.",
+        "No es tan caro, pero falta la factura 20260142.",
+        "Szkoda, faktura 20260142.",
+        "订单号码 20260142",
+        "I changed my code. The invoice is 20260142.",
+        "https://app.example/list?assignee=maria&keyword=night&author=anna",
+        "DE89 3704 0044 0532 0130 00",
+    ],
+)
+def test_a_figure_that_only_stands_near_such_a_word_stays(text):
+    assert without_credentials(text) == text
+
+
+def test_a_text_in_which_something_is_hidden_is_not_quoted():
+    assert not mail("Your code: 481516").is_quotable

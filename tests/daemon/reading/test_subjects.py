@@ -15,6 +15,8 @@ ADDED = [
     "***SPAM***",
     "{Extern}",
     "EXT:",
+    "[ULKOINEN]",
+    "VS:",
 ]
 
 

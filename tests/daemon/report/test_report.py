@@ -128,7 +128,7 @@ def test_what_needs_the_owner_comes_first_with_its_reason_and_nearest_passages(o
     place(office)
     ((raw, _),) = reports(phone)
     assert parsed(raw)["Subject"].endswith(": 1 needs you, 2 drafts")
-    in_order = ["Open one", "left open", "Do you have an API?", PLANS.text, "Drafted one"]
+    in_order = ["Open one", "not answered", "Do you have an API?", PLANS.text, "Drafted one"]
     in_order += ["Skipped one", "within 30 days", "Is there an API?", "$0.00"]
     for text in (plain_text(raw), html_of(raw).get_text()):
         places = [text.index(each) for each in in_order]

@@ -1,4 +1,5 @@
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -26,6 +27,10 @@ class TestGmailOverImap(MailboxContract):
             account = phone.relay.account
             phone.mailbox = lambda **folders: ImapMailbox(account, FolderChoice(**folders))
             yield phone
+
+    def test_answers_are_found_by_their_sender_or_their_thread(self, phone, mailbox):
+        phone.receive = partial(phone.put, "Archive")  # Gmail's All Mail has the inbox too
+        super().test_answers_are_found_by_their_sender_or_their_thread(phone, mailbox)
 
     def test_labels_are_gmails_own_and_nested(self, phone, mailbox, received):
         mailbox.label(received, {Label.URGENT}, set(), star=True)
