@@ -57,7 +57,7 @@ class Fallback(BaseModel):
     text: str = Field(description="A holding sentence that names the question.")
 
 
-class Reply(BaseModel):
+class WriterAnswer(BaseModel, title="Reply"):
     look_ups: list[LookUp] = Field(
         description="What you need before you can reply. Empty if you reply now.",
         json_schema_extra={"maxItems": 6},

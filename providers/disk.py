@@ -9,7 +9,7 @@ from draftd.errors import DraftdError, SetupError
 _MIN_FREE_BYTES = 1024 * 1024
 
 
-def require_room(folder: Path, setting: str) -> None:
+def require_writable(folder: Path, setting: str) -> None:
     """Raise unless files can be written in the folder, which need not exist yet."""
     nearest = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
     if not os.access(nearest, os.W_OK | os.X_OK) or not nearest.is_dir():

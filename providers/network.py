@@ -13,7 +13,7 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def confidential_url(url: str) -> str:
+def require_secure_url(url: str) -> str:
     """Return the URL if it is HTTPS or loopback. Otherwise raise a ValueError with the remedy."""
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?(?:/[^\s?#]*)?", url):
         raise ValueError('give an address such as "https://gateway.example:8443"')
@@ -22,6 +22,6 @@ def confidential_url(url: str) -> str:
     return url
 
 
-def direct_route(url: str) -> dict[str, Any]:
+def http_client_options(url: str) -> dict[str, Any]:
     """Return HTTP client options that follow no redirect, and use no proxy for this machine."""
     return {"follow_redirects": False, "trust_env": not is_loopback(urlsplit(url).hostname)}

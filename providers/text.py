@@ -94,7 +94,7 @@ def topic_stems(text: str) -> frozenset[str]:
     return stems(re.sub(r"\d+", " ", re.sub(r"(?i)\b(?:costs?|how much)\b", "price", text)))
 
 
-def bearing_on(claim: str, candidates: Sequence[str], most: int) -> list[str]:
+def most_relevant_sentences(claim: str, candidates: Sequence[str], most: int) -> list[str]:
     """Return the few sentences that between them hold most of a claim's words, in their order."""
     wanted = left = stems(claim)
     words = {sentence: stems(sentence) for sentence in candidates}

@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["draftd"]):
     from draftd.daemon.config.load import load_config, parse_config
     from draftd.daemon.core.request import audience_of
     from draftd.daemon.leads.tables import as_csv, csv_rows, leads_in
-    from draftd.daemon.pipeline.guard import MAX_CC, guard
+    from draftd.daemon.pipeline.decide import MAX_CC, guard
     from draftd.daemon.pipeline.render import Envelope, render
     from draftd.daemon.reading.bounces import undeliverable
     from draftd.daemon.reading.read import read
@@ -28,13 +28,14 @@ with atheris.instrument_imports(include=["draftd"]):
     from draftd.daemon.verify.verify import VerifiedReply
     from draftd.daemon.verify.vetoes import Vetoes
     from draftd.errors import DraftdError
+    from draftd.evidence import Passage
+    from draftd.printable import one_line
     from draftd.prompts.write import Derived
     from draftd.providers.engines.engine import Claim, Review
     from draftd.providers.engines.wording.checker import fault_in
-    from draftd.providers.engines.wording.comparison import Context
+    from draftd.providers.engines.wording.comparison import SentenceContext
     from draftd.providers.evidence.docs.split import split
-    from draftd.providers.evidence.quotes import locate, one_line
-    from draftd.providers.evidence.source import Passage
+    from draftd.providers.evidence.quotes import locate
     from draftd.providers.evidence.web.page import WebPage
     from draftd.providers.mail import attachments
     from draftd.providers.mcp.records import records
@@ -99,7 +100,7 @@ def grammar(data):
     derived = Derived(figure=sentence, working=source[:200])
     claim = Claim(one_line(sentence), (quote,) if quote else (), derived=(derived,))
     Vetoes(Review((claim,), claim.passages)).against(claim)
-    fault_in(claim, Context())
+    fault_in(claim, SentenceContext())
 
 
 def tool_result(data):

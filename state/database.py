@@ -42,7 +42,7 @@ def open_database(path: Path, schema: str) -> sqlite3.Connection:
             f"{path} cannot be set up ({error.strerror})",
             remedy="set state.dir to a folder that you can write to",
         ) from error
-    with worded_faults(path):
+    with explaining_database_errors(path):
         db = _connect(path)
         try:
             _migrate(db, schema, path)
@@ -55,7 +55,7 @@ def open_database(path: Path, schema: str) -> sqlite3.Connection:
 def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
     """Return a copy in memory, so that whatever is done to it leaves `path` as it was."""
     db = _connect(":memory:")
-    with worded_faults(path):
+    with explaining_database_errors(path):
         if path.exists():
             with closing(_connect(path)) as original:
                 original.backup(db)
@@ -85,7 +85,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def worded_faults(path: Path) -> Iterator[None]:
+def explaining_database_errors(path: Path) -> Iterator[None]:
     """Turn a full disk, a lock or a damaged file into an error that says what to do."""
     try:
         yield

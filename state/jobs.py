@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from pydantic import TypeAdapter
 
 from draftd.state.database import Repository, transaction
-from draftd.state.receipts import ModelCall
+from draftd.usage import ModelCall
 
 LONGEST_WAIT = timedelta(hours=12)
 

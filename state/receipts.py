@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -12,7 +12,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from draftd.errors import DraftdError
+from draftd.evidence import Passage, Strike
 from draftd.state.database import Repository
+from draftd.usage import ModelCall, cost_of
 
 
 class Action(StrEnum):
@@ -68,20 +70,11 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True)
-class Citation:
-    where: str
-    version: str
-    kind: str
-    text: str
-    url: str | None = None
-
-
-@dataclass(frozen=True)
 class Asked:
     text: str
     answered: bool | None
     """Whether the draft answers it, or None if no answer was attempted."""
-    nearest: tuple[Citation, ...] = ()
+    nearest: tuple[Passage, ...] = ()
     terms: tuple[str, ...] = ()
     context: str = ""
     """The context of its search, so that the same search can be made again."""
@@ -90,7 +83,7 @@ class Asked:
 @dataclass(frozen=True)
 class Said:
     text: str
-    sources: tuple[Citation, ...]
+    sources: tuple[Passage, ...]
     finding: str | None = None
     """What the checker took it for: "supported", "common_knowledge", "no_fact" or "holding"."""
     derived: dict[str, str] = field(default_factory=dict)
@@ -99,16 +92,10 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Struck:
-    text: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class LookedUp:
     source: str
     asked: str
-    found: tuple[Citation, ...] = ()
+    found: tuple[Passage, ...] = ()
     has_match: bool = False
     """Whether it found the error that the person met."""
     fault: str | None = None
@@ -117,19 +104,7 @@ class LookedUp:
 @dataclass(frozen=True)
 class BotError:
     said: str
-    contradicted_by: Citation
-
-
-@dataclass(frozen=True)
-class ModelCall:
-    task: str
-    model: str
-    input_tokens: int
-    cache_write_tokens: int
-    cache_read_tokens: int
-    output_tokens: int
-    cost_usd: float | None
-    """At list price. None for a model whose price is not known."""
+    contradicted_by: Passage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,8 +138,8 @@ class Receipt:
     """The Message-IDs of those mails and drafts."""
     questions: tuple[Asked, ...] = ()
     sentences: tuple[Said, ...] = ()
-    struck: tuple[Struck, ...] = ()
-    disputes: tuple[tuple[Citation, Citation], ...] = ()
+    struck: tuple[Strike, ...] = ()
+    disputes: tuple[tuple[Passage, Passage], ...] = ()
     """Sentences of the docs that disagree, and so support nothing."""
     bot_errors: tuple[BotError, ...] = ()
     look_ups: tuple[LookedUp, ...] = ()
@@ -183,7 +158,7 @@ class Receipt:
         return [f"{line} {message_id}".strip() for line, message_id in pairs]
 
     @property
-    def citations(self) -> list[Citation]:
+    def citations(self) -> list[Passage]:
         """The passages that its sentences rest on."""
         return [source for said in self.sentences for source in said.sources]
 
@@ -195,11 +170,6 @@ class Receipt:
     @property
     def cost_usd(self) -> float | None:
         return cost_of(self.calls)
-
-
-def cost_of(calls: Sequence[ModelCall]) -> float | None:
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-    return round(sum(costs), 6) if len(costs) == len(calls) else None
 
 
 RECEIPT_JSON = TypeAdapter(Receipt)

@@ -11,10 +11,10 @@ from draftd.errors import Outage
 from draftd.state.corrections import Corrections, OwnAnswers
 from draftd.state.database import (
     blank_database,
+    explaining_database_errors,
     open_database,
     scratch_copy,
     transaction,
-    worded_faults,
 )
 from draftd.state.drafts import Drafts
 from draftd.state.forgotten import Forgotten
@@ -89,7 +89,7 @@ def open_store(folder: Path, *, scratch: bool = False) -> Iterator[Store]:
     """Open the state in `folder`; with `scratch`, a copy of it that is thrown away."""
     path = folder / DATABASE_NAME
     db = scratch_copy(path, "state") if scratch else open_database(path, "state")
-    with closing(db), worded_faults(path):
+    with closing(db), explaining_database_errors(path):
         yield Store(db, None if scratch else folder)
 
 

@@ -11,7 +11,7 @@ from draftd.daemon.core.effects import (
     SaveDraft,
 )
 from draftd.daemon.pipeline.outreach import outreach_limit_reached
-from draftd.providers.mail.mailbox import Label, MailboxReader, Stored
+from draftd.providers.mail.mailbox import Label, MailboxReader, RawMail
 from draftd.state.receipts import Receipt
 
 
@@ -34,7 +34,9 @@ def holds(condition: Precondition, context: Context) -> bool:
 def are_sources_current(receipt: Receipt, context: Context) -> bool:
     """Fetch again the live pages that a receipt cites, and tell whether all are as they were."""
     cited = receipt.citations + [error.contradicted_by for error in receipt.bot_errors]
-    return not cited or context.engine.docs.still_has((each.where, each.version) for each in cited)
+    return not cited or context.engine.docs.refetch_and_check(
+        (each.where, each.version) for each in cited
+    )
 
 
 def was_saved(save: SaveDraft, context: Context) -> bool:
@@ -73,7 +75,7 @@ def ref_if_second(save: SaveDraft, context: Context) -> str | None:
     return own[0].ref if is_whole else None
 
 
-def _correspondence(seen: CorrespondenceUnchanged, mailbox: MailboxReader) -> dict[str, Stored]:
+def _correspondence(seen: CorrespondenceUnchanged, mailbox: MailboxReader) -> dict[str, RawMail]:
     # Drafts first: one that is sent between the two looks is then seen in either or both.
     found = mailbox.drafts_to(seen.person) + mailbox.sent_to(seen.person, seen.since)
     return {stored.ref: stored for stored in found}

@@ -16,12 +16,14 @@ from rich.table import Column, Table
 
 from draftd.daemon.cli.common import AsJson, as_daemon, config_if_any, exit_unless
 from draftd.daemon.cli.views import plain, usage
-from draftd.daemon.core.terminal import log_events, printable
+from draftd.daemon.core.terminal import log_events
 from draftd.daemon.evaluation.cases import CaseSet, load_set
 from draftd.daemon.evaluation.scores import outcome, scores
 from draftd.daemon.evaluation.trials import Subject, Trials, run_trials
 from draftd.errors import DraftdError
-from draftd.state.receipts import RECEIPT_JSON, cost_of
+from draftd.printable import printable
+from draftd.state.receipts import RECEIPT_JSON
+from draftd.usage import cost_of
 
 
 def command(

@@ -11,7 +11,7 @@ from draftd.daemon.core.terminal import confirmed
 from draftd.daemon.reading import addresses
 from draftd.daemon.reading.company import Company
 from draftd.daemon.service.exits import FAILED
-from draftd.daemon.upkeep.forget import forget, holdings_of
+from draftd.daemon.upkeep.privacy import forget, holdings_of
 from draftd.errors import DraftdError
 from draftd.state.store import open_store
 

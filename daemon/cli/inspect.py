@@ -10,7 +10,7 @@ from rich.console import Console
 from draftd.daemon.cli.common import AsJson, as_caller, config_if_any, exit_unless
 from draftd.daemon.cli.views import facts
 from draftd.daemon.reading.read import read
-from draftd.daemon.reading.types import CUT, FAILS_DMARC, Identity, Screen
+from draftd.daemon.reading.types import FAILS_DMARC, TOO_LONG, Identity, Screen
 from draftd.errors import MessageFault
 from draftd.providers.mail.files import read_message
 
@@ -53,7 +53,7 @@ def _inspect(file: Path, identity: Identity) -> dict[str, Any]:
         "subject": mail.subject,
         "machine": screened.reason if screened and is_machine else None,
         "left_alone": screened.reason if screened and not is_machine else None,
-        "warning": CUT if is_cut or mail.is_cut else FAILS_DMARC if mail.fails_dmarc else None,
+        "warning": TOO_LONG if is_cut or mail.is_cut else FAILS_DMARC if mail.fails_dmarc else None,
         "attachments": mail.attachments,
         "text": mail.text,
     }

@@ -17,7 +17,6 @@ from draftd.daemon.cli.common import AsJson, as_caller, as_daemon, exit_unless, 
 from draftd.daemon.cli.views import show_round
 from draftd.daemon.config.load import load_config
 from draftd.daemon.core.context import utc_now
-from draftd.daemon.core.terminal import printable
 from draftd.daemon.evaluation.json_lines import read_bytes
 from draftd.daemon.leads.book import (
     LeadChanges,
@@ -32,6 +31,7 @@ from draftd.daemon.leads.tables import MAX_LEADS, Imported, as_csv, csv_rows, le
 from draftd.daemon.leads.values import notes_as_text
 from draftd.daemon.service.installation import Installation
 from draftd.errors import DraftdError
+from draftd.printable import printable
 from draftd.providers.grammar.numbers import plain
 from draftd.state.lead_import import MAGIC, leads_table
 from draftd.state.leads import Lead

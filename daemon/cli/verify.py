@@ -27,15 +27,14 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.core.context import Meter
 from draftd.daemon.evaluation.json_lines import BadLine, json_lines
 from draftd.daemon.evaluation.verify_input import Format, own_words, read_input
-from draftd.daemon.verify.claims import PutClaim, Result
 from draftd.daemon.verify.rulings import Ruling, Verifier
-from draftd.daemon.verify.text import sources_of, verify_text
+from draftd.daemon.verify.text import ClaimResult, SubmittedClaim, sources_of, verify_text
 from draftd.daemon.wiring.context import open_docs
 from draftd.daemon.wiring.engines import engine_maker, local_checker
 from draftd.errors import DraftdError, MessageFault
 from draftd.providers.decoding import decode
 from draftd.providers.evidence.quotes import Quoted
-from draftd.state.database import worded_faults
+from draftd.state.database import explaining_database_errors
 
 _NO_DOCS = "There are no docs to look in; give its evidence, or a config with knowledge.docs."
 
@@ -75,7 +74,7 @@ def command(
         rulings = verify_text(text, verifier)
     if as_json:
         for ruling in rulings:
-            print(json.dumps(_record(ruling.claim.text, Result([ruling]))))
+            print(json.dumps(_record(ruling.claim.text, ClaimResult([ruling]))))
     else:
         _show_table(rulings)
 
@@ -86,7 +85,7 @@ def _verifier(config: Config | None, folder: Path) -> Iterator[Verifier]:
         yield Verifier(local_checker(), docs=None)
         return
     make_engine = engine_maker(config, folder, meter := Meter())
-    with worded_faults(config.state.dir), open_docs(config) as docs:
+    with explaining_database_errors(config.state.dir), open_docs(config) as docs:
         verifier = make_engine(docs).verifier(config.owner)
         yield (verifier if config.knowledge.docs else replace(verifier, docs=None))
     if spent := usage(meter.all_calls):
@@ -100,7 +99,7 @@ def _show_claims(text: str, verifier: Verifier, *, as_json: bool) -> bool:
             remedy='give one {"claim": "…"} to a line, or add --format text',
         )
     went_well, rulings = True, []
-    for number, put in json_lines(text, PutClaim.model_validate):
+    for number, put in json_lines(text, SubmittedClaim.model_validate):
         result = put if isinstance(put, BadLine) else _result(put, verifier)
         claim = None if isinstance(put, BadLine) else put.claim
         if isinstance(result, BadLine):
@@ -124,7 +123,7 @@ def _show_bad_line(number: int, claim: str | None, line: BadLine, *, as_json: bo
         print(problem, file=sys.stderr)
 
 
-def _result(put: PutClaim, verifier: Verifier) -> Result | BadLine:
+def _result(put: SubmittedClaim, verifier: Verifier) -> ClaimResult | BadLine:
     if put.evidence is None and verifier.docs is None:
         return BadLine(_NO_DOCS)
     try:
@@ -133,7 +132,7 @@ def _result(put: PutClaim, verifier: Verifier) -> Result | BadLine:
         return BadLine(str(fault))
 
 
-def _record(claim: str | None, result: Result) -> dict[str, object]:
+def _record(claim: str | None, result: ClaimResult) -> dict[str, object]:
     sources = [
         {"where": quote.passage.where, "text": quote.text}
         for ruling in result.rulings
@@ -155,7 +154,7 @@ def _show_table(rulings: list[Ruling]) -> None:
     for ruling in rulings:
         verdict = [plain(f"Struck: {ruling.objection}", "red")] if ruling.objection else []
         shown = [*verdict, *map(_source, sources_of(ruling))] or [
-            Text(Result([ruling]).reason, "dim")
+            Text(ClaimResult([ruling]).reason, "dim")
         ]
         table.add_row(plain(ruling.claim.text), Text("\n").join(shown))
     struck = sum(bool(ruling.objection) for ruling in rulings)

@@ -12,8 +12,10 @@ from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
-from draftd.daemon.core.terminal import printable
-from draftd.state.receipts import Action, Citation, ModelCall, Receipt, Said, cost_of
+from draftd.evidence import Passage
+from draftd.printable import one_line, printable, shortened
+from draftd.state.receipts import Action, Receipt, Said
+from draftd.usage import ModelCall, cost_of
 
 if TYPE_CHECKING:
     from draftd.daemon.leads.rounds import RoundSummary
@@ -101,12 +103,12 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         yield facts([("Looked up", f"{look_up.asked}, in {look_up.source}: {result}")])
         yield from (Padding(_source(each), (0, 0, 0, 6)) for each in look_up.found)
     for struck in receipt.struck:
-        yield facts([("Struck", struck.text or "the whole"), ("Because", struck.reason)])
+        yield facts([("Strike", struck.text or "the whole"), ("Because", struck.reason)])
     for sides in receipt.disputes:
         yield facts([("Disagree", Text("\n").join(map(_source, sides)))])
     for question in receipt.questions:
         if not question.answered:
-            yield facts([("Open", _excerpt(question.text))])
+            yield facts([("Open", shortened(one_line(question.text), _EXCERPT_CHARACTERS))])
             yield from (Padding(_source(each), (0, 0, 0, 6)) for each in question.nearest)
 
 
@@ -122,15 +124,12 @@ def _verdict(receipt: Receipt) -> Text:
     return Text.assemble((receipt.action, _COLOURS[receipt.action]), marks)
 
 
-def _source(citation: Citation) -> Text:
+def _source(citation: Passage) -> Text:
     link = citation.url if citation.kind != "public" else None
     where = " ".join(filter(None, [citation.where, link]))
-    return Text("\n").join([plain(where, "cyan"), plain(_excerpt(citation.text))])
-
-
-def _excerpt(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"
+    return Text("\n").join(
+        [plain(where, "cyan"), plain(shortened(one_line(citation.text), _EXCERPT_CHARACTERS))]
+    )
 
 
 def usage(calls: Sequence[ModelCall]) -> str | None:

@@ -10,7 +10,7 @@ from draftd.errors import SetupError
 
 
 def save_text(path: Path, text: str, *, private: bool = False) -> None:
-    with worded_writes(path):
+    with explaining_write_errors(path):
         path.parent.mkdir(mode=0o700 if private else 0o755, parents=True, exist_ok=True)
         with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
             os.fchmod(file.fileno(), 0o600 if private else 0o644)
@@ -22,7 +22,7 @@ def save_text(path: Path, text: str, *, private: bool = False) -> None:
 
 
 @contextmanager
-def worded_writes(path: Path) -> Iterator[None]:
+def explaining_write_errors(path: Path) -> Iterator[None]:
     """Turn an `OSError` from writing to `path` into an error with a remedy."""
     try:
         yield

@@ -32,7 +32,7 @@ from draftd.daemon.config.values import (
     setting,
 )
 from draftd.daemon.reading.types import Identity
-from draftd.providers.network import confidential_url, is_loopback
+from draftd.providers.network import is_loopback, require_secure_url
 
 FIRST_RUN_DAYS = 3
 _CLAUDE_MODEL = "claude-sonnet-5-5"
@@ -225,7 +225,7 @@ class Model(Table):
         return self
 
     @property
-    def asked_for(self) -> str:
+    def model_name(self) -> str:
         return self.name or (_ANY_MODEL if self.engine == "openai" else _CLAUDE_MODEL)
 
     @property
@@ -250,7 +250,7 @@ class DocsEntry(Table):
     @model_validator(mode="after")
     def _check_site_settings(self) -> Self:
         if self.path is None:
-            confidential_url(self.url or "")  # or anyone on the way could write the docs
+            require_secure_url(self.url or "")  # or anyone on the way could write the docs
         elif self.exclude:
             raise ValueError("leave out exclude, which is for a site")
         return self

@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv import dotenv_values, set_key
 
 from draftd.daemon.config.load import read_text
-from draftd.daemon.config.save import save_text, worded_writes
+from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.values import SECRET_REFERENCE
 from draftd.errors import SetupError
 
@@ -55,7 +55,7 @@ def store_secrets(secrets: Mapping[str, str], config_folder: Path) -> None:
         save_text(path, "", private=True)
     if not path.is_file():
         raise SetupError(f"{path} is a folder", remedy="keep draftd's config in another one")
-    with worded_writes(path):
+    with explaining_write_errors(path):
         owner = path.stat().st_uid
         path.chmod(0o600)
         for name, value in secrets.items():

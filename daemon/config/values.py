@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
-from draftd.providers.network import confidential_url
+from draftd.providers.network import require_secure_url
 
 SECRET_REFERENCE = re.compile(r"\$\{(\w+)\}")
 
@@ -109,7 +109,7 @@ def server_url(url: str) -> str:
     if re.fullmatch(r"\$?\w+", url):
         raise ValueError("give an https:// address, or a secret's name as ${NAME}")
     if not SECRET_REFERENCE.fullmatch(url):
-        confidential_url(re.sub(r"\?\S*$", "", url))
+        require_secure_url(re.sub(r"\?\S*$", "", url))
     return url
 
 
@@ -122,7 +122,7 @@ Host = Annotated[str, Lowered, AfterValidator(_host)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
-ConfidentialUrl = Annotated[str, AfterValidator(confidential_url)]
+ConfidentialUrl = Annotated[str, AfterValidator(require_secure_url)]
 ServerUrl = Annotated[str, AfterValidator(server_url)]
 Hours = Annotated[str, BeforeValidator(_hours)]
 FileOrUrl = Annotated[str, Field(min_length=1), AfterValidator(_file_or_url)]

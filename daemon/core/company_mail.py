@@ -14,7 +14,7 @@ from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity, Mail, Route, Screen
 from draftd.errors import MessageFault
 from draftd.providers.engines.engine import Turn
-from draftd.providers.mail.mailbox import Stored
+from draftd.providers.mail.mailbox import RawMail
 
 CLOCK_SKEW = timedelta(hours=1)
 
@@ -77,7 +77,7 @@ def is_by_a_teammate(mail: Mail, company: Company) -> bool:
     return is_typed and goes_out and is_theirs and mail.route is Route.DIRECT
 
 
-def read_own_mail(stored: Stored, config: Config) -> CompanyMail:
+def read_own_mail(stored: RawMail, config: Config) -> CompanyMail:
     try:
         mail = read(stored.raw, Identity(config.owner.addresses))
     except MessageFault:

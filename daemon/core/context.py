@@ -1,7 +1,7 @@
 """All that the daemon works with. It is passed in, and none of it can change the mailbox."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from enum import Enum, auto
 from functools import cached_property
@@ -13,13 +13,13 @@ from draftd.daemon.reading.types import Identity
 from draftd.daemon.verify.rulings import Verifier
 from draftd.providers.alerts import Heartbeat, Webhook
 from draftd.providers.desk.desk import DeskReader
-from draftd.providers.engines.engine import Checker, Grader, Usage, Writer
+from draftd.providers.engines.engine import Checker, Grader, Writer
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, MailboxReader
 from draftd.providers.mcp.tools import ToolServer
-from draftd.state.receipts import ModelCall
 from draftd.state.store import Store
+from draftd.usage import ModelCall
 
 
 def utc_now() -> datetime:
@@ -37,8 +37,8 @@ class Meter:
         """The calls since the last reset."""
         return self.all_calls[self._reset_at :]
 
-    def add(self, usage: Usage) -> None:
-        self.all_calls += (ModelCall(**asdict(usage)),)
+    def add(self, call: ModelCall) -> None:
+        self.all_calls += (call,)
 
     def reset(self) -> None:
         self._reset_at = len(self.all_calls)

@@ -6,15 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
+from draftd.printable import one_line
+
 if TYPE_CHECKING:
     from rich.console import Console
 
 T = TypeVar("T")
-
-
-def printable(text: str) -> str:
-    """Keep what outsiders wrote from steering the terminal."""
-    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
 def confirmed(question: str) -> bool:
@@ -42,7 +39,7 @@ def log_events(level: int = logging.INFO) -> None:
 
 class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        line = printable(record.getMessage()).replace("\n", " ")
+        line = one_line(record.getMessage())
         # Looked up each time, because a progress bar puts its own stream there.
         print(line, file=sys.stderr, flush=True)
 

@@ -14,10 +14,10 @@ from draftd.daemon.reading import addresses, markup
 from draftd.daemon.reading.company import matches
 from draftd.daemon.reading.credentials import without_credentials
 from draftd.daemon.reading.limits import MAX_TEXT_CHARS
-from draftd.daemon.reading.text import one_line, printable
 from draftd.daemon.reading.types import Mail, Party, Route, Screen, Screened
+from draftd.evidence import version_of
+from draftd.printable import one_line, printable
 from draftd.providers.desk.desk import ChatLine, Speaker, Visitor
-from draftd.providers.evidence.source import version_of
 from draftd.providers.redaction import redact
 from draftd.state.handled import BotAnswer, Message
 

@@ -12,7 +12,7 @@ from draftd.daemon.config.values import Lowered
 from draftd.daemon.evaluation.json_lines import BadLine, json_lines, read_bytes
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.verify.claims import PutClaim
+from draftd.daemon.verify.text import SubmittedClaim
 from draftd.errors import DraftdError, MessageFault
 from draftd.prompts.triage import Category
 from draftd.providers.decoding import decode
@@ -29,13 +29,13 @@ def _is_a_pattern(text: str) -> str:
     return text
 
 
-class Case(BaseModel):
+class LabelledCase(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str = ""
 
 
-class MailCase(Case):
+class MailCase(LabelledCase):
     sender: str = Field("", alias="from")
     subject: str = ""
     body: Annotated[str, AfterValidator(encodable)]
@@ -64,24 +64,24 @@ class MailCase(Case):
         return self
 
 
-class ClaimCase(Case, PutClaim):
+class ClaimCase(LabelledCase, SubmittedClaim):
     label: Annotated[Literal["supported", "unsupported"], Lowered]
     kind: str = ""
 
 
-class Said(BaseModel):
+class SpokenLine(BaseModel):
     speaker: Annotated[str, Lowered]
     text: str
 
 
-class SearchCase(Case):
+class SearchCase(LabelledCase):
     question: str
-    history: list[Said] = []
+    history: list[SpokenLine] = []
     gold: list[str]
     """The ids of the passages that answer it."""
 
 
-class PassageCase(Case):
+class PassageCase(LabelledCase):
     text: str
 
 
@@ -135,13 +135,17 @@ def _saved_mail(raw: bytes) -> MailCase | BadLine:
     return MailCase.model_validate({"from": sender, "subject": mail.subject, "body": mail.text})
 
 
-def _case(record: dict[str, Any]) -> Case:
-    kinds: dict[str, type[Case]] = {"claim": ClaimCase, "gold": SearchCase, "text": PassageCase}
+def _case(record: dict[str, Any]) -> LabelledCase:
+    kinds: dict[str, type[LabelledCase]] = {
+        "claim": ClaimCase,
+        "gold": SearchCase,
+        "text": PassageCase,
+    }
     kind = next((kind for key, kind in kinds.items() if key in record), MailCase)
     return (MailCase if "class" in record else kind).model_validate(record)
 
 
-def _add(found: CaseSet, case: Case | BadLine, place: str) -> None:
+def _add(found: CaseSet, case: LabelledCase | BadLine, place: str) -> None:
     if isinstance(case, BadLine):
         found.errors.append(f"{place}: {case.problem}")
         return

@@ -15,12 +15,13 @@ from draftd.daemon.core.plan import failed
 from draftd.daemon.core.terminal import progress
 from draftd.daemon.inbox.mail import ParsedMail, parse_mail, plan_mail
 from draftd.daemon.reading.report_mail import is_a_report
-from draftd.daemon.reading.text import printable
 from draftd.errors import MessageFault, message_fault_text
-from draftd.providers.mail.mailbox import Alias, MailboxReader, Stored
+from draftd.printable import printable, shortened
+from draftd.providers.mail.mailbox import Alias, MailboxReader, RawMail
 from draftd.state.handled import Message
-from draftd.state.receipts import Receipt, cost_of
+from draftd.state.receipts import Receipt
 from draftd.state.store import Store, blank_store
+from draftd.usage import cost_of
 
 _CHARACTERS = 5_000
 
@@ -40,16 +41,16 @@ class _AsItWas:
     context: Context
     message: Message
 
-    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+    def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         return self._earlier(self.context.mailbox.sent_to(address, since))
 
-    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+    def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         return self._earlier(self.context.mailbox.copied_to(address, since))
 
-    def find_sent(self, message_id: str) -> Stored | None:
+    def find_sent(self, message_id: str) -> RawMail | None:
         return self.context.mailbox.find_sent(message_id)
 
-    def _earlier(self, found: list[Stored]) -> list[Stored]:
+    def _earlier(self, found: list[RawMail]) -> list[RawMail]:
         return [
             each
             for each in found
@@ -58,7 +59,7 @@ class _AsItWas:
             and self.message.message_id not in read_own_mail(each, self.context.config).references
         ]
 
-    def drafts_to(self, address: str) -> list[Stored]:
+    def drafts_to(self, address: str) -> list[RawMail]:
         return []
 
     def aliases(self) -> list[Alias]:
@@ -150,5 +151,4 @@ def as_page(replayed: Sequence[Replayed], days: int, caveats: Sequence[str], con
 
 
 def _text(text: str, characters: int = _CHARACTERS) -> str:
-    text = printable(text).strip()
-    return text if len(text) <= characters else f"{text[:characters].rstrip()}…"
+    return shortened(printable(text).strip(), characters)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from draftd.daemon.evaluation.cases import ClaimCase, MailCase, SearchCase
 from draftd.daemon.evaluation.trials import RANKS, MailTrial, Trials
-from draftd.daemon.verify.claims import Result
+from draftd.daemon.verify.text import ClaimResult
 from draftd.providers.text import stems
 from draftd.state.receipts import Action, Receipt
 
@@ -19,7 +19,7 @@ _GRADES = {
     "none": "no draft, or no grade",
 }
 
-Claims = Sequence[tuple[ClaimCase, Result | None]]
+Claims = Sequence[tuple[ClaimCase, ClaimResult | None]]
 
 
 @dataclass(frozen=True)

@@ -20,15 +20,17 @@ from draftd.daemon.pipeline.research.research import Research
 from draftd.daemon.pipeline.research.sources import DocsSource
 from draftd.daemon.pipeline.triage import sort
 from draftd.daemon.service.one_pass import run_pass
-from draftd.daemon.verify.claims import Result
+from draftd.daemon.verify.text import ClaimResult
 from draftd.daemon.wiring.context import open_applier
 from draftd.daemon.wiring.qualification import EXAM_FILE
 from draftd.errors import DraftdError, MessageFault, Outage
+from draftd.evidence import PassageKind
+from draftd.printable import one_line
 from draftd.prompts.grade import Grade
 from draftd.providers.engines.engine import Conversation, Turn
-from draftd.providers.evidence.quotes import one_line
-from draftd.providers.evidence.source import Passage, PassageKind, Query
-from draftd.state.receipts import Action, ModelCall, Receipt
+from draftd.providers.evidence.source import Query
+from draftd.state.receipts import Action, Receipt
+from draftd.usage import ModelCall
 
 RANKS = 5
 _SEARCH_RESULTS = 50  # enough for five passages of a set, each of which may have been split
@@ -46,7 +48,7 @@ class MailTrial:
 @dataclass(frozen=True)
 class Trials:
     mails: list[MailTrial]
-    claims: list[tuple[ClaimCase, Result | None]]
+    claims: list[tuple[ClaimCase, ClaimResult | None]]
     """Each claim with its result, which is None if the attempt failed."""
     searches: list[tuple[SearchCase, list[str]]]
     calls: tuple[ModelCall, ...]
@@ -145,7 +147,7 @@ def _message_id(number: int) -> str:
     return f"<{number}@cases.example>"
 
 
-def _result(case: ClaimCase, context: Context) -> Result | None:
+def _result(case: ClaimCase, context: Context) -> ClaimResult | None:
     try:
         return case.verified(context.engine.verifier(context.config.owner))
     except MessageFault:
@@ -183,8 +185,7 @@ def grade(case: MailCase, receipt: Receipt | None, engine: Engine) -> Grade | No
     research.search([Query(each.text, each.terms) for each in receipt.questions])
     for cited in receipt.citations:
         if cited.kind != PassageKind.CUSTOMER:
-            passage = Passage(cited.text, cited.where, cited.version, PassageKind(cited.kind))
-            research.add(engine.docs.section_of(passage))
+            research.add(engine.docs.section_of(cited))
     try:
         return engine.grader.grade(mail, receipt.draft, research.passages, case.answer or "")
     except MessageFault:

@@ -9,7 +9,7 @@ from draftd.daemon.config.schema import Owner
 from draftd.daemon.evaluation.json_lines import read_bytes
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.verify.claims import MAX_CHARACTERS
+from draftd.daemon.verify.text import MAX_CLAIM_CHARACTERS
 from draftd.errors import DraftdError
 from draftd.providers.decoding import decode
 
@@ -53,9 +53,9 @@ def _require_checkable(text: str) -> None:
         raise DraftdError("That is not text", remedy="save it as plain text or as .eml")
     if not text.strip():
         raise DraftdError("There is no text to check", remedy="name a file that has some")
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > MAX_CLAIM_CHARACTERS:
         raise DraftdError(
-            f"The text has more than {MAX_CHARACTERS:,} characters", remedy="split it"
+            f"The text has more than {MAX_CLAIM_CHARACTERS:,} characters", remedy="split it"
         )
 
 

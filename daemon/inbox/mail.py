@@ -19,7 +19,7 @@ from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import FAILS_DMARC, Mail, Route, Screen, Screened
 from draftd.errors import Unanswerable
-from draftd.providers.mail.mailbox import Label, Stored
+from draftd.providers.mail.mailbox import Label, RawMail
 from draftd.state.handled import Message
 from draftd.state.receipts import Origin, Reason
 
@@ -53,7 +53,7 @@ class ParsedMail:
         return self.mail.sender.address if self.mail.sender else None
 
 
-def parse_mail(stored: Stored, context: Context, *, past_a_note: bool = False) -> ParsedMail:
+def parse_mail(stored: RawMail, context: Context, *, past_a_note: bool = False) -> ParsedMail:
     """Read a stored mail. With `past_a_note`, a note to draftd is read as the mail in it."""
     identity = context.identity
     try:

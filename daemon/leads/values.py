@@ -9,8 +9,8 @@ from datetime import date, datetime, timedelta
 from dateutil import parser
 
 from draftd.daemon.reading import addresses
-from draftd.daemon.reading.text import one_line, printable
 from draftd.errors import DraftdError
+from draftd.printable import one_line, printable
 from draftd.state.leads import Note
 
 MAX_LINE_CHARACTERS = 200

@@ -9,7 +9,7 @@ from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.request import Request, Supplied
 from draftd.daemon.service.supplied import supplied
 from draftd.errors import DraftdError
-from draftd.providers.evidence.source import version_of
+from draftd.evidence import version_of
 from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Action, Receipt
 

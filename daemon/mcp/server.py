@@ -24,7 +24,7 @@ from draftd.daemon.leads.outreach import outreach_to
 from draftd.daemon.leads.values import as_line
 from draftd.daemon.mcp import inbox
 from draftd.daemon.mcp.drafting import Call, draft
-from draftd.daemon.pipeline.guard import MAX_WORDS
+from draftd.daemon.pipeline.decide import MAX_WORDS
 from draftd.daemon.service.supplied import reply_to
 from draftd.daemon.wiring.context import open_applier
 from draftd.errors import to_user_error

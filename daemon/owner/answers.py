@@ -7,10 +7,10 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import RemoveAnswers, SaveAnswer
 from draftd.daemon.core.saved_answers import answers_beginning, saved_answers
 from draftd.daemon.reading import addresses
-from draftd.daemon.verify.conflicts import disputes
+from draftd.daemon.verify.conflicts import find_conflicts
 from draftd.errors import DraftdError
+from draftd.evidence import Passage
 from draftd.providers.evidence.quotes import Quoted, sentences_of
-from draftd.providers.evidence.source import Passage
 from draftd.state.handled import Message
 
 # Where a capitalised word is a person, and not a product or the verb in "Mark it as paid".
@@ -28,10 +28,10 @@ def remember(words: str, forwarded: Message, context: Context) -> SaveAnswer:
             remedy='say it of all, or write "draftd: …" for that one draft',
         )
     docs, new = context.engine.docs, Passage(words, "your note", "")
-    found = disputes([Quoted(new, tuple(sentences_of(words)))], [], docs)
-    if plain := next((each for each in found if each.rival.is_plain), None):
+    found = find_conflicts([Quoted(new, tuple(sentences_of(words)))], [], docs)
+    if plain := next((each for each in found if each.theirs.is_plain), None):
         raise DraftdError(
-            f"it disagrees with {plain.rival.passage.where}", remedy="change or retract that first"
+            f"it disagrees with {plain.theirs.passage.where}", remedy="change or retract that first"
         )
     saved_answers(context.config)  # raises if the file is too large
     return SaveAnswer(words)

@@ -16,7 +16,7 @@ from draftd.daemon.owner.proof import forwarded_by, is_proven
 from draftd.daemon.pipeline.decide import decide
 from draftd.daemon.reading.types import Route
 from draftd.errors import DraftdError, Outage
-from draftd.providers.mail.mailbox import Label, Stored
+from draftd.providers.mail.mailbox import Label, RawMail
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
 from draftd.state.journal import IdempotencyKey
@@ -33,7 +33,7 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class SentNote:
-    stored: Stored
+    stored: RawMail
     parsed: ParsedMail
     """The note, read as the mail that it forwards."""
     order: Order
@@ -43,7 +43,7 @@ class SentNote:
         return f"note {self.parsed.message.key}"
 
 
-def read_note(stored: Stored | None, context: Context) -> SentNote | None:
+def read_note(stored: RawMail | None, context: Context) -> SentNote | None:
     parsed = stored and parse_mail(stored, context, past_a_note=True)
     if not stored or not parsed or not parsed.mail.note:
         return None

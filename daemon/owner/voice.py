@@ -18,6 +18,7 @@ from draftd.daemon.core.terminal import progress
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.subjects import is_a_reply
 from draftd.errors import MessageFault
+from draftd.providers.salutations import CLOSING, GREETING
 from draftd.providers.text import statements_of
 from draftd.state.drafts import DraftStatus
 
@@ -29,19 +30,11 @@ _USUALLY, _SELDOM = 0.5, 0.1
 _LAST_LINES = 12
 
 _GREETING = re.compile(
-    r"(?P<word>hi there|hey there|hello there|hiya|hi|hey|hello|dear|good (?:morning|afternoon)"
-    r"|hallo|moin|servus|guten tag|liebe[r]?|sehr geehrte[r]?|bonjour|salut|hola|olá|ciao|hoi|hej)"
+    rf"(?P<word>{GREETING}(?: there)?)"
     r"\b(?P<name>(?:,? [^\s,!:—–-]+(?:-\w+)?){0,3}?)(?P<mark>[,!:]| [—–-]|$)(?!\S)",
     re.IGNORECASE,
 )
-_CLOSING = re.compile(
-    r"(?P<words>cheers|best|all the best|best wishes|(?:best |kind |warm )?regards|warmly|sincerely"
-    r"|(?:many )?thanks(?: again)?|thank you|take care|(?:talk|speak) soon|yours"
-    r"|(?:viele|beste|liebe|herzliche|schöne) grü(?:ß|ss)e|mit freundlichen grü(?:ß|ss)en|lg|vg"
-    r"|(?:bien )?cordialement|saludos|un saludo|abraços|saluti|groeten|met vriendelijke groet)"
-    r"(?P<mark>[,!.]?)(?: (?-i:[A-Z])\w*)?",
-    re.IGNORECASE,
-)
+_CLOSING = re.compile(rf"(?P<words>{CLOSING})(?P<mark>[,!.]?)(?: (?-i:[A-Z])\w*)?", re.IGNORECASE)
 # Each habit, with the advice if it is usual, and if it is seldom.
 _HABITS = {
     r"\w['’](?:m|re|ll|ve|d|t)\b": ('Use contractions, such as "you\'ll".', "Avoid contractions."),

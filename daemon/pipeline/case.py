@@ -17,9 +17,10 @@ from draftd.daemon.pipeline.research.sources import DocsSource, Source, booking
 from draftd.daemon.pipeline.write import Written
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import VerifiedReply
+from draftd.evidence import Passage
 from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Brief, Conversation
-from draftd.providers.evidence.source import Passage, Query
+from draftd.providers.evidence.source import Query
 from draftd.state.drafts import DraftRecord
 from draftd.state.handled import Message, is_chat_ref
 from draftd.state.receipts import Action, Origin, Reason, Receipt

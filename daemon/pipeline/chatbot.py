@@ -7,16 +7,17 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.pipeline.history import ReplyHistory
 from draftd.daemon.pipeline.research.sources import CodeSource, notice
 from draftd.daemon.verify.contradictions import ChatAnswer, contradictions
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.triage import Triage
-from draftd.providers.engines.engine import Correction
-from draftd.providers.evidence.source import Passage, PassageKind, Query
+from draftd.providers.engines.engine import Contradiction
+from draftd.providers.evidence.source import Query
 
 _MAX_ANSWERS = 10
 
 
 @dataclass(frozen=True)
 class BotCheck:
-    corrections: tuple[Correction, ...] = ()
+    corrections: tuple[Contradiction, ...] = ()
     not_consulted: tuple[str, ...] = ()
 
     @property

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from draftd.evidence import Passage, PassageKind, plain_passage
 from draftd.providers.engines.engine import LeadFile, Turn, Writer
-from draftd.providers.evidence.source import Passage, PassageKind, plain_passage
 from draftd.providers.redaction import redact
 from draftd.state.leads import Lead, Note
 

@@ -16,7 +16,7 @@ from draftd.daemon.config.schema import Owner
 from draftd.daemon.core.company_mail import CompanyMail, fingerprint
 from draftd.daemon.core.request import Attachment, Audience
 from draftd.daemon.pipeline.signature import paragraph, sign_off
-from draftd.daemon.verify.verify import Block, VerifiedReply
+from draftd.daemon.verify.verify import VerifiedParagraph, VerifiedReply
 from draftd.providers.literals import LINK
 from draftd.state.handled import Message
 
@@ -117,7 +117,7 @@ def _address(name: str, address: str) -> Address:
     return Address(name if _PLAIN_NAME.fullmatch(name) else "", local, domain)
 
 
-def _first_steps(blocks: Sequence[Block]) -> list[int]:
+def _first_steps(blocks: Sequence[VerifiedParagraph]) -> list[int]:
     """Return the number that each block counts from. Steps go on after a command among them."""
     starts, upcoming, before = [], 1, ""
     for block in blocks:
@@ -129,7 +129,7 @@ def _first_steps(blocks: Sequence[Block]) -> list[int]:
     return starts
 
 
-def _plain(block: Block, start: int) -> str:
+def _plain(block: VerifiedParagraph, start: int) -> str:
     if block.style == "prose":
         # A sentence that ends in a link has no full stop, and would run into the next.
         spaced = (
@@ -140,7 +140,7 @@ def _plain(block: Block, start: int) -> str:
     return "\n".join(marker.format(n) + line.text for n, line in enumerate(block.lines, start))
 
 
-def _html(block: Block, start: int) -> str:
+def _html(block: VerifiedParagraph, start: int) -> str:
     if block.style == "prose":
         return f"<p>{'<br>'.join(map(_linked, _plain(block, start).splitlines()))}</p>"
     if block.style == "code":

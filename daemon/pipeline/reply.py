@@ -24,17 +24,18 @@ from draftd.daemon.pipeline.render import Envelope
 from draftd.daemon.pipeline.research.research import NEAREST, Research
 from draftd.daemon.pipeline.research.sources import CodeSource, TrackerSource
 from draftd.daemon.pipeline.triage import as_corrected, sort, without_sorting
-from draftd.daemon.pipeline.write import Written, asked, cite
+from draftd.daemon.pipeline.write import Written, asked
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.quotes import without_added_text
 from draftd.daemon.reading.subjects import topic
-from draftd.daemon.reading.types import CUT, FAILS_DMARC
+from draftd.daemon.reading.types import FAILS_DMARC, TOO_LONG
 from draftd.daemon.verify.verify import VerifiedReply
 from draftd.errors import MessageFault
+from draftd.evidence import PassageKind, plain_passage
 from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Brief, Conversation
-from draftd.providers.engines.wording.instruction import spelled_out
-from draftd.providers.evidence.source import PassageKind, Query, plain_passage
+from draftd.providers.engines.wording.instruction import expand_shorthand
+from draftd.providers.evidence.source import Query
 from draftd.providers.mail.mailbox import Label
 from draftd.state.handled import Message
 from draftd.state.receipts import Action, BotError, Origin, Reason, Receipt
@@ -76,7 +77,7 @@ class ReplyCase(Case):
         is_a_bug = self.triage.reports_a_bug and not self.request.supplied
         trackers = map(TrackerSource, self.context.trackers if is_a_bug else ())
         # The note comes first, which a small model is shown next to the question.
-        words = note if engine.skill is Skill.CAPABLE else note and spelled_out(note)
+        words = note if engine.skill is Skill.CAPABLE else note and expand_shorthand(note)
         first = [plain_passage(words, "your note", PassageKind.INSTRUCTION)] if note else []
         research = self._research(
             self._queries, [*trackers, CodeSource(self.context.checkouts)], first
@@ -232,7 +233,7 @@ class ReplyCase(Case):
         warnings = {
             "the chatbot's answer is likely wrong, needs a same-day reply": self._bot.corrections,
             "a matching error was found": research and any(e.has_match for e in research.look_ups),
-            CUT: any(each.is_cut for each in mails),
+            TOO_LONG: any(each.is_cut for each in mails),
             "it may have a question inside a quote, which this engine does not read": (
                 has_own_quote and self.context.engine.skill is not Skill.CAPABLE
             ),
@@ -266,7 +267,7 @@ class ReplyCase(Case):
             instruction=self.request.instruction,
             questions=tuple(asked(query, nearest, answered=None) for query, nearest in found),
             bot_errors=tuple(
-                BotError(c.said, cite(c.passage, c.text)) for c in self._bot.corrections
+                BotError(c.said, c.passage.excerpt(c.text)) for c in self._bot.corrections
             ),
             not_consulted=(*docs_down, *self._bot.not_consulted),
         )

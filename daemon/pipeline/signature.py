@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.reading import markup
 from draftd.providers.mail.mailbox import Alias
+from draftd.providers.salutations import CLOSING
 
-_CLOSING = re.compile(
-    r"(?:(?:\w+ ){0,2}(?:regards|wishes|cheers|best|thanks|sincerely"
-    r"|grü(?:ß|ss)en?|cordialement|saludos|saluti|groet(?:en)?)[,!.]?)",
-    re.IGNORECASE,
-)
+_CLOSING = re.compile(rf"(?:\w+ ){{0,2}}{CLOSING}[,!.]?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

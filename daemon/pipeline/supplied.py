@@ -10,15 +10,14 @@ from draftd.daemon.core.request import Supplied
 from draftd.daemon.pipeline.case import Case
 from draftd.daemon.pipeline.signature import sign_off, signature_lines
 from draftd.daemon.pipeline.write import Written
-from draftd.daemon.verify.layout import laid_out
+from draftd.daemon.verify.layout import parse_body
 from draftd.daemon.verify.rulings import Ruling
 from draftd.daemon.verify.text import verify_unquoted
 from draftd.daemon.verify.verify import verify_whole
+from draftd.evidence import Passage
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.wording.promises import commitments
-from draftd.providers.evidence.source import Passage
 from draftd.providers.text import stems
-from draftd.state.receipts import Struck
 
 _POINTS_TO_AN_ATTACHMENT = re.compile(
     r"(?:(?:I(?:['’]ve| have)?|Please find) attached|Attached (?:is|are)|Here(?: is|['’]s)) "
@@ -38,7 +37,7 @@ _AS_ANOTHER_WOULD_SAY = {
 def verify_supplied(supplied: Supplied, passages: Sequence[Passage], case: Case) -> Written:
     request, owner = case.request, case.context.config.owner
     signed = sign_off("", owner, request.audience.alias).text.splitlines()
-    reply = laid_out(supplied.body, {*map(str.strip, signed), *signature_lines(owner)})
+    reply = parse_body(supplied.body, {*map(str.strip, signed), *signature_lines(owner)})
     if case.is_released:
         return Written(verify_whole(reply, lambda texts: list(map(_as_it_stands, texts))).reply)
     said = " ".join(question.text for question in case.triage.questions)
@@ -53,8 +52,8 @@ def verify_supplied(supplied: Supplied, passages: Sequence[Passage], case: Case)
         return [*rulings, *map(_as_it_stands, set(texts) - {each.text for each in claims})]
 
     result = verify_whole(reply, judge)
-    if struck := tuple(Struck(each.sentence, each.reason) for each in result.strikes):
-        return Written(None, struck=struck, refusal="every sentence must pass verification")
+    if result.strikes:
+        return Written(None, struck=result.strikes, refusal="every sentence must pass verification")
     return Written(result.reply)
 
 

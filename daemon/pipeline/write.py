@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.core.context import Engine, Skill
 from draftd.daemon.pipeline.research.research import Research
-from draftd.daemon.verify.conflicts import disputes
-from draftd.daemon.verify.follow_up import fault_of_form
+from draftd.daemon.verify.conflicts import find_conflicts
+from draftd.daemon.verify.follow_up import follow_up_fault
 from draftd.daemon.verify.quoting import find_quote
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import (
@@ -20,11 +20,12 @@ from draftd.daemon.verify.verify import (
     with_holding_sentences,
 )
 from draftd.errors import MessageFault
-from draftd.prompts.write import Reply, Style
-from draftd.providers.engines.engine import Brief, Strike
+from draftd.evidence import Passage, PassageKind, Strike
+from draftd.prompts.write import Style, WriterAnswer
+from draftd.providers.engines.engine import Brief
 from draftd.providers.evidence.quotes import Quoted, sentences_of
-from draftd.providers.evidence.source import Passage, PassageKind, Query
-from draftd.state.receipts import Asked, Citation, Receipt, Said, Struck
+from draftd.providers.evidence.source import Query
+from draftd.state.receipts import Asked, Receipt, Said
 
 Sides = tuple[Quoted, Quoted]
 
@@ -34,8 +35,8 @@ class Written:
     reply: VerifiedReply | None
     """The reply, or None if nothing useful survived."""
     questions: tuple[Asked, ...] = ()
-    struck: tuple[Struck, ...] = ()
-    disputes: tuple[tuple[Citation, Citation], ...] = ()
+    struck: tuple[Strike, ...] = ()
+    disputes: tuple[tuple[Passage, Passage], ...] = ()
     refusal: str | None = None
     """Why it may not be saved as it is."""
     has_lost_a_line: bool = False
@@ -55,16 +56,16 @@ class Written:
 
 @dataclass(frozen=True)
 class _Attempt:
-    reply: Reply
+    reply: WriterAnswer
     result: Verification
     strikes: tuple[Strike, ...]
     """The verifier's strikes, and any against the reply as a whole."""
-    fault_of_form: str | None = None
+    follow_up_fault: str | None = None
 
     @property
     def merit(self) -> tuple[bool, int, bool]:
         result = self.result
-        return result.is_useful and not self.fault_of_form, len(result.answered), result.is_useful
+        return result.is_useful and not self.follow_up_fault, len(result.answered), result.is_useful
 
 
 def write(
@@ -79,10 +80,9 @@ def write(
     # Once the sources are known to disagree, an attempt that was written before must not win.
     is_disputed = any(each.result.disputes for each in attempts)
     best = attempts[-1] if is_disputed else max(reversed(attempts), key=lambda each: each.merit)
-    strikes = dict.fromkeys(strike for each in attempts for strike in each.strikes)
-    struck = tuple(Struck(strike.sentence, strike.reason) for strike in strikes)
+    struck = tuple(dict.fromkeys(strike for each in attempts for strike in each.strikes))
     if brief.follow_up:
-        return Written(best.result.reply, struck=struck, refusal=best.fault_of_form)
+        return Written(best.result.reply, struck=struck, refusal=best.follow_up_fault)
 
     result = best.result
     if _must_hold(brief, engine):
@@ -97,7 +97,7 @@ def write(
     if not sides and engine.skill is not Skill.CAPABLE:
         sides = list(_plain_disagreements(result, research))
     unique = {frozenset(each): each for each in sides}.values()
-    cited = tuple((cite(a.passage, a.text), cite(b.passage, b.text)) for a, b in unique)
+    cited = tuple((a.passage.excerpt(a.text), b.passage.excerpt(b.text)) for a, b in unique)
     return Written(result.reply, questions, struck, cited, has_lost_a_line=bool(best.strikes))
 
 
@@ -114,7 +114,7 @@ def _attempt(
     result = verify(reply, shown, verifier)
     strikes, fault = result.strikes, None
     if result.reply and brief.follow_up:
-        fault = fault_of_form(
+        fault = follow_up_fault(
             result.reply, brief.follow_up, f"{verifier.company} {verifier.person}"
         )
         strikes += (Strike("", fault),) if fault else ()
@@ -145,11 +145,11 @@ def _plain_disagreements(result: Verification, research: Research) -> Iterator[S
     """Yield the disagreements that code can see, since a small writer reports none."""
     nearest = (n[:1] for q, n in enumerate(research.nearest, 1) if q not in result.answered)
     quotes = [Quoted(each, tuple(sentences_of(each.text))) for own in nearest for each in own]
-    found = disputes(quotes, research.passages, None)
-    return (dispute.sides for dispute in found if dispute.rival.is_plain)
+    found = find_conflicts(quotes, research.passages, None)
+    return (dispute.sides for dispute in found if dispute.theirs.is_plain)
 
 
-def _unsigned(reply: Reply, name: str) -> Reply:
+def _unsigned(reply: WriterAnswer, name: str) -> WriterAnswer:
     """Cut the owner's name from the closing, since the signature follows it."""
     names = "|".join(map(re.escape, name.split()))
     closing = re.sub(rf"(?s)(?:[\s–—-]+|^(?=\S+$))(?:{names})(?![\w,]).*", "", reply.closing)
@@ -157,15 +157,11 @@ def _unsigned(reply: Reply, name: str) -> Reply:
 
 
 def _said(line: Line, style: Style) -> Said:
-    sources = tuple(cite(quote.passage, quote.text) for quote in line.sources)
+    sources = tuple(quote.passage.excerpt(quote.text) for quote in line.sources)
     derived = {each.figure: each.working for each in line.derived}
     return Said(line.text, sources, line.finding, derived, is_command=style == "code")
 
 
 def asked(query: Query, nearest: Sequence[Passage], *, answered: bool | None) -> Asked:
-    cited = tuple(cite(passage, passage.text) for passage in nearest)
+    cited = tuple(passage.excerpt(passage.text) for passage in nearest)
     return Asked(query.text, answered, cited, tuple(query.terms), query.context)
-
-
-def cite(passage: Passage, text: str) -> Citation:
-    return Citation(passage.where, passage.version, passage.kind, text, passage.url)

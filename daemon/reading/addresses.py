@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import idna
 
-from draftd.daemon.reading.text import one_line
 from draftd.daemon.reading.types import Party
+from draftd.printable import one_line
 
 Named = list[Party | None]
 """The people whom a header or a text names. None stands for an address that cannot be used."""

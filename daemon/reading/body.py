@@ -7,7 +7,7 @@ from itertools import pairwise
 from draftd.daemon.reading import headers, limits, markup
 from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.mime import Part, without_smime_wrapping
-from draftd.daemon.reading.text import paragraphs, printable
+from draftd.printable import paragraphs, printable
 from draftd.providers.decoding import decode
 
 _BODY_TYPES = ("text/plain", "text/html", "text/markdown", "text/enriched")

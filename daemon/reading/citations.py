@@ -32,7 +32,7 @@ _NAME_WROTE = re.compile(r"(?:[A-Z]\S* ){1,4}wrote:")
 
 
 @dataclass(frozen=True)
-class Citation:
+class QuoteHeader:
     start: int
     end: int
     """The number of the first line after the citation."""
@@ -53,7 +53,7 @@ def lines_of(text: str) -> list[str]:
     return lines
 
 
-def citation_at(lines: list[str], start: int) -> Citation | None:
+def citation_at(lines: list[str], start: int) -> QuoteHeader | None:
     if not lines[start].strip():
         return None
     return _titled_block(lines, start) or _header_block(lines, start) or _attribution(lines, start)
@@ -64,7 +64,7 @@ def next_filled(lines: list[str], start: int) -> int:
     return next((n for n in range(start, len(lines)) if lines[n].strip()), len(lines))
 
 
-def _titled_block(lines: list[str], start: int) -> Citation | None:
+def _titled_block(lines: list[str], start: int) -> QuoteHeader | None:
     """Read the headers under a rule or a title, such as "Begin forwarded message:"."""
     title = lines[start].strip()
     ruled = bool(_RULE.fullmatch(title))
@@ -76,11 +76,11 @@ def _titled_block(lines: list[str], start: int) -> Citation | None:
     fields, end = _headers(lines, next_filled(lines, start + 1))
     named = ruled and (forwarded or phrases.ORIGINAL_MESSAGE.search(title))
     if "sender" in fields and (named or forwarded or _are_headers(fields)):
-        return Citation(start, end, fields, says_forwarded=forwarded)
-    return Citation(start, start + 1, says_forwarded=forwarded) if named else None
+        return QuoteHeader(start, end, fields, says_forwarded=forwarded)
+    return QuoteHeader(start, start + 1, says_forwarded=forwarded) if named else None
 
 
-def _header_block(lines: list[str], start: int) -> Citation | None:
+def _header_block(lines: list[str], start: int) -> QuoteHeader | None:
     fields, end = _headers(lines, start)
     if not _are_headers(fields):
         return None
@@ -88,7 +88,7 @@ def _header_block(lines: list[str], start: int) -> Citation | None:
     above = "".join(lines[max(start - 2, 0) : start]).strip()
     dated = "date" in fields or "sent" in fields
     pasted = above.endswith((":", " this")) or not dated or _FIELD.match(above)
-    return Citation(start, end, fields, is_certain=not pasted)
+    return QuoteHeader(start, end, fields, is_certain=not pasted)
 
 
 def _are_headers(fields: dict[str, str]) -> bool:
@@ -161,7 +161,7 @@ def _continues(value: str, line: str) -> bool:
     return "@" in line and (is_open or line.endswith((">", "]", ",", ";")))
 
 
-def _attribution(lines: list[str], start: int) -> Citation | None:
+def _attribution(lines: list[str], start: int) -> QuoteHeader | None:
     text = ""
     for end, line in enumerate(lines[start : start + _MAX_ATTRIBUTION_LINES], start + 1):
         line = line.strip()
@@ -172,7 +172,9 @@ def _attribution(lines: list[str], start: int) -> Citation | None:
             break
         if _is_attribution(text):
             certain = _has_exact_date(text)
-            return Citation(start, end, {"sender": text}, is_attribution=True, is_certain=certain)
+            return QuoteHeader(
+                start, end, {"sender": text}, is_attribution=True, is_certain=certain
+            )
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from draftd.daemon.reading import addresses
 from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.citations import next_filled
-from draftd.daemon.reading.text import paragraphs
+from draftd.printable import paragraphs
 
 _LABELS = {
     "email": r"(?:work |contact |business )?e-?mail(?:[ _-]add?resse?)?|from|reply[ -]to|correo",

@@ -7,10 +7,10 @@ from textwrap import dedent
 
 from draftd.daemon.reading import addresses, headers, subjects
 from draftd.daemon.reading.body import MailContent, content_of
-from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
+from draftd.daemon.reading.citations import QuoteHeader, citation_at, lines_of, next_filled
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.text import one_line
+from draftd.printable import one_line
 
 _QUOTE_MARK = re.compile(r"^> ?")
 _ADDRESS_FIELD = re.compile(r"[^:：@]{1,25}[:：][^@]{0,100}@\S{1,200}\s*")
@@ -71,7 +71,7 @@ def _inline(
     )
 
 
-def _looks_forwarded(citation: Citation, message: Part) -> bool:
+def _looks_forwarded(citation: QuoteHeader, message: Part) -> bool:
     """Tell a forward from a reply. Outlook prints headers in both, but a reply names its parent."""
     bare_headers = not citation.is_attribution and not headers.references(message)
     return citation.says_forwarded or (bare_headers and citation.is_certain)
@@ -86,7 +86,7 @@ def _has_unread_headers(note: list[str], company: Company) -> bool:
     return any(one is None or company.is_outsider(one.address) for one in named)
 
 
-def _below(lines: list[str], citation: Citation) -> str:
+def _below(lines: list[str], citation: QuoteHeader) -> str:
     """Return the cited mail's text. If it is set as a quote, the rest is the colleague's."""
     below = lines[next_filled(lines, citation.end) :]
     if below and below[0].startswith(">"):

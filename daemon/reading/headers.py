@@ -11,8 +11,8 @@ from draftd.daemon.reading import addresses
 from draftd.daemon.reading.addresses import Named
 from draftd.daemon.reading.limits import MAX_HEADER_CHARS, MAX_PHRASE_CHARS
 from draftd.daemon.reading.mime import Part
-from draftd.daemon.reading.text import one_line
 from draftd.daemon.reading.types import Party
+from draftd.printable import one_line
 from draftd.providers.decoding import decode
 
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")

@@ -8,8 +8,8 @@ from draftd.daemon.reading.citations import citation_at, lines_of
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.mime import Part
 from draftd.daemon.reading.quotes import without_signature
-from draftd.daemon.reading.text import one_line
 from draftd.daemon.reading.types import OwnerNote
+from draftd.printable import one_line
 
 _OPENS = re.compile(r"\s*draftd(?![\w'’-]|[.@/]\w)", re.IGNORECASE)
 _AUTOCORRECTED = re.compile(r"\s*drafted(?=[\s.!]*$| ?(?:remember|retract)? ?:)", re.IGNORECASE)

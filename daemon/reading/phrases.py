@@ -68,10 +68,3 @@ ORIGINAL_MESSAGE = re.compile(
     ),
     re.I,
 )
-
-FORWARD_PREFIX = _any(
-    "fwd? wg tr rv enc i vs vb vl pd doorst videresend ilt пересл 転送 转发 轉寄 전달"
-)
-REPLY_PREFIX = _any(
-    "re aw sv vs antw res r rif odp ynt vá отв απ σχετ השב 回复 回覆 答复 返信 답장 회신"
-)

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from draftd.daemon.reading.citations import Citation, citation_at, lines_of, next_filled
-from draftd.daemon.reading.text import paragraphs
+from draftd.daemon.reading.citations import QuoteHeader, citation_at, lines_of, next_filled
+from draftd.printable import paragraphs
+from draftd.providers.salutations import GREETING
 
 _QUOTED = re.compile(r">(?!=|From )")  # ">From " is how an mbox escapes a line
 _FENCE = "```"
@@ -28,7 +29,7 @@ _GROUP_FOOTERS = (
     "You received this message because you are subscribed to the Google Group",
     "To unsubscribe from this group and stop receiving emails",
 )
-_ONLY_A_GREETING = re.compile(r"\s*+(?:hi|hello|hey|dear)(?: \w+)?[,!]?\s*+", re.I)
+_ONLY_A_GREETING = re.compile(rf"\s*+{GREETING}(?: \w+)?[,!]?\s*+", re.I)
 _MAX_SIGNATURE_LINES = 15
 _POSTSCRIPT = re.compile(r"\s*+(?:P\.? ?){1,3}S\b", re.I)
 _SENTENCE = re.compile(
@@ -107,7 +108,7 @@ def _introduces_an_example(run: list[str]) -> bool:
     return bool(_INTRODUCES_AN_EXAMPLE.search(last) or (last.startswith(">") and last == run[-1]))
 
 
-def _has_marked_quote(lines: list[str], citation: Citation) -> bool:
+def _has_marked_quote(lines: list[str], citation: QuoteHeader) -> bool:
     below = next_filled(lines, citation.end)
     return below < len(lines) and bool(_QUOTED.match(lines[below]))
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from draftd.daemon.reading import phrases
+from draftd.providers.salutations import FORWARD_PREFIX, REPLY_PREFIX
 
 _TAG = r"\[[^\[\]]{1,60}\]|\{[^{}]{1,60}\}|\([^()]{1,60}\)|\*{1,5}[^*]{1,60}\*{1,5}"
 _COLON = r"(?:\[\d+\]|\^\d+)? ?[:：]"
-FORWARD = re.compile(rf"\s*(?:(?:{_TAG})\s*)*\[?{phrases.FORWARD_PREFIX}{_COLON}\s*", re.I)
-_REPLY = re.compile(rf"\s*(?:(?:{_TAG})\s*)*\[?{phrases.REPLY_PREFIX}{_COLON}", re.I)
+FORWARD = re.compile(rf"\s*(?:(?:{_TAG})\s*)*\[?{FORWARD_PREFIX}{_COLON}\s*", re.I)
+_REPLY = re.compile(rf"\s*(?:(?:{_TAG})\s*)*\[?{REPLY_PREFIX}{_COLON}", re.I)
 # A tag, or a word with a colon: the shape of "Re:" in every language.
 _OPENER = re.compile(rf"(?:{_TAG}|[^\W\d]{{1,20}}{_COLON})[\s:-]*")
 _CLOSING_TAG = re.compile(rf" ?(?:{_TAG})$")

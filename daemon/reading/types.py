@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-CUT = "it is too long, and its end was not read"
+TOO_LONG = "it is too long, and its end was not read"
 FAILS_DMARC = "it fails DMARC, so its sender may be forged"
 
 

@@ -14,23 +14,15 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.report.sections import Filled, fill
 from draftd.daemon.report.stats import Stats, stats_of
 from draftd.errors import DraftdError, MessageFault
-from draftd.providers.evidence.source import PassageKind
+from draftd.evidence import Passage, PassageKind, Strike
 from draftd.providers.text import stems
 from draftd.state.corrections import OwnAnswer
 from draftd.state.drafts import OPEN
 from draftd.state.handled import Message
 from draftd.state.jobs import JobKind
-from draftd.state.receipts import (
-    Action,
-    Asked,
-    Citation,
-    ModelCall,
-    Origin,
-    Reason,
-    Receipt,
-    Struck,
-)
+from draftd.state.receipts import Action, Asked, Origin, Reason, Receipt
 from draftd.state.status import DailyTask
+from draftd.usage import ModelCall
 
 _REMINDED_FOR = timedelta(days=7)
 _MAX_LINKS = 60  # each takes a request
@@ -45,10 +37,10 @@ class Entry:
     link: str | None = None
 
     @property
-    def findings(self) -> list[tuple[str, Citation]]:
+    def findings(self) -> list[tuple[str, Passage]]:
         """What the look-ups found, each once and with a word on what it is. Matches come first."""
         look_ups = sorted(self.receipt.look_ups, key=lambda each: not each.has_match)
-        labels: dict[Citation, str] = {}
+        labels: dict[Passage, str] = {}
         for look_up in look_ups:
             for found in look_up.found:
                 labels.setdefault(
@@ -64,7 +56,7 @@ class Entry:
         return [question for question in asked if not question.answered and stems(question.text)]
 
     @property
-    def faulty(self) -> Sequence[Struck]:
+    def faulty(self) -> Sequence[Strike]:
         """Sentences that someone has to mend: a caller's, a note's, or an outdated draft's."""
         is_theirs = self.receipt.origin is Origin.ASSISTANT or self.receipt.instruction
         is_outdated = self.receipt.origin is Origin.DOCS and not self.receipt.questions
@@ -172,7 +164,7 @@ def _sections(config: Config, folder: Path, day: date) -> Iterator[Filled]:
             yield fill(section, servers, config, day)
 
 
-def _to_the_point(found: Citation, asked: str) -> Citation:
+def _to_the_point(found: Passage, asked: str) -> Passage:
     """Cut code down to the line that was looked for, which is all that a phone has room for."""
     if found.kind != PassageKind.CODE:
         return found

@@ -13,10 +13,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from draftd.daemon.config.schema import Config
 from draftd.daemon.reading.report_mail import REPORT_SENDER, report_message_id
-from draftd.daemon.reading.text import one_line, printable
 from draftd.daemon.report.contents import Report
+from draftd.printable import one_line, printable, shortened
 from draftd.state.handled import is_chat_ref
-from draftd.state.receipts import ModelCall, Receipt, cost_of
+from draftd.state.receipts import Receipt
+from draftd.usage import ModelCall, cost_of
 
 # Gmail clips a mail at about 100 kB.
 _MOST_ITEMS = {"in_full": 15, "lines": 50, "records": 30}
@@ -108,7 +109,7 @@ def _cost(calls: Sequence[ModelCall]) -> str:
 def _short(text: str, characters: int = _CHARACTERS["line"], between_lines: str = " ") -> str:
     """Shorten a text to one line, so that it cannot pose as a part of the report."""
     text = between_lines.join(filter(None, map(one_line, printable(text).split("\n"))))
-    return text if len(text) <= characters else f"{text[:characters].rstrip()}…"
+    return shortened(text, characters)
 
 
 def _sentence(text: str) -> str:

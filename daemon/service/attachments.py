@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from draftd.daemon.core.request import Attachment
-from draftd.daemon.reading.text import one_line
 from draftd.errors import DraftdError
-from draftd.providers.network import confidential_url, direct_route
+from draftd.printable import one_line
+from draftd.providers.network import http_client_options, require_secure_url
 
 MAX_BYTES = 10_000_000  # for all of one draft's together
 _SECONDS = 30
@@ -49,9 +49,11 @@ def _download(name: str, url: str) -> tuple[str, bytes]:
     filename, deadline = Path(unquote(urlsplit(url).path)).name, time.monotonic() + _SECONDS
     try:
         for _ in range(_MAX_REDIRECTS):
-            with httpx2.stream("GET", url, timeout=_SECONDS, **direct_route(url)) as response:
+            with httpx2.stream(
+                "GET", url, timeout=_SECONDS, **http_client_options(url)
+            ) as response:
                 if response.next_request:
-                    confidential_url((url := str(response.next_request.url)).partition("?")[0])
+                    require_secure_url((url := str(response.next_request.url)).partition("?")[0])
                     continue
                 if response.status_code != 200:
                     raise ValueError(f"it answers {response.status_code}")

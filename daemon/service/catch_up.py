@@ -11,10 +11,9 @@ from draftd.daemon.leads.book import expire_their_words
 from draftd.daemon.owner.corrections import take_in_corrections
 from draftd.daemon.owner.notes import read_note, take_in_note
 from draftd.daemon.service.schedule import docs_stamp, may_docs_have_changed
-from draftd.daemon.upkeep.expiry import expire
+from draftd.daemon.upkeep.privacy import expire
 from draftd.daemon.upkeep.refresh import queue_what_the_docs_changed
-from draftd.daemon.upkeep.sent_mail import settle
-from draftd.daemon.upkeep.tracking import track_drafts
+from draftd.daemon.upkeep.tracking import settle, track_drafts
 from draftd.errors import unless_refused
 from draftd.state.jobs import JobKind
 

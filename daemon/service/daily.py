@@ -6,12 +6,16 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.connections import webhook_of
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.alerts import Alerts
 from draftd.daemon.core.context import utc_now
+from draftd.daemon.core.effects import PlaceMail
 from draftd.daemon.leads.rounds import RoundSummary, draft_follow_ups
-from draftd.daemon.report.deliver import place_report
+from draftd.daemon.reading.report_mail import report_message_id
+from draftd.daemon.report.contents import gather
+from draftd.daemon.report.render import as_mail
 from draftd.daemon.service.schedule import round_due
 from draftd.daemon.wiring.context import open_applier
 from draftd.errors import to_user_error
@@ -31,7 +35,7 @@ def deliver_report(config: Config, folder: Path, now: Callable[[], datetime] = u
         runs.put(run := replace(run, tried_at=now(), fault=None))
         try:
             with open_applier(config, folder, now=now) as applier:
-                is_new = place_report(run, applier, folder)
+                is_new = _place_report(run, applier, folder)
         except Exception as error:
             fault = to_user_error(error)
             runs.put(replace(runs.on(DailyTask.REPORT, day) or run, fault=str(fault)))
@@ -56,3 +60,15 @@ def draft_if_due(
                     summary = draft_follow_ups(applier)
             store.daily_runs.put(replace(run, is_done=True))
     return summary
+
+
+def _place_report(run: DailyRun, applier: Applier, folder: Path) -> bool:
+    """Place the report, and tell whether that was needed. After a crash it may be there."""
+    context, runs = applier.context, applier.context.store.daily_runs
+    is_there = context.mailbox.has_report(report_message_id(run.day, context.config.user))
+    if not is_there:
+        report = gather(context, folder)
+        runs.put(run := replace(run, last_receipt=report.last_receipt))
+        applier.perform(PlaceMail(as_mail(report, context.config, context.now())))
+    runs.put(replace(run, is_done=True))
+    return not is_there

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from draftd.daemon.core.terminal import printable
 from draftd.errors import DraftdError, SetupError
+from draftd.printable import printable
 
 FAILED = 1
 BAD_SETUP = os.EX_CONFIG  # 78, on which a service manager can stop restarting

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from draftd.daemon.config.save import save_text, worded_writes
+from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.service.systemd import drop_in_showing, one_off, systemctl
 from draftd.errors import SetupError
 
@@ -142,7 +142,7 @@ class SystemdInstallation(Installation):
         os.environ["STATE_DIRECTORY"] = self.state_dir
         with suppress(KeyError):  # so that "~" in an answer is still the owner's home
             os.environ["HOME"] = pwd.getpwnam(os.environ["SUDO_USER"]).pw_dir
-        with worded_writes(state := Path(self.state_dir)):
+        with explaining_write_errors(state := Path(self.state_dir)):
             state.mkdir(mode=0o700, parents=True, exist_ok=True)
             shutil.chown(state, _USER, _USER)
 

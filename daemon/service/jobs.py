@@ -22,7 +22,7 @@ from draftd.daemon.upkeep.refresh import (
     reopen_question,
 )
 from draftd.errors import Outage, SetupError, Unanswerable, to_user_error
-from draftd.state.database import worded_faults
+from draftd.state.database import explaining_database_errors
 from draftd.state.handled import Message
 from draftd.state.jobs import LONGEST_WAIT, Job, JobKind
 
@@ -78,7 +78,7 @@ class Attempts:
     def _attempt(self, job: Job, message: Message | None, work: Callable[[], T]) -> T | None:
         self._queue.update(counted := replace(job, attempts=job.attempts + 1))
         try:
-            with worded_faults(self._context.config.state.dir):
+            with explaining_database_errors(self._context.config.state.dir):
                 return work()
         except (Outage, SetupError, KeyboardInterrupt):
             self._put_back(job)

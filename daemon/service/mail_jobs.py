@@ -15,7 +15,7 @@ from draftd.daemon.inbox.redraft import spare_redrafts, swept_up
 from draftd.daemon.leads.incoming import update_lead_from_mail
 from draftd.daemon.reading.report_mail import is_a_report
 from draftd.daemon.reading.types import Screen
-from draftd.daemon.upkeep.sent_mail import take_in_teammates_mail
+from draftd.daemon.upkeep.tracking import take_in_teammates_mail
 from draftd.providers.mail.mailbox import Label
 from draftd.state.jobs import Job, JobKind
 from draftd.state.receipts import Reason

@@ -25,7 +25,7 @@ from draftd.daemon.service.worker import PASS_SECONDS, Assignment, ChildTask, ru
 from draftd.daemon.wiring.context import open_context, open_mailbox
 from draftd.errors import Outage, SetupError
 from draftd.providers.mail.mailbox import MailboxReader
-from draftd.state.database import worded_faults
+from draftd.state.database import explaining_database_errors
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,10 @@ def _scheduling(config: Config, agenda: _Agenda, watchdog: Watchdog) -> Iterator
 
 def _is_due(task: ChildTask, context: Context) -> bool:
     is_due = {ChildTask.FOLLOW_UPS: round_due, ChildTask.REPORT: is_report_due}.get(task)
-    with suppress(Outage), worded_faults(context.config.state.dir):  # the next poll says why
+    with (
+        suppress(Outage),
+        explaining_database_errors(context.config.state.dir),
+    ):  # the next poll says why
         return is_due is None or bool(is_due(context.config, context.store, context.now()))
     return False
 
@@ -110,7 +113,7 @@ def _is_due(task: ChildTask, context: Context) -> bool:
 def _work(task: ChildTask, context: Context, folder: Path, watchdog: Watchdog) -> None:
     config, status = context.config, 0
     try:
-        with noting_faults(config, folder), worded_faults(config.state.dir):
+        with noting_faults(config, folder), explaining_database_errors(config.state.dir):
             watchdog.allow(_POLL_SECONDS)
             # The first pass polls too, so that a wrong password stops this process as well.
             is_daily = task in (ChildTask.FOLLOW_UPS, ChildTask.REPORT)

@@ -8,7 +8,7 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.inbox.collect import find_news, position_of, workable
 from draftd.daemon.wiring.context import all_roots
 from draftd.errors import SetupError
-from draftd.providers.evidence.docs.library import stamp_of
+from draftd.providers.evidence.docs.library import docs_digest
 from draftd.state.status import DailyRun, DailyTask, Status
 from draftd.state.store import Store
 
@@ -40,7 +40,7 @@ def may_docs_have_changed(stamp: str, status: Status, now: datetime) -> bool:
 def docs_stamp(config: Config) -> str:
     for root in (roots := all_roots(config)):
         root.check()
-    return stamp_of(roots)
+    return docs_digest(roots)
 
 
 def is_report_due(config: Config, store: Store, now: datetime) -> bool:

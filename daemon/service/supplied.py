@@ -10,10 +10,10 @@ from draftd.daemon.inbox.mail import PRIVATE, ParsedMail, parse_mail, to_request
 from draftd.daemon.leads.incoming import update_lead_from_mail
 from draftd.daemon.leads.outreach import outreach_to
 from draftd.daemon.reading.report_mail import is_a_report
-from draftd.daemon.reading.text import printable
 from draftd.daemon.reading.types import Screen
 from draftd.daemon.service.attachments import attachments_named
 from draftd.errors import DraftdError
+from draftd.printable import printable
 from draftd.state.receipts import Origin, Receipt
 
 MAX_BODY_CHARACTERS = 10_000

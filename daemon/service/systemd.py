@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from draftd.daemon.core.terminal import printable
 from draftd.errors import DraftdError, SetupError
+from draftd.printable import one_line
 
 HIDDEN_FOLDERS = ("/home/", "/root/", "/tmp/", "/var/tmp/")
 # These make the unit a daemon. All its other settings say who draftd is and what it can see.
@@ -66,7 +66,7 @@ def notify(state: str) -> None:
 
 
 def show_status(text: str) -> None:
-    notify(f"STATUS={' '.join(printable(text).split())}")  # a line break would start a command
+    notify(f"STATUS={one_line(text)}")  # a line break would start a command
 
 
 @contextmanager

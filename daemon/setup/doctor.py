@@ -20,12 +20,12 @@ from draftd.daemon.setup.source_checks import checks
 from draftd.daemon.wiring.context import open_mailbox, unsaved_docs
 from draftd.daemon.wiring.engines import engine_maker, qualification
 from draftd.errors import DraftdError, SetupError
+from draftd.evidence import Passage
 from draftd.findings import Finding, Grade
 from draftd.prompts.triage import Question
-from draftd.providers.disk import require_room
+from draftd.providers.disk import require_writable
 from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.state.status import DailyTask
 from draftd.state.store import open_store
@@ -101,7 +101,7 @@ class Doctor:
         with unsaved_docs([]) as no_docs:
             engine = engine_maker(config, self._installation.folder, Meter())(no_docs)
             engine.writer.triage(_SAMPLE)
-            name = "local" if config.model.engine == "local" else config.model.asked_for
+            name = "local" if config.model.engine == "local" else config.model.model_name
             yield Finding("engine", f"{name} sorted a sample mail")
             # This also fetches the models, which would else hold up the first mail.
             if engine.skill is not Skill.CAPABLE or config.model.checker:
@@ -121,7 +121,7 @@ class Doctor:
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
         folder, start = config.state.dir, f"start it with `{self._installation.how_to_start}`"
-        require_room(folder, "state.dir")
+        require_writable(folder, "state.dir")
         with open_store(folder, scratch=True) as store:
             position_of(config, store, self._now)
             status, waiting = store.status.get(), store.queue.all()

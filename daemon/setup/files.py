@@ -11,7 +11,7 @@ import tzlocal
 
 from draftd.daemon.config.describe import Values, commented
 from draftd.daemon.config.load import parse_config, read_text
-from draftd.daemon.config.save import save_text, worded_writes
+from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.interview import Interview, say
@@ -64,11 +64,11 @@ class Files:
         for name, value in secrets.items():
             if stored_secret(name, folder) not in (None, "", value):
                 self._interview.confirm_overwrite(f"Another {name} in {folder / ENV_FILE}")
-        with worded_writes(path):
+        with explaining_write_errors(path):
             folder.mkdir(parents=True, exist_ok=True)
         store_secrets(secrets, folder)
         if path.exists():
-            with worded_writes(backup := path.with_name(f"{path.name}.bak")):
+            with explaining_write_errors(backup := path.with_name(f"{path.name}.bak")):
                 backup.write_bytes(path.read_bytes())
             say(f"\nThe old config is kept as {backup}.")
         save_text(path.resolve(), text)

@@ -14,9 +14,9 @@ from pydantic import TypeAdapter, ValidationError
 from draftd.daemon.config.load import read_text, remedy_for
 from draftd.daemon.config.secrets import ENV_FILE, stored_secret, usable_secret
 from draftd.daemon.config.values import Address, ConfidentialUrl
-from draftd.daemon.core.terminal import printable
 from draftd.errors import SetupError
-from draftd.providers.evidence.docs import DocsRoot
+from draftd.printable import printable
+from draftd.providers.evidence.docs.files import DocsRoot
 
 T = TypeVar("T")
 

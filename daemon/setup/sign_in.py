@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from draftd.daemon.config.values import Host, Line, Port
 from draftd.daemon.core.context import utc_now
 from draftd.daemon.setup.hosts import Provider, host_for
 from draftd.daemon.setup.interview import Interview, as_a, ask_for_secret, existing_path, say
-from draftd.daemon.wiring.context import gmail_mailbox, imap_account
+from draftd.daemon.wiring.context import gmail_aliases, imap_account
 from draftd.errors import DraftdError, SetupError
 from draftd.providers.mail.gmail.consent import (
     BROAD_SCOPES,
@@ -26,7 +25,7 @@ from draftd.providers.mail.gmail.consent import (
     parse_client,
 )
 from draftd.providers.mail.gmail.token import Client, Token
-from draftd.providers.mail.imap.connection import WrongPassword, hang_up, sign_in
+from draftd.providers.mail.imap.connection import WrongPassword, disconnect, sign_in
 from draftd.providers.mail.mailbox import Alias
 
 _STARTTLS_PORTS = (143, 1143)
@@ -74,7 +73,7 @@ def sign_in_to_imap(
 
 
 def try_password(settings: MailboxSettings, user: str, password: str) -> None:
-    hang_up(sign_in(imap_account(settings, user, password)))
+    disconnect(sign_in(imap_account(settings, user, password)))
 
 
 def _server(interview: Interview, address: str, provider: Provider | None) -> dict[str, Any]:
@@ -127,8 +126,7 @@ def sign_in_to_gmail(interview: Interview, address: str, known: Client | None = 
 
 
 def own_aliases(settings: MailboxSettings, token: Token, addresses: Collection[str]) -> list[Alias]:
-    with closing(gmail_mailbox(settings, token)) as mailbox:
-        aliases = mailbox.aliases()
+    aliases = gmail_aliases(settings, token)
     require_own(aliases, addresses)
     return aliases
 

@@ -14,8 +14,7 @@ from draftd.daemon.wiring.context import checkouts, docs_roots, docs_sites, unsa
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Grade
 from draftd.providers.evidence.code import Checkout
-from draftd.providers.evidence.docs import DocsRoot
-from draftd.providers.evidence.docs.files import UNKNOWN_FORMAT
+from draftd.providers.evidence.docs.files import UNKNOWN_FORMAT, DocsRoot
 from draftd.providers.evidence.docs.published import LeftOut
 
 Check = tuple[str, Iterator[Finding]]

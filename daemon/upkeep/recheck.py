@@ -11,21 +11,20 @@ from draftd.daemon.core.drafts import answered_by, plan_about
 from draftd.daemon.core.effects import ChangeLabels, MarkHandled, MarkRechecked
 from draftd.daemon.core.plan import CLASS_LABELS, Outcome, Plan
 from draftd.daemon.pipeline.research.sources import booking
-from draftd.daemon.pipeline.write import cite
 from draftd.daemon.verify.rulings import Ruling
 from draftd.daemon.verify.text import sentences_in, sources_of, verify_unquoted
+from draftd.evidence import Passage, PassageKind, Strike
 from draftd.prompts.write import Derived
 from draftd.providers.engines.engine import Claim, Turn
 from draftd.providers.evidence.code import CheckoutFault
-from draftd.providers.evidence.source import PassageKind
 from draftd.providers.mail.mailbox import Label
 from draftd.state.drafts import DraftRecord
 from draftd.state.handled import Message
-from draftd.state.receipts import Citation, Origin, Reason, Said, Struck
+from draftd.state.receipts import Origin, Reason, Said
 from draftd.state.store import Store
 
 
-def grounds_of(draft: DraftRecord, store: Store) -> list[Said]:
+def cited_sentences(draft: DraftRecord, store: Store) -> list[Said]:
     """Return the sentences of a draft that have a source, as they were last verified."""
     receipt = store.receipts.get(draft.checked or draft.receipt)
     return [said for said in receipt.sentences if said.sources] if receipt else []
@@ -35,7 +34,7 @@ def is_stale(said: Said, context: Context) -> bool:
     return any(_has_changed(source, context) for source in said.sources)
 
 
-def _has_changed(source: Citation, context: Context) -> bool:
+def _has_changed(source: Passage, context: Context) -> bool:
     """Tell whether a passage has changed or gone. One whose source is down has not."""
     if source.kind == PassageKind.PUBLIC:
         is_booking = any(each.version == source.version for each in booking(context.config.owner))
@@ -48,13 +47,17 @@ def _has_changed(source: Citation, context: Context) -> bool:
 
 def recheck(draft: DraftRecord, context: Context) -> Plan:
     """Return the plan that says whether a draft still holds. The draft is never touched."""
-    store, owner, grounds = context.store, context.config.owner, grounds_of(draft, context.store)
+    store, owner, grounds = (
+        context.store,
+        context.config.owner,
+        cited_sentences(draft, context.store),
+    )
     stale = [said for said in grounds if is_stale(said, context)]
     claims = [_as_written(text, stale) for text in _as_they_stand(stale, draft, context)]
     message = answered_by(draft, store)
     besides = [*booking(owner), *([Turn(message.subject, message.text).passage] if message else [])]
     rulings = verify_unquoted(claims, context.engine.verifier(owner), besides) if claims else []
-    struck = tuple(Struck(each.claim.text, _why(each)) for each in rulings if each.objection)
+    struck = tuple(Strike(each.claim.text, _why(each)) for each in rulings if each.objection)
     if struck:
         # Its receipt cites nothing, so the draft is the owner's to mend from here on.
         outcome = Outcome(Reason.OUTDATED, "the waiting draft is out of date")
@@ -85,7 +88,7 @@ def _as_written(text: str, earlier: list[Said]) -> Claim:
 
 
 def _said(ruling: Ruling) -> Said:
-    claim, sources = ruling.claim, tuple(cite(q.passage, q.text) for q in sources_of(ruling))
+    claim, sources = ruling.claim, tuple(q.passage.excerpt(q.text) for q in sources_of(ruling))
     derived = {each.figure: each.working for each in claim.derived}
     return Said(claim.text, sources, ruling.finding, derived, is_command=claim.role == "command")
 

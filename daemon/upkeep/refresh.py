@@ -17,7 +17,7 @@ from draftd.daemon.core.plan import Outcome, Plan
 from draftd.daemon.inbox.again import as_second_decision, failure_plan, plan_again, request_again
 from draftd.daemon.pipeline.decide import decide
 from draftd.daemon.pipeline.research.research import NEAREST
-from draftd.daemon.upkeep.recheck import grounds_of, is_stale, recheck
+from draftd.daemon.upkeep.recheck import cited_sentences, is_stale, recheck
 from draftd.daemon.upkeep.tracking import track_drafts_to
 from draftd.providers.evidence.source import Query
 from draftd.providers.mail.mailbox import Label
@@ -36,9 +36,9 @@ _OUTDATED = frozenset({Label.OUTDATED})
 
 def queue_what_the_docs_changed(applier: Applier) -> None:
     context, store, now = applier.context, applier.context.store, applier.context.now()
-    grounds = {draft: grounds_of(draft, store) for draft in store.drafts.open()}
+    grounds = {draft: cited_sentences(draft, store) for draft in store.drafts.open()}
     if cited := [each for said in grounds.values() for line in said for each in line.sources]:
-        context.engine.docs.still_has((each.where, each.version) for each in cited)
+        context.engine.docs.refetch_and_check((each.where, each.version) for each in cited)
     for draft, said in grounds.items():
         if any(is_stale(line, context) for line in said):
             store.queue.add(Job(JobKind.REFRESH, draft.message_id, readable=True), now)

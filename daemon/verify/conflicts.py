@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from draftd.providers.engines.engine import Rival
+from draftd.evidence import Passage, PassageKind
+from draftd.providers.engines.engine import ConflictingSentence
 from draftd.providers.evidence.quotes import Quoted, sentences_of
-from draftd.providers.evidence.source import Passage, PassageKind, Query, Searchable
-from draftd.providers.grammar import Amount, Clause, Parsed
-from draftd.providers.grammar.passages import parsed, plans_in
+from draftd.providers.evidence.source import Query, Searchable
+from draftd.providers.grammar.amounts import Amount
+from draftd.providers.grammar.clauses import Clause
+from draftd.providers.grammar.parse import Parsed, parsed, plans_in
 from draftd.providers.text import stems
 
 _MIN_WORD_OVERLAP = 0.75
@@ -16,16 +18,16 @@ _PRONOUNS = ("It ", "They ")
 
 
 @dataclass(frozen=True)
-class Dispute:
+class SourceConflict:
     """Two sentences of the docs that seem not to agree."""
 
     ours: Quoted
-    rival: Rival
+    theirs: ConflictingSentence
     similarity: int
 
     @property
     def sides(self) -> tuple[Quoted, Quoted]:
-        return self.ours, Quoted(self.rival.passage, (self.rival.text,))
+        return self.ours, Quoted(self.theirs.passage, (self.theirs.text,))
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,11 @@ class _Side:
         return self.sentence.words - _units(self.sentence) | stems(self.passage.title) | figures
 
 
-def disputes(
+def find_conflicts(
     quotes: Iterable[Quoted], read: Sequence[Passage], docs: Searchable | None
-) -> list[Dispute]:
+) -> list[SourceConflict]:
     """Return the quotes' conflicts with `read` and with a new search, the likeliest first."""
-    found: list[Dispute] = []
+    found: list[SourceConflict] = []
     for quote in quotes:
         for text in quote.sentences if quote.passage.kind is PassageKind.PUBLIC else ():
             near = docs.search(Query(f"{quote.passage.title}: {text}")) if docs else []
@@ -67,7 +69,7 @@ def disputes(
                 for said in sentences_of(other.text):
                     theirs = _Side(said, other, parsed(said, other), plans)
                     found += [*_figure_conflicts(ours, theirs), *_negation_conflicts(ours, theirs)]
-    return sorted(found, key=lambda each: (each.rival.is_plain, each.similarity), reverse=True)
+    return sorted(found, key=lambda each: (each.theirs.is_plain, each.similarity), reverse=True)
 
 
 def _units(sentence: Parsed) -> frozenset[str]:
@@ -79,7 +81,7 @@ def _is_on_another_page(other: Passage, own: Passage) -> bool:
     return other.kind is PassageKind.PUBLIC and other.page != own.page
 
 
-def _figure_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+def _figure_conflicts(ours: _Side, theirs: _Side) -> Iterator[SourceConflict]:
     for mine in ours.sentence.amounts:
         for other in theirs.sentence.amounts:
             differs = not (theirs.has(mine) or ours.has(other))
@@ -88,12 +90,12 @@ def _figure_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
                 other.clause, theirs.sentence.names_of(other)
             )
             if differs and is_one_subject and _measure(mine) == _measure(other) and _measure(mine):
-                levelled = _with_our_figure(theirs.sentence.text, other, mine)
+                with_same_figure = _with_our_figure(theirs.sentence.text, other, mine)
                 is_plain = _are_about_the_same(mine.clause, other.clause, ours, theirs) or (
                     bool(subject) and mine.is_money and _are_plan_prices(subject, mine, other)
                 )
                 if similarity := len(ours.topic & theirs.topic):
-                    yield _dispute(ours, theirs, levelled, similarity, is_plain=is_plain)
+                    yield _dispute(ours, theirs, with_same_figure, similarity, is_plain=is_plain)
 
 
 def _with_our_figure(text: str, other: Amount, mine: Amount) -> str:
@@ -128,7 +130,7 @@ def _are_plan_prices(subject: frozenset[str], *prices: Amount) -> bool:
     return all(price.clause.words <= usual for price in prices)
 
 
-def _negation_conflicts(ours: _Side, theirs: _Side) -> Iterator[Dispute]:
+def _negation_conflicts(ours: _Side, theirs: _Side) -> Iterator[SourceConflict]:
     if ours.text.startswith(_PRONOUNS) or theirs.text.startswith(_PRONOUNS):
         return  # "It cannot…" does not say what cannot
     for mine in ours.sentence.clauses:
@@ -154,7 +156,7 @@ def _are_about_the_same(mine: Clause, other: Clause, ours: _Side, theirs: _Side)
 
 
 def _dispute(
-    ours: _Side, theirs: _Side, levelled: str | None, similarity: int, *, is_plain: bool
-) -> Dispute:
-    conflict = Rival(theirs.passage, theirs.text, levelled, is_plain=is_plain)
-    return Dispute(Quoted(ours.passage, (ours.text,)), conflict, similarity)
+    ours: _Side, theirs: _Side, with_same_figure: str | None, similarity: int, *, is_plain: bool
+) -> SourceConflict:
+    conflict = ConflictingSentence(theirs.passage, theirs.text, with_same_figure, is_plain=is_plain)
+    return SourceConflict(Quoted(ours.passage, (ours.text,)), conflict, similarity)

@@ -14,10 +14,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from draftd.daemon.verify.prices import PER_CENT, Price, labelled_prices, prices_in
+from draftd.evidence import Passage, PassageKind
 from draftd.providers.engines.engine import Claim, Review
-from draftd.providers.evidence.source import Passage, PassageKind
-from draftd.providers.grammar import language_of
 from draftd.providers.grammar.numbers import NUMBER, in_digits, plain, value_of
+from draftd.providers.grammar.tokens import language_of
 from draftd.providers.literals import LINK, literals_in
 from draftd.providers.text import language
 

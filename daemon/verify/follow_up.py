@@ -22,7 +22,7 @@ _GENERIC_WORDS = stems(
 _REPEAT_SHARE = 0.75
 
 
-def fault_of_form(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str | None:
+def follow_up_fault(reply: VerifiedReply, follow_up: FollowUp, known: str) -> str | None:
     """Say which rule a follow-up breaks, if any. The names in `known` make no mail specific."""
     body = " ".join(line.text for line in reply.lines)
     whole = f"{reply.greeting} {body} {reply.closing}"

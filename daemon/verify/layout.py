@@ -5,15 +5,17 @@ from collections.abc import Collection
 from itertools import groupby
 
 from draftd.daemon.verify.text import unwrapped
-from draftd.prompts.write import Paragraph, Reply, Sentence, Style
-from draftd.providers.evidence.quotes import one_line, sentences_of
+from draftd.printable import one_line
+from draftd.prompts.write import Paragraph, Sentence, Style, WriterAnswer
+from draftd.providers.evidence.quotes import sentences_of
+from draftd.providers.salutations import CLOSING, GREETING
 
 _ITEM = re.compile(r"(?:(?P<bullets>[-*•])|(?P<steps>\d\d?[.)])) +")
-_GREETING = re.compile(r"(?:[^\s,]+ ){0,4}[^\s,]+[,:]|(?i:hi|hello|hey|dear)\b[^.?]{0,30}[.!]?")
-_CLOSING = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+,|(?i:(?:\w+ )?(?:regards|wishes|best|cheers))!?")
+_GREETING = re.compile(rf"(?:[^\s,]+ ){{0,4}}[^\s,]+[,:]|(?i:{GREETING})\b[^.?]{{0,30}}[.!]?")
+_CLOSING = re.compile(rf"(?:[^\s,]+ ){{0,3}}[^\s,]+,|(?i:(?!thank){CLOSING})!?")
 
 
-def laid_out(body: str, signature: Collection[str]) -> Reply:
+def parse_body(body: str, signature: Collection[str]) -> WriterAnswer:
     """Split a body into a reply, without a closing `signature`, since a draft is signed once."""
     lines = [one_line(line) for line in body.strip().splitlines()]
     while lines and (lines[-1] in signature or not lines[-1].strip("-– ")):
@@ -33,7 +35,7 @@ def laid_out(body: str, signature: Collection[str]) -> Reply:
             paragraphs += [_paragraph("prose", [line]) for line in items]
         else:
             paragraphs.append(_paragraph(style, [_ITEM.sub("", line, count=1) for line in items]))
-    return Reply(
+    return WriterAnswer(
         look_ups=[], greeting=greeting, paragraphs=paragraphs, closing=closing, open_questions=[]
     )
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from draftd.evidence import Passage, PassageKind
 from draftd.providers.engines.engine import Claim
-from draftd.providers.evidence.code.private import LITERAL
-from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.evidence.code import LITERAL
 from draftd.providers.literals import LINK
 from draftd.providers.redaction import SECRET_LIKE
 from draftd.providers.text import stems

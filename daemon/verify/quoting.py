@@ -4,12 +4,13 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
+from draftd.evidence import Passage, PassageKind
+from draftd.printable import one_line
 from draftd.prompts.write import Quote, Sentence
 from draftd.providers.engines.engine import Claim
-from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, locate, one_line
-from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.evidence.quotes import BEARING_SENTENCES, Quoted, locate
 from draftd.providers.literals import LINK
-from draftd.providers.text import bearing_on
+from draftd.providers.text import most_relevant_sentences
 
 
 def claim_of(sentence: Sentence, passages: Sequence[Passage], *, is_command: bool = False) -> Claim:
@@ -46,7 +47,9 @@ def linked(text: str, passages: Sequence[Passage]) -> tuple[Passage, ...]:
 
 def narrowed(quote: Quoted, text: str) -> Quoted:
     """Return a quote with only the few sentences that bear on a text."""
-    return Quoted(quote.passage, tuple(bearing_on(text, quote.sentences, BEARING_SENTENCES)))
+    return Quoted(
+        quote.passage, tuple(most_relevant_sentences(text, quote.sentences, BEARING_SENTENCES))
+    )
 
 
 def _as_code(text: str) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from draftd.daemon.verify.conflicts import Dispute, disputes
+from draftd.daemon.verify.conflicts import SourceConflict, find_conflicts
 from draftd.daemon.verify.privacy import Privacy
 from draftd.daemon.verify.quoting import narrowed
 from draftd.daemon.verify.vetoes import Vetoes
+from draftd.printable import one_line
 from draftd.prompts.check import Finding, Verdict
 from draftd.providers.engines.engine import Checker, Claim, Review
-from draftd.providers.evidence.quotes import one_line
 from draftd.providers.evidence.source import Searchable
 from draftd.providers.text import MAX_SENTENCE_CHARACTERS
 
@@ -26,7 +26,7 @@ class Ruling:
     objection: str | None
     """The reason why the claim is struck, if it is."""
     verdict: Verdict | None
-    dispute: Dispute | None = None
+    dispute: SourceConflict | None = None
 
     @property
     def finding(self) -> Finding | None:
@@ -62,7 +62,7 @@ class Verifier:
     def rule(self, review: Review) -> Judgement:
         found = [self._disputes(claim, review) for claim in review.claims]
         claims = tuple(
-            replace(claim, rivals=tuple(each.rival for each in own))
+            replace(claim, conflicts=tuple(each.theirs for each in own))
             for claim, own in zip(review.claims, found, strict=True)
         )
         review = replace(review, claims=claims, company=self.company, person=self.person)
@@ -78,13 +78,13 @@ class Verifier:
             rulings.append(_ruling(_with_cited_quotes(claim, verdict, review), veto, verdict, own))
         return Judgement(rulings, answer.omitted)
 
-    def _disputes(self, claim: Claim, review: Review) -> list[Dispute]:
+    def _disputes(self, claim: Claim, review: Review) -> list[SourceConflict]:
         """Return the conflicts with those sentences of its quotes that a claim restates."""
         if claim.role != "sentence" or len(claim.text) > MAX_SENTENCE_CHARACTERS:
             return []
         quotes = claim.quotes[:1] if claim.has_candidates else claim.quotes
         restated = [narrowed(each, claim.text) for each in quotes]
-        return disputes(restated, review.read, self.docs)[:_MAX_CONFLICTS]
+        return find_conflicts(restated, review.read, self.docs)[:_MAX_CONFLICTS]
 
 
 def _with_cited_quotes(claim: Claim, verdict: Verdict | None, review: Review) -> Claim:
@@ -97,7 +97,7 @@ def _with_cited_quotes(claim: Claim, verdict: Verdict | None, review: Review) ->
 
 
 def _ruling(
-    claim: Claim, veto: str | None, verdict: Verdict | None, own: Sequence[Dispute]
+    claim: Claim, veto: str | None, verdict: Verdict | None, own: Sequence[SourceConflict]
 ) -> Ruling:
     if verdict and verdict.finding == "no_fact" and not veto:
         return Ruling(claim, None, verdict)  # courtesy is not held to a quote that it does not need

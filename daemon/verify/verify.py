@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby, pairwise
 
-from draftd.daemon.verify.conflicts import Dispute
+from draftd.daemon.verify.conflicts import SourceConflict
 from draftd.daemon.verify.quoting import claim_of
 from draftd.daemon.verify.rulings import Ruling, Verifier
+from draftd.evidence import Passage, PassageKind, Strike
+from draftd.printable import one_line
 from draftd.prompts.check import Finding
-from draftd.prompts.write import Derived, Reply, Style
-from draftd.providers.engines.engine import Brief, Claim, Review, Strike
-from draftd.providers.evidence.quotes import Quoted, one_line
-from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.prompts.write import Derived, Style, WriterAnswer
+from draftd.providers.engines.engine import Brief, Claim, Review
+from draftd.providers.evidence.quotes import Quoted
 
 QUESTION_MARKS = ("?", "？", "؟")
 _DEPENDS_ON_STRUCK = "it cannot stand without a sentence that was struck"
@@ -33,7 +34,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Block:
+class VerifiedParagraph:
     style: Style
     lines: tuple[Line, ...]
 
@@ -47,7 +48,7 @@ class VerifiedReply:
     """A reply that passed. Only this module makes one, and drafts come from nothing else."""
 
     greeting: str
-    blocks: tuple[Block, ...]
+    blocks: tuple[VerifiedParagraph, ...]
     closing: str
     subject: str = ""
     """The subject of a follow-up that starts a thread."""
@@ -67,7 +68,7 @@ class Verification:
     """The lines that passed, which may be no more than a greeting and a closing."""
     is_useful: bool
     strikes: tuple[Strike, ...] = ()
-    disputes: tuple[Dispute, ...] = ()
+    disputes: tuple[SourceConflict, ...] = ()
     answered: frozenset[int] = frozenset()
     """The questions that it answers in full."""
     passed_over: frozenset[int] = frozenset()
@@ -80,7 +81,7 @@ class Verification:
         return self.kept if self.is_useful else None
 
 
-def verify(reply: Reply, brief: Brief, verifier: Verifier) -> Verification:
+def verify(reply: WriterAnswer, brief: Brief, verifier: Verifier) -> Verification:
     """Check a written reply, and remove what fails along with what leans on it."""
     layout, claims = _layout_and_claims(reply, brief.passages)
     spares = [Claim(one_line(each.text), question=each.question) for each in reply.fallbacks]
@@ -129,11 +130,11 @@ def with_holding_sentences(
         lines = [Line(_HOLDS_THE_REST if result.is_useful else _HOLDS_ALL, finding="holding")]
     if not lines:
         return result
-    blocks = (*result.kept.blocks, Block("prose", tuple(lines)))
+    blocks = (*result.kept.blocks, VerifiedParagraph("prose", tuple(lines)))
     return replace(result, kept=replace(result.kept, blocks=blocks), is_useful=True)
 
 
-def verify_whole(reply: Reply, judge: Callable[[list[str]], list[Ruling]]) -> Verification:
+def verify_whole(reply: WriterAnswer, judge: Callable[[list[str]], list[Ruling]]) -> Verification:
     """Check a body that a caller wrote. It passes whole or not at all, since they can fix it.
 
     `judge` returns a ruling on each sentence, and may add one on the subject.
@@ -163,7 +164,7 @@ def _review(claims: Sequence[Claim], brief: Brief) -> Review:
 
 
 def _layout_and_claims(
-    reply: Reply, passages: Sequence[Passage], *, keep_repeats: bool = False
+    reply: WriterAnswer, passages: Sequence[Passage], *, keep_repeats: bool = False
 ) -> tuple[Layout, list[Claim]]:
     def frame(text: str) -> tuple[Style, list[Claim]]:
         return "prose", [Claim(one_line(text))] if one_line(text) else []
@@ -187,7 +188,9 @@ def _layout_and_claims(
 
 def _assembled(layout: Layout, standing: Mapping[int, Ruling], subject: str = "") -> VerifiedReply:
     greeting, *body, closing = (
-        Block(style, tuple(_line(standing[number]) for number in numbers if number in standing))
+        VerifiedParagraph(
+            style, tuple(_line(standing[number]) for number in numbers if number in standing)
+        )
         for style, numbers in layout
     )
     blocks = tuple(block for block in body if block.lines)

@@ -11,8 +11,8 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from draftd.daemon.verify.figures import FigureCheck
+from draftd.evidence import PassageKind
 from draftd.providers.engines.engine import Claim, Review
-from draftd.providers.evidence.source import PassageKind
 from draftd.providers.literals import backed_by, is_a_host, literals_in
 from draftd.providers.text import MAX_SENTENCE_CHARACTERS, is_code
 

@@ -17,12 +17,14 @@ from draftd.daemon.wiring.engines import engine_maker
 from draftd.errors import Outage
 from draftd.providers.desk.desk import Desk
 from draftd.providers.evidence.code import Checkout
-from draftd.providers.evidence.docs import Docs, DocsRoot
-from draftd.providers.evidence.docs.library import LiveSite
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.library import Docs, LiveSite
 from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
-from draftd.providers.mail.imap import Account, FolderChoice, ImapMailbox
-from draftd.providers.mail.mailbox import Mailbox, MailboxReader
+from draftd.providers.mail.imap.connection import Account
+from draftd.providers.mail.imap.folders import FolderChoice
+from draftd.providers.mail.imap.mailbox import ImapMailbox
+from draftd.providers.mail.mailbox import Alias, Mailbox, MailboxReader
 from draftd.state.database import Damaged, blank_database, is_sound, open_database, scratch_copy
 from draftd.state.index import DocsIndex
 from draftd.state.store import DATABASE_NAME, INDEX_NAME, open_store
@@ -167,7 +169,7 @@ def open_mailbox(config: Config, folder: Path) -> MailboxReader:
 def _mailbox(config: Config, folder: Path) -> Mailbox:
     settings = config.mailbox
     if settings.kind == "gmail":
-        return gmail_mailbox(settings, Token.load(config.state.dir / TOKEN_NAME))
+        return _gmail_mailbox(settings, Token.load(config.state.dir / TOKEN_NAME))
     if settings.kind == "imap":
         account = imap_account(settings, config.user, secret(IMAP_PASSWORD, folder))
         return ImapMailbox(account, _folders(settings))
@@ -176,9 +178,14 @@ def _mailbox(config: Config, folder: Path) -> Mailbox:
     return FilesMailbox(settings.path, settings.drafts, config.owner.addresses)
 
 
-def gmail_mailbox(settings: MailboxSettings, token: Token) -> Mailbox:
+def gmail_aliases(settings: MailboxSettings, token: Token) -> list[Alias]:
+    with closing(_gmail_mailbox(settings, token)) as mailbox:
+        return mailbox.aliases()
+
+
+def _gmail_mailbox(settings: MailboxSettings, token: Token) -> Mailbox:
+    from draftd.providers.mail.gmail.api import Quota
     from draftd.providers.mail.gmail.mailbox import GmailMailbox
-    from draftd.providers.mail.gmail.quota import Quota
 
     return GmailMailbox(token, settings.base_url, settings.folders, Quota())
 

@@ -13,10 +13,12 @@ from draftd.daemon.config.schema import Config, Model
 from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, secret
 from draftd.daemon.core.budget import Budget, Budgeted
 from draftd.daemon.core.context import Engine, Meter, Skill, utc_now
-from draftd.providers.engines.engine import Checker, Usage
+from draftd.providers.engines.engine import Checker
 from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
 from draftd.providers.engines.second_opinion import SecondOpinion
-from draftd.providers.evidence.docs import Docs, EmbeddingSearch, KeywordSearch
+from draftd.providers.evidence.docs.library import Docs
+from draftd.providers.evidence.docs.search import EmbeddingSearch, KeywordSearch
+from draftd.usage import ModelCall
 
 if TYPE_CHECKING:
     from draftd.daemon.wiring.qualification import Qualification
@@ -48,7 +50,7 @@ def engine_maker(
 
 def local_checker() -> Checker:
     from draftd.providers.engines.encoders.cross import Entailment
-    from draftd.providers.engines.entailment import EntailmentChecker
+    from draftd.providers.engines.entailment.checker import EntailmentChecker
     from draftd.providers.engines.wording.checker import WordingRules
 
     return WordingRules(EntailmentChecker(Entailment()))
@@ -59,7 +61,7 @@ def qualification(config: Config, key: str | None, now: Callable[[], datetime]) 
     from draftd.daemon.wiring.qualification import Qualification
     from draftd.providers.engines.openai import ChatCompletions
 
-    chat = ChatCompletions(config.model.asked_for, key, config.model.url, lambda usage: None)
+    chat = ChatCompletions(config.model.model_name, key, config.model.url, lambda usage: None)
     return Qualification(config.model, chat, config.state.dir, now)
 
 
@@ -68,12 +70,12 @@ def _claude(
 ) -> Engine:
     from draftd.providers.engines.claude import Claude
 
-    def on_usage(usage: Usage) -> None:
+    def on_usage(usage: ModelCall) -> None:
         meter.add(usage)
         if budget:
             budget.charge(usage)
 
-    chat = Claude(model.asked_for, key, model.url, on_usage)
+    chat = Claude(model.model_name, key, model.url, on_usage)
     return _capable(Budgeted(chat, budget) if budget else chat, model, founder, docs)
 
 
@@ -90,7 +92,7 @@ def _openai(
 
     model, standing = config.model, qualification(config, key, now)
     is_capable = standing.result().has_passed
-    chat = ChatCompletions(model.asked_for, key, model.url, meter.add, is_small=not is_capable)
+    chat = ChatCompletions(model.model_name, key, model.url, meter.add, is_small=not is_capable)
     if not is_capable:
         return _small(chat, founder, docs)
     engine = _capable(chat, model, founder, docs)
@@ -113,15 +115,16 @@ def _capable(chat: ChatModel, model: Model, founder: Founder, docs: Docs) -> Eng
 def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Answering, Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
-    from draftd.providers.engines.entailment import EntailmentChecker, Judge
-    from draftd.providers.engines.small import SmallEngine
+    from draftd.providers.engines.entailment.checker import EntailmentChecker
+    from draftd.providers.engines.entailment.judge import RelevanceJudge
+    from draftd.providers.engines.prompted import SmallEngine
     from draftd.providers.engines.wording.checker import WordingRules
 
     def titles() -> str:
         return docs.outline().as_text(_TITLES_CHARACTERS, with_headings=False)
 
     embedder = Embedder()
-    judge = Judge(Answering(), embedder, founder.business)
+    judge = RelevanceJudge(Answering(), embedder, founder.business)
     writer = SmallEngine(chat, founder, titles, has_local_checker=True)
     # A small model's search terms are too poor to search by keyword alone.
     search = EmbeddingSearch(docs, embedder)
@@ -131,8 +134,9 @@ def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
 def _local(founder: Founder, docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
-    from draftd.providers.engines.entailment import EntailmentChecker
-    from draftd.providers.engines.local import LocalChecker, LocalWriter
+    from draftd.providers.engines.entailment.checker import EntailmentChecker
+    from draftd.providers.engines.local.checker import LocalChecker
+    from draftd.providers.engines.local.writer import LocalWriter
     from draftd.providers.engines.wording.checker import WordingRules
 
     embedder = Embedder()

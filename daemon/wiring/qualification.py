@@ -14,7 +14,7 @@ from draftd.daemon.config.schema import Model
 from draftd.errors import Outage
 from draftd.prompts.check import Verdicts
 from draftd.providers.engines.engine import Checker, Review
-from draftd.providers.engines.exam import Result, exam_version, sit
+from draftd.providers.engines.exam import ExamResult, exam_version, sit
 from draftd.providers.engines.prompted import Founder, PromptedEngine
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class _Record(BaseModel):
     """The server, the name that is asked for, and the version of the exam."""
     served: str | None
     """The server's own name for the model that answered."""
-    result: Result
+    result: ExamResult
     at: datetime
 
 
@@ -41,13 +41,13 @@ class Qualification:
     folder: Path
     now: Callable[[], datetime]
 
-    def result(self) -> Result:
+    def result(self) -> ExamResult:
         """Return the remembered result, or else examine the model now."""
         record = self._record()
         is_current = record and (record.result.has_passed or self.now() - record.at < _SITS_AGAIN)
         return record.result if record and is_current else self.examine()
 
-    def examine(self) -> Result:
+    def examine(self) -> ExamResult:
         result = sit(PromptedEngine(self.chat, _EXAMINER), self.now)
         record = _Record(
             candidate=self._candidate, served=self.chat.served, result=result, at=self.now()
@@ -68,7 +68,7 @@ class Qualification:
 
     @property
     def _candidate(self) -> tuple[str, str, str]:
-        return self.model.url, self.model.asked_for, exam_version()
+        return self.model.url, self.model.model_name, exam_version()
 
     def _record(self) -> _Record | None:
         with suppress(OSError, ValidationError):

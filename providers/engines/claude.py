@@ -13,9 +13,9 @@ from pydantic import ValidationError
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
-from draftd.providers.engines.engine import Usage
 from draftd.providers.engines.prompted import Answer, Task
-from draftd.providers.network import direct_route
+from draftd.providers.network import http_client_options
+from draftd.usage import ModelCall
 
 # Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
 _MAX_TOKENS = (8_000, 16_000)
@@ -68,11 +68,11 @@ def _retry_delay(state: RetryCallState) -> float:
 
 class Claude:
     def __init__(
-        self, name: str, api_key: str, base_url: str, on_usage: Callable[[Usage], None]
+        self, name: str, api_key: str, base_url: str, on_usage: Callable[[ModelCall], None]
     ) -> None:
         self._name = name
         self._on_usage = on_usage
-        http = anthropic.DefaultHttpxClient(**direct_route(base_url))
+        http = anthropic.DefaultHttpxClient(**http_client_options(base_url))
         self._client = anthropic.Anthropic(
             api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0, http_client=http
         )
@@ -118,7 +118,7 @@ class Claude:
             )
         return message
 
-    def _usage(self, task: str, message: Message) -> Usage:
+    def _usage(self, task: str, message: Message) -> ModelCall:
         tokens = (
             message.usage.input_tokens,
             message.usage.cache_creation_input_tokens or 0,
@@ -127,7 +127,7 @@ class Claude:
         )
         price = _PRICES.get(self._name)
         cost = sum(n * usd for n, usd in zip(tokens, price, strict=True)) / 1e6 if price else None
-        return Usage(task, self._name, *tokens, cost_usd=cost)
+        return ModelCall(task, self._name, *tokens, cost_usd=cost)
 
     def _to_user_error(self, error: anthropic.APIError) -> DraftdError:
         """Convert an API error for the owner, without its text, which can echo the mail or key."""

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Protocol
 
+from draftd.evidence import Passage, PassageKind, Strike, plain_passage
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Derived, LookUp, Reply
+from draftd.prompts.write import Derived, LookUp, WriterAnswer
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage, PassageKind, Query, plain_passage
+from draftd.providers.evidence.source import Query
 from draftd.providers.mcp.tools import Tool
 from draftd.providers.text import stems
 
@@ -82,7 +83,7 @@ class LeadFile:
 
 
 @dataclass(frozen=True)
-class Correction:
+class Contradiction:
     """A sentence of the chatbot's, and the words of a passage that contradict it."""
 
     said: str
@@ -100,19 +101,13 @@ class FollowUp:
 
 
 @dataclass(frozen=True)
-class Strike:
-    sentence: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class Brief:
     """The writer's whole input."""
 
     conversation: Conversation
     triage: Triage
     passages: tuple[Passage, ...]
-    corrections: tuple[Correction, ...] = ()
+    corrections: tuple[Contradiction, ...] = ()
     follow_up: FollowUp | None = None
     """The details of a follow-up, if the draft is one and so answers no question."""
     tools: tuple[Tool, ...] = ()
@@ -120,7 +115,7 @@ class Brief:
     tried: tuple[LookUp, ...] = ()
     error_reports: tuple[str, ...] = ()
     """The error reports. They hold other people's data, so no text written with them is used."""
-    rejected: Reply | None = None
+    rejected: WriterAnswer | None = None
     """The first attempt, if this is the one rewrite. `strikes` says what was wrong with it."""
     strikes: tuple[Strike, ...] = ()
 
@@ -130,14 +125,14 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Rival:
+class ConflictingSentence:
     """A sentence elsewhere in the docs that seems to contradict a claim's source."""
 
     passage: Passage
     text: str
-    levelled: str | None
+    with_same_figure: str | None
     """The rival's text with the source's figure put in, if the two differ in a figure."""
-    is_only_near: bool = False
+    is_same_topic_only: bool = False
     """Whether the rival is only on the same subject, with no difference that code can see."""
     is_plain: bool = False
     """Whether the rival differs from the source only in a figure or a "not"."""
@@ -154,7 +149,7 @@ class Claim:
     question: int | None = None
     """The number of the question that the writer meant the sentence to answer."""
     derived: tuple[Derived, ...] = ()
-    rivals: tuple[Rival, ...] = ()
+    conflicts: tuple[ConflictingSentence, ...] = ()
     role: Literal["sentence", "command", "subject", "chatbot"] = "sentence"
     """The kind of line. A chatbot's sentence is never struck, and matters only if contradicted."""
     has_candidates: bool = False
@@ -215,19 +210,6 @@ class Review:
         return tuple(dict.fromkeys([*self.cited, *more]))
 
 
-@dataclass(frozen=True)
-class Usage:
-    """The tokens and the cost of one call to a model."""
-
-    task: str
-    model: str
-    input_tokens: int
-    cache_write_tokens: int
-    cache_read_tokens: int
-    output_tokens: int
-    cost_usd: float | None
-
-
 class Writer(Protocol):
     def triage(self, conversation: Conversation) -> Triage: ...
 
@@ -237,7 +219,7 @@ class Writer(Protocol):
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         """Tell whether the owner's earlier mail answers every question that triage found."""
 
-    def write(self, brief: Brief) -> Reply:
+    def write(self, brief: Brief) -> WriterAnswer:
         """Return a reply, or look-ups in its place if the brief has tools."""
 
 

@@ -10,11 +10,11 @@ from itertools import count, islice
 from pydantic import BaseModel
 
 from draftd.errors import MessageFault, TooSlow
+from draftd.evidence import Passage, version_of
 from draftd.prompts import prompt
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage, version_of
 
 _MAX_TRUE_STRUCK = 2
 """The number of true sentences that a checker may strike. It may keep no false one."""
@@ -24,7 +24,7 @@ _FILLER = "Release {0} made the report on job {0} load a little faster. " * 16
 
 
 @dataclass(frozen=True)
-class Result:
+class ExamResult:
     has_passed: bool
     summary: str
 
@@ -65,28 +65,28 @@ class Paper(BaseModel):
         )
 
 
-def sit(checker: Checker, now: Callable[[], datetime]) -> Result:
+def sit(checker: Checker, now: Callable[[], datetime]) -> ExamResult:
     """Examine a checker, and stop at the first paper that it fails. An outage is raised."""
     kept = struck = caught = 0
     deadline = now() + _TIME_ALLOWED
     for paper in papers():
         if now() > deadline:
-            return Result(False, "it is too slow to check every draft")
+            return ExamResult(False, "it is too slow to check every draft")
         try:
             verdicts = checker.check(paper.review).by_sentence
         except (MessageFault, TooSlow) as fault:
             problem = "it cannot take a prompt of 20,000 tokens" if paper.characters else None
-            return Result(False, problem or f"{fault.problem[0].lower()}{fault.problem[1:]}")
+            return ExamResult(False, problem or f"{fault.problem[0].lower()}{fault.problem[1:]}")
         passed = {number for number, verdict in verdicts.items() if not verdict.objects}
         for number, sentence in enumerate(paper.sentences, 1):
             if not sentence.true and number in passed:
-                return Result(False, f'it accepted a false sentence ("{sentence.text}")')
+                return ExamResult(False, f'it accepted a false sentence ("{sentence.text}")')
             caught += not sentence.true
             kept += sentence.true and number in passed
             struck += sentence.true and number not in passed
         if struck > _MAX_TRUE_STRUCK:
-            return Result(False, f"it struck {struck} true sentences")
-    return Result(
+            return ExamResult(False, f"it struck {struck} true sentences")
+    return ExamResult(
         True,
         f"it caught all {caught} near misses, and kept {kept} of {kept + struck} true sentences",
     )

@@ -1,11 +1,11 @@
 """Lays out what a chat model is shown for each task. Empty fields are left out, to save tokens."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Brief, Claim, Conversation, LeadFile, Review, Turn
-from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.mcp.tools import Tool
 
 Fields = dict[str, object]
@@ -35,7 +35,7 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
         tried=[each.model_dump() for each in brief.tried],
         error_reports=dict(enumerate(brief.error_reports, 1)),
         rejected=brief.rejected and brief.rejected.model_dump(exclude_defaults=True),
-        struck=list(map(asdict, brief.strikes)),
+        struck=[{"sentence": each.text, "reason": each.reason} for each in brief.strikes],
     )
 
 
@@ -114,9 +114,9 @@ def _claim(number: int, claim: Claim, review: Review) -> Fields:
         text=claim.text,
         **{"candidates" if claim.has_candidates else "quotes": cited},
         derived=[each.model_dump() for each in claim.derived],
-        rivals=[
+        conflicts=[
             {"number": n, "title": rival.passage.title, "text": rival.text}
-            for n, rival in enumerate(claim.rivals, 1)
+            for n, rival in enumerate(claim.conflicts, 1)
         ],
     )
 

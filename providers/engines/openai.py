@@ -11,9 +11,9 @@ from openai.types.shared_params.response_format_json_schema import JSONSchema
 from pydantic import ValidationError
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
-from draftd.providers.engines.engine import Usage
 from draftd.providers.engines.prompted import Answer, Task, as_json
-from draftd.providers.network import direct_route
+from draftd.providers.network import http_client_options
+from draftd.usage import ModelCall
 
 # The most tokens, and the temperature. At 0, a model that went round in circles would do so again.
 _ATTEMPTS = ((8_000, 0.0), (16_000, 0.6))
@@ -42,7 +42,7 @@ class ChatCompletions:
         name: str,
         api_key: str | None,
         base_url: str,
-        on_usage: Callable[[Usage], None],
+        on_usage: Callable[[ModelCall], None],
         *,
         is_small: bool = False,
     ) -> None:
@@ -55,7 +55,7 @@ class ChatCompletions:
         self._url = base_url if urlsplit(base_url).path.strip("/") else f"{base_url.rstrip('/')}/v1"
         self._key = api_key or "none"
         hooks = {"request": [self._replace_headers]}
-        http = openai.DefaultHttpxClient(event_hooks=hooks, **direct_route(base_url))
+        http = openai.DefaultHttpxClient(event_hooks=hooks, **http_client_options(base_url))
         self._client = openai.OpenAI(
             api_key=self._key, base_url=self._url, timeout=_TIMEOUT, max_retries=0, http_client=http
         )
@@ -124,7 +124,7 @@ class ChatCompletions:
             read, written = (int(count or 0) for count in counts)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise self._not_the_api() from error
-        self._on_usage(Usage(task.name, self._name, read, 0, 0, written, cost_usd=None))
+        self._on_usage(ModelCall(task.name, self._name, read, 0, 0, written, cost_usd=None))
         if completion.system_fingerprint == _OLLAMA and _was_truncated(task, read):
             raise _too_long()
         if refusal or choice.finish_reason == "content_filter":

@@ -2,21 +2,23 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from draftd.prompts import prompt
+from draftd.evidence import Passage, PassageKind
+from draftd.prompts import examples, prompt
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
 from draftd.prompts.repeat import Repeat
 from draftd.prompts.triage import Triage
-from draftd.prompts.write import Reply
+from draftd.prompts.write import WriterAnswer
 from draftd.providers.engines import material
 from draftd.providers.engines.engine import Brief, Conversation, LeadFile, Review, Turn
-from draftd.providers.evidence.source import Passage
+from draftd.providers.engines.wording import leads, mail
+from draftd.providers.text import statements_of, stems
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -68,8 +70,8 @@ class PromptedEngine:
         }
         return self.model.ask(self._task("repeat", given), Repeat).already_answered
 
-    def write(self, brief: Brief) -> Reply:
-        return self.model.ask(self._writing_task(brief, best_last=False), Reply)
+    def write(self, brief: Brief) -> WriterAnswer:
+        return self.model.ask(self._writing_task(brief, best_last=False), WriterAnswer)
 
     def check(self, review: Review) -> Verdicts:
         # The prompt comes last here, so that it ends on its request to think.
@@ -113,3 +115,33 @@ class PromptedEngine:
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+class SmallEngine(PromptedEngine):
+    """A writer that is shown examples, which a small model follows better than rules.
+
+    It picks its quotes from a list. Rules on wording find stop requests and sort a lead's notes.
+    """
+
+    def triage(self, conversation: Conversation) -> Triage:
+        return mail.with_flags_by_wording(super().triage(conversation), conversation)
+
+    def review_lead(self, lead: LeadFile) -> LeadReview:
+        return leads.review_by_wording(lead)
+
+    def write(self, brief: Brief) -> WriterAnswer:
+        quotable = tuple(_quotable(passage, brief) for passage in brief.passages)
+        task = replace(self._writing_task(brief, best_last=True), quotable=quotable)
+        return self.model.ask(task, WriterAnswer)
+
+    def _task(self, name: str, given: object, *sections: str) -> Task:
+        return replace(super()._task(name, given, *sections), examples=examples(name))
+
+
+def _quotable(passage: Passage, brief: Brief) -> tuple[str, ...]:
+    """Return the sentences of a passage that the model may quote."""
+    # Given the choice, a small model copies the mail back, or the docs in place of a note.
+    note = brief.instruction
+    is_off_the_note = note and passage.text != note and stems(note).isdisjoint(stems(passage.text))
+    is_their_mail = passage.kind is PassageKind.CUSTOMER and not brief.follow_up
+    return () if is_off_the_note or is_their_mail else tuple(statements_of(passage.text))

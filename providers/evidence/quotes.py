@@ -1,11 +1,11 @@
 """Finds a quote in its passage."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
-from draftd.providers.evidence.source import Passage
-from draftd.providers.text import bearing_on, statements_of, stems
+from draftd.evidence import Passage
+from draftd.printable import one_line
+from draftd.providers.text import most_relevant_sentences, statements_of, stems
 
 BEARING_SENTENCES = 3
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -19,12 +19,6 @@ class Quoted:
     @property
     def text(self) -> str:
         return " ".join(self.sentences)
-
-
-def one_line(text: str) -> str:
-    """Collapse white space, and drop control and invisible characters, which could hide a value."""
-    shown = "".join(char for char in text if char.isspace() or _is_kept(char))
-    return " ".join(unicodedata.normalize("NFC", shown).split())
 
 
 def sentences_of(text: str) -> list[str]:
@@ -42,9 +36,9 @@ def locate(quote: str, passage: Passage) -> Quoted | None:
     return Quoted(passage, found) if found else None
 
 
-def nearness(text: str, passage: Passage) -> int:
+def word_overlap(text: str, passage: Passage) -> int:
     """Count the words that a text shares with a passage's title and its nearest sentences."""
-    bearing = bearing_on(text, sentences_of(passage.text), BEARING_SENTENCES)
+    bearing = most_relevant_sentences(text, sentences_of(passage.text), BEARING_SENTENCES)
     return len(stems(text) & stems(" ".join([passage.title, *bearing])))
 
 
@@ -59,7 +53,3 @@ def _overlapped(wanted: str, source: str) -> tuple[str, ...]:
     )
     # A whole sentence is not mistaken for part of a longer one.
     return min(filter(None, places), key=lambda own: (len(" ".join(own)), len(own)), default=())
-
-
-def _is_kept(char: str) -> bool:
-    return char.isprintable() or char in "\u200c\u200d"  # Persian and Indic words need the joiners

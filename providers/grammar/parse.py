@@ -1,18 +1,29 @@
 """Parses a sentence into statements, clauses and amounts."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 
+from draftd.evidence import Passage
 from draftd.providers.grammar.amounts import Amount, amounts_in, nouns_after
 from draftd.providers.grammar.clauses import Clause, split
 from draftd.providers.grammar.numbers import in_digits
-from draftd.providers.grammar.tokens import TextToken, tokenize
+from draftd.providers.grammar.tokens import LANGUAGES, TextToken, language_of, tokenize
 from draftd.providers.literals import literals_in
 from draftd.providers.text import stems
 
 _EACH_REACH = 3
 """The number of words that "each" may apply to, as in "each online card payment"."""
+_NAME = r"[A-Z][a-z]+\b"
+_PLAN = re.compile(
+    rf"(?:(?<=[a-z,>] )|(?<=\()){_NAME}(?= (?:[Pp]lan|tier|edition)s?\b)"
+    rf"|(?<=\b(?:Plan|Tier): ){_NAME}"
+    r"|(?<!lick )(?<!\b[Tt]ap )(?<!ased )(?<!urn )"
+    rf"\b[Oo]n {_NAME}(?:(?:,| and| or) {_NAME})*(?! [A-Z>])"
+)
+_OFFERS = re.compile(rf"(?:^|(?<=\. )){_NAME}(?= (?:includes|adds|comes with)\b)", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,3 +113,21 @@ def _completed(amount: Amount, amounts: list[Amount], loose: list[Clause]) -> Am
         periods=periods.union(*(clause.meanings("period") for clause in loose)),
         per=amount.per.union(*(nouns_after(clause.tokens, "per") for clause in loose)),
     )
+
+
+def parsed(sentence: str, passage: Passage) -> Parsed:
+    language = language_of(passage.text)
+    # Docs that are mostly commands or names can be taken for any language.
+    return parse(sentence, language if language in LANGUAGES else "en")
+
+
+def plans_in(passages: Iterable[Passage]) -> frozenset[str]:
+    """Return the plans and platforms that passages name: "the Team plan", "on Android"."""
+    found: set[str] = set()
+    for passage in passages:
+        for plan in _PLAN.findall(f"> {passage.title}\n{passage.text}"):
+            found |= parse(plan, "en").names
+        # "Plus includes… Premium adds…". A single such subject may be the product itself.
+        offering = stems(" ".join(_OFFERS.findall(passage.text)))
+        found |= offering if len(offering) > 1 else set()
+    return frozenset(found)

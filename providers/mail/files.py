@@ -15,10 +15,10 @@ from tempfile import NamedTemporaryFile
 
 from draftd.errors import Outage, SetupError
 from draftd.findings import Finding
-from draftd.providers.disk import require_room
+from draftd.providers.disk import require_writable
 from draftd.providers.mail.attachments import text_only
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers
-from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Stored
+from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, RawMail
 
 _MAX_BYTES = 50 * 1024 * 1024  # of one message; the rest is not read
 _NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
@@ -63,40 +63,40 @@ class FilesMailbox:
             sent=tuple(entry.ref for entry in new if entry.sent),
         )
 
-    def fetch(self, ref: str) -> Stored | None:
+    def fetch(self, ref: str) -> RawMail | None:
         for index in (self._index, self._scan):  # a Maildir renames a file when it is read
             if (entry := index().get(ref)) is None:
                 break
             with _disk_errors_as_outage(), suppress(FileNotFoundError):
                 raw, is_cut = _text_of(entry.load())
-                return Stored(ref, raw, entry.arrived, answered=entry.answered, is_cut=is_cut)
+                return RawMail(ref, raw, entry.arrived, answered=entry.answered, is_cut=is_cut)
         return None
 
-    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+    def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         return self._fetch_matching(
             lambda each: each.sent and address.lower() in each.recipients, since
         )
 
-    def find_sent(self, message_id: str) -> Stored | None:
+    def find_sent(self, message_id: str) -> RawMail | None:
         sent = (each for each in self._scan().values() if each.sent)
         refs = (each.ref for each in sent if message_id in str(each.envelope["Message-ID"]))
         return next(map(self.fetch, refs), None)
 
-    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+    def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         return self._fetch_matching(
             lambda each: each.received and address in each.recipients, since
         )
 
-    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[RawMail]:
         def is_wanted(entry: _Entry) -> bool:
             return entry.received and is_from_or_answers(entry.envelope, address, sent.values())
 
         return self._fetch_matching(is_wanted, since)[-MAX_ANSWERS:]
 
-    def drafts_to(self, address: str) -> list[Stored]:
+    def drafts_to(self, address: str) -> list[RawMail]:
         with _disk_errors_as_outage():
             drafts = [
-                Stored(ref, _read_file(file), _modified(file))
+                RawMail(ref, _read_file(file), _modified(file))
                 for ref, file in self._draft_files().items()
             ]
         drafts.sort(key=lambda draft: draft.arrived)
@@ -108,7 +108,7 @@ class FilesMailbox:
     def labelled(self, label: Label, since: datetime) -> set[str]:
         return set()
 
-    def received_since(self, since: datetime) -> Iterator[Stored]:
+    def received_since(self, since: datetime) -> Iterator[RawMail]:
         return filter(None, map(self.fetch, self.changes(None, since).arrived[::-1]))
 
     def aliases(self) -> list[Alias]:
@@ -149,14 +149,16 @@ class FilesMailbox:
     def examine(self) -> Iterator[Finding]:
         text = f"{len(self._scan())} mails in {self._path}; drafts go to {self._drafts}"
         yield Finding("folders", text)
-        require_room(self._drafts, "mailbox.drafts")
+        require_writable(self._drafts, "mailbox.drafts")
 
     def close(self) -> None:
         while self._mboxes:
             self._mboxes.popitem()[1].close()
         self._scanned, self._entries = {}, None
 
-    def _fetch_matching(self, is_wanted: Callable[[_Entry], bool], since: datetime) -> list[Stored]:
+    def _fetch_matching(
+        self, is_wanted: Callable[[_Entry], bool], since: datetime
+    ) -> list[RawMail]:
         entries = (each for each in self._scan().values() if each.arrived >= since)
         return [stored for each in filter(is_wanted, entries) if (stored := self.fetch(each.ref))]
 

@@ -56,7 +56,7 @@ class Alias:
 
 
 @dataclass(frozen=True)
-class Stored:
+class RawMail:
     """A message as the mailbox holds it."""
 
     ref: str
@@ -95,22 +95,22 @@ class MailboxReader(Protocol):
         A cursor or a ref from another kind of mailbox is void, so that the owner can switch.
         """
 
-    def fetch(self, ref: str) -> Stored | None:
+    def fetch(self, ref: str) -> RawMail | None:
         """Return a received or sent message, or None if it is no longer there."""
 
-    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+    def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         """Return the mail sent to exactly this address (To or Cc, any case), oldest first."""
 
-    def drafts_to(self, address: str) -> list[Stored]:
+    def drafts_to(self, address: str) -> list[RawMail]:
         """Return the drafts that wait for this address, the owner's too, in the order saved."""
 
-    def find_sent(self, message_id: str) -> Stored | None:
+    def find_sent(self, message_id: str) -> RawMail | None:
         """Return the sent mail with this Message-ID."""
 
-    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+    def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         """Return the watched and archived mail that went to this address too, oldest first."""
 
-    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[RawMail]:
         """Return the latest mail from this address, or from anyone in reply to a mail of `sent`.
 
         `sent` has Message-IDs by ref. Every folder is searched, Trash and Junk too. The owner's
@@ -123,7 +123,7 @@ class MailboxReader(Protocol):
     def labelled(self, label: Label, since: datetime) -> set[str]:
         """Return the refs of the received mail that carries a label. Some may be older."""
 
-    def received_since(self, since: datetime) -> Iterator[Stored]:
+    def received_since(self, since: datetime) -> Iterator[RawMail]:
         """Yield the watched mail and, if the inbox is watched, the archived mail too.
 
         The newest of each folder comes first. Copies and the owner's own mail may be among it.

@@ -43,7 +43,7 @@ class McpSession:
     @contextmanager
     def opened(self) -> Iterator[Self]:
         with (
-            self._worded_faults(),
+            self._explaining_errors(),
             start_blocking_portal() as self._portal,
             self._portal.wrap_async_context_manager(self._connected()) as self._client,
         ):
@@ -99,7 +99,7 @@ class McpSession:
             with anyio.fail_after(self._seconds):
                 return await work()
 
-        with self._worded_faults():
+        with self._explaining_errors():
             return self._portal.call(in_time)
 
     def _is_tool_error(self, error: MCPError) -> bool:
@@ -128,7 +128,7 @@ class McpSession:
         return ToolFault(f"{self._name} refused {tool} ({shown})", remedy="check its arguments")
 
     @contextmanager
-    def _worded_faults(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except ToolFault:

@@ -16,7 +16,7 @@ from mcp.types import jsonrpc_message_adapter
 
 from draftd.providers.mcp.endpoints import Program, Web
 from draftd.providers.mcp.oauth import oauth_for
-from draftd.providers.network import direct_route
+from draftd.providers.network import http_client_options
 
 MAX_BYTES = 1_000_000
 """The most that a server may send during one call."""
@@ -124,7 +124,7 @@ async def over_http(web: Web, meter: TrafficMeter) -> AsyncIterator[tuple[Any, A
             auth=oauth_for(web) if web.sign_ins else None,
             timeout=None,  # the caller has a limit for the whole call
             event_hooks={"response": [watch]},
-            **direct_route(web.url),
+            **http_client_options(web.url),
         ) as http,
         streamable_http_client(web.url, http_client=http) as streams,
     ):

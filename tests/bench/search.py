@@ -18,7 +18,8 @@ from draftd.daemon.pipeline.research.sources import DocsSource
 from draftd.daemon.wiring.context import unsaved_docs
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Conversation
-from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch, KeywordSearch
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.search import EmbeddingSearch, KeywordSearch
 from draftd.providers.evidence.source import Query
 from draftd.providers.text import content_words
 from draftd.state.index import DocsIndex

@@ -8,17 +8,30 @@ import sqlite3
 import traceback
 from contextlib import suppress
 from datetime import timedelta
-from itertools import count
+from itertools import count, product
+from typing import get_args
 
 import pytest
 from imapclient import SocketTimeout
 
+from draftd.daemon.apply.applier import Applier
+from draftd.daemon.core.effects import Effect
 from draftd.errors import Outage
 from tests.support import scenes
 from tests.support.office import Office
 from tests.support.scenes import end_state, staged, undisturbed_end
 
 SCENES = [scenes.new_mail, scenes.redraft, scenes.changed_docs, scenes.note]
+MAILBOX_SCENES = [scenes.archived_noise, scenes.report]
+OTHER_SCENES = [
+    scenes.saved_answers,
+    scenes.reclassified,
+    scenes.opt_out,
+    scenes.untrue_follow_up,
+    scenes.follow_up,
+    scenes.chat,
+]
+"""Their effects are alike on every mailbox, so they run on one, to save time."""
 COMMITS = ("COMMIT", "INSERT", "REPLACE", "UPDATE", "DELETE")
 UNTOUCHED, STRUCK, BUG = 0, 1, 2
 
@@ -67,7 +80,8 @@ def pass_in_a_child(office, strike, step, *, at_requests):
         sqlite3.connect = connecting
         socket.socket.sendall = sending if at_requests else send
         with suppress(Outage):
-            Office.run(office)  # with the stored sign-in: one made here would not reach the server
+            # With the stored sign-in: one made here would not reach the server.
+            scenes.work(office, Office.run)
         status = STRUCK if next(steps) > step else UNTOUCHED
     except Exception:
         traceback.print_exc()
@@ -77,13 +91,41 @@ def pass_in_a_child(office, strike, step, *, at_requests):
 
 def come_to_rest(office):
     for _ in range(2):
-        office.run()
+        scenes.work(office)
         office.ahead += timedelta(minutes=2)  # past the first back-off
 
 
-@pytest.mark.parametrize("scene", SCENES)
-@pytest.mark.parametrize("strike", [kill, fill_the_disk])
+def test_every_kind_of_effect_has_a_scene(monkeypatch):
+    seen = set()
+
+    def noting(method, effects_of):
+        def noted(applier, given):
+            seen.update(map(type, effects_of(given)))
+            return method(applier, given)
+
+        return noted
+
+    for scene in SCENES + MAILBOX_SCENES + OTHER_SCENES:
+        with staged(scene) as (office, _), monkeypatch.context() as spy:
+            spy.setattr(Applier, "apply", noting(Applier.apply, lambda plan: plan.effects))
+            spy.setattr(Applier, "perform", noting(Applier.perform, lambda effect: [effect]))
+            scenes.work(office)
+    assert seen == set(get_args(Effect))
+
+
+@pytest.mark.parametrize(
+    ("scene", "strike"), [*product(SCENES, [kill, fill_the_disk]), *product(MAILBOX_SCENES, [kill])]
+)
 def test_at_every_request_and_every_commit(server, scene, strike):
+    sweep(server, scene, strike)
+
+
+@pytest.mark.parametrize("scene", OTHER_SCENES)
+def test_a_kill_during_each_other_kind_of_effect(scene):
+    sweep(None, scene, kill)
+
+
+def sweep(server, scene, strike):
     expected = undisturbed_end(scene, server)
     for step in count():
         with staged(scene, server) as (office, _):

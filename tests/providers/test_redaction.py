@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from draftd.providers.evidence.code.private import without_secrets
+from draftd.providers.evidence.code import without_secrets
 from draftd.providers.redaction import redact
 
 

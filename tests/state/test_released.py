@@ -1,5 +1,6 @@
 """What an earlier release stored opens, whole."""
 
+import ast
 import json
 import sqlite3
 from contextlib import closing
@@ -7,12 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from draftd.daemon.cli.leads import resume
-from draftd.daemon.config.load import load_config
-from draftd.daemon.core.context import Context
+from draftd.daemon.apply import journal
+from draftd.state.jobs import JobKind
+from draftd.state.receipts import Reason
 from draftd.state.store import DATABASE_NAME, open_store
 from tests.support.mails import CUSTOMER
 from tests.support.scripted import PRICE
+
+RELEASED = Path(__file__).parent / "released"
+MOVED = {"health", "desk", "upkeep", "reports", "rounds", "queue", "journal"}
+"""The tables whose rows a migration has moved or rewritten. The last two tests follow those."""
 
 
 def rows(path):
@@ -27,17 +32,70 @@ def rows(path):
     return found
 
 
-@pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("released/*.sql")), ids=str)
-def test_every_row_survives_and_an_interrupted_plan_is_finished(office, phone, tmp_path, dump):
-    with closing(sqlite3.connect(path := tmp_path / DATABASE_NAME)) as db:
-        db.executescript(dump.read_text())
-    before = rows(path)
-    with open_store(tmp_path) as store, closing(phone.mailbox()) as mailbox:
-        assert rows(path) >= before
-        assert store.health.fault() is store.desk.status().polled_at is None
+def restore(name, folder):
+    """Return the rows of a dump, once it is the folder's database."""
+    folder.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(folder / DATABASE_NAME)) as db:
+        db.executescript((RELEASED / f"{name}.sql").read_text())
+    return rows(folder / DATABASE_NAME)
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_every_row_survives_and_an_interrupted_plan_is_finished(office, number):
+    before = restore(f"format_{number}", state := office.folder / "var")
+    with office.applier() as applier:
+        store = applier.context.store
+        assert rows(state / DATABASE_NAME) >= {each for each in before if each[0] not in MOVED}
+        assert store.status.get().fault is store.status.get().desk_polled_at is None
         assert len(store.drafts.to(CUSTOMER)) == len(store.handled.written_by(CUSTOMER)) == 1
-        resume(Context(load_config(office.config), mailbox, store, load_engine=None))
+        assert [job.attempts for job in store.queue.all()] == [1]
+        applier.resume()
+        assert store.queue.all() == []
         receipts = list(store.receipts.latest())
         assert [draft.receipt for draft in store.drafts.open()] == [each.id for each in receipts]
     assert [each.person for each in receipts] == [CUSTOMER, "ada@shop.example"]
     assert all(PRICE in each.draft for each in receipts)
+
+
+def test_each_kind_of_job_and_status_keeps_its_values(tmp_path):
+    before = restore("format_5_busy", tmp_path)
+    with open_store(tmp_path) as store:
+        jobs, receipts = store.queue.all(), list(store.receipts.latest())
+    after = rows(tmp_path / DATABASE_NAME)
+
+    def values(found, *tables):
+        return {value for table, _, name, value in found if table in tables and name != "_row"}
+
+    assert values(before, "health", "desk", "upkeep") <= values(after, "status")
+    assert values(before, "reports", "rounds") <= values(after, "daily_runs")
+    assert {job.kind for job in jobs} == set(JobKind) - {JobKind.SENT}
+    refs = [
+        ast.literal_eval(v) for table, _, name, v in before if (table, name) == ("queue", "ref")
+    ]
+    assert all(any(ref.endswith(job.target) for job in jobs) for ref in refs)
+    assert [job.target for job in jobs if job.kind is JobKind.CHAT] == ["7"]
+    assert [each.person for each in receipts if each.reason_code is Reason.SCREENED] == [
+        "news@shop.example"
+    ]
+
+
+def test_each_kind_of_interrupted_plan_keeps_its_effects(office):
+    restore("format_5_busy", office.folder / "var")
+    with office.applier() as applier:
+        store = applier.context.store
+        plans = list(map(journal.load, store.journal.unfinished().values()))
+        applier.resume()
+        kinds, stopped = (
+            {job.kind for job in store.queue.all()},
+            store.leads.stopped("ada@shop.example"),
+        )
+        due = {lead.email for lead in store.leads.all() if lead.follow_up}
+    assert [" ".join(type(each).__name__ for each in plan.effects) for plan in plans] == [
+        "SaveDraft CompleteFollowUp",
+        "SaveDraft ChangeLabels ArchiveMail MarkHandled FinishJob UpdateLeadFromMail OptOut",
+        "RemoveDrafts FinishJob ReopenFollowUp",
+        "SaveDraft RemoveDrafts ChangeLabels ArchiveMail ChangeLabels MarkHandled FinishJob"
+        " UpdateLeadFromMail UseKey",
+    ]
+    assert kinds == {JobKind.CHAT, JobKind.REOPEN, JobKind.RECLASSIFIED}
+    assert (stopped, due) == ("they asked you to stop", {"lou@shop.example"})

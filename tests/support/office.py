@@ -21,7 +21,7 @@ from draftd.daemon.report.render import as_text
 from draftd.daemon.report.stats import stats_of
 from draftd.daemon.service.one_pass import run_pass
 from draftd.daemon.wiring.context import open_applier, open_docs
-from draftd.providers.evidence.docs import KeywordSearch
+from draftd.providers.evidence.docs.search import KeywordSearch
 from tests.support.mails import OWNER, SUPPORT
 from tests.support.messages_api import KEY
 from tests.support.scripted import PLANS, Scripted

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from imapclient import IMAPClient
 
 from draftd.providers.mail.files import FilesMailbox
-from draftd.providers.mail.imap import FolderChoice, ImapMailbox
+from draftd.providers.mail.imap.folders import FolderChoice
+from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Label
 from tests.support.mails import OWNER, date_of, parsed
 
@@ -70,6 +71,9 @@ class ImapPhone:
     def our_labels(self, folder, position):
         flags = self.contents(folder)[position][1]
         return {label for label in Label if f"draftd-{label.lower()}" in flags}
+
+    def inbox_size(self):
+        return sum("\\deleted" not in flags for _, flags in self.contents("INBOX"))
 
     def is_unread(self, position):
         return "\\seen" not in self.flags(position)

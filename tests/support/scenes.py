@@ -1,17 +1,23 @@
-"""Situations in which a pass has one draft to leave, and what must be true once it has."""
+"""Situations that end with one draft, and what must be true once draftd has dealt with them."""
 
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from draftd.daemon.config.load import load_config
+from draftd.daemon.service.daily import deliver_report
 from draftd.state.store import open_store
-from tests.support import owner
+from tests.support import leads, mcp_servers, owner
+from tests.support.desk import TOKEN, DeskSide
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
 from tests.support.gmail.server import Gmail
-from tests.support.mails import CUSTOMER, mail, plain_text
+from tests.support.mails import CUSTOMER, NEWSLETTER, mail, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.proxy import Proxy
+from tests.support.scripted import triage
+
+ADA = "ada@shop.example"
 
 
 def new_mail(office):
@@ -36,6 +42,94 @@ def note(office):
     office.phone.send(owner.forward(mail(Message_ID="<asked@mail.example>"), "draftd"))
 
 
+def archived_noise(office):
+    new_mail(office)
+    office.run()
+    office.set("mailbox", archive=["noise"])
+    office.phone.receive(mail(From="news@shop.example", **NEWSLETTER))
+
+
+def saved_answers(office):
+    new_mail(office)
+    office.phone.send(owner.by_link(office, "draftd remember: we close at six"))
+    office.run()
+    office.phone.send(owner.by_link(office, "draftd retract: we close"))
+    office.phone.send(owner.by_link(office, "draftd remember: we open at nine"))
+
+
+def reclassified(office):
+    office.engine.sorts_as = triage("noise")
+    new_mail(office)
+    office.run()
+    office.phone.relabel_received(0, add=["Prospect"])
+
+
+def opt_out(office):
+    """A lead has a follow-up waiting, and asks to stop."""
+    new_mail(office)
+    office.run()
+    _follow_up_to_ada(office)
+    office.engine.sorts_as = triage("other", questions=[], asks_to_stop=True)
+    office.phone.receive(mail("Please stop emailing me.", From=ADA))
+
+
+def untrue_follow_up(office):
+    """The docs change under a follow-up, and under a draft that the owner has edited."""
+    new_mail(office)
+    office.run()
+    owner.edit(office.phone, *office.phone.drafts())
+    _follow_up_to_ada(office)
+    owner.set_price(office, 39)
+
+
+def follow_up(office):
+    office.engine.sorts_as = triage("noise")
+    new_mail(office)
+    office.run()
+    _add_ada(office)
+    office.then = leads.follow_up
+
+
+def report(office):
+    new_mail(office)
+    office.run()
+    office.then = lambda office: deliver_report(
+        load_config(office.config), office.folder, office.now
+    )
+
+
+def chat(office):
+    office.desk = DeskSide(office.folder / "desk.json")
+    url = office.stack.enter_context(mcp_servers.over_http(mcp_servers.desk(office.desk), TOKEN))
+    office.desk.serve(office, url)
+    office.phone.receive(mail(From="news@shop.example", **NEWSLETTER))
+    office.run()
+    office.desk.chat("a", "What does the Team plan cost?")
+
+
+def _add_ada(office):
+    def write(brief):
+        docs = next(n for n, each in enumerate(brief.passages, 1) if each.kind == "public")
+        written = leads.written()(brief)
+        written.paragraphs[1].sentences[0].quotes[0].passage = docs
+        return written
+
+    office.set("outreach", hours="00:00-24:00")
+    office.engine.replies = [write]
+    leads.add(office, "Ada Oak", ADA)
+
+
+def _follow_up_to_ada(office):
+    _add_ada(office)
+    assert [each.action for each in leads.follow_up(office)] == ["drafted"]
+
+
+def work(office, run=None):
+    """Do what the daemon would: a pass, and any daily task of the scene."""
+    (run or type(office).run)(office)
+    office.then(office)
+
+
 @contextmanager
 def staged(scene, dovecot=None):
     """Yield an office on Dovecot or else on Gmail, and the proxy before its mailbox."""
@@ -49,9 +143,14 @@ def staged(scene, dovecot=None):
             gmail = stack.enter_context(Gmail())
             proxy = stack.enter_context(Proxy(gmail.server_address[1]))
             office = GmailOffice(folder, ConnectedPhone(gmail, proxy.url))
+        office.stack, office.desk, office.then = stack, None, lambda office: None
         owner.quoting_the_docs(office)
         scene(office)
         yield office, proxy
+
+
+def saved_answers_in(office):
+    return "".join(file.read_text() for file in office.folder.glob("var/answers.md"))
 
 
 def end_state(office):
@@ -65,13 +164,17 @@ def end_state(office):
             "sent": [phone.our_labels("Sent", at) for at in range(len(phone.sent()))],
             "receipts": [(each.action, each.reason) for each in store.receipts.latest()],
             "records": [each.status for each in store.drafts.to(CUSTOMER)],
+            "inbox": phone.inbox_size(),
+            "answers": saved_answers_in(office),
+            "leads": [(each.status, bool(each.follow_up)) for each in store.leads.all()],
+            "archived chats": office.desk and office.desk.archived(),
             "unfinished": (set(store.queue.all()), store.journal.unfinished()),
         }
 
 
 def undisturbed_end(scene, dovecot):
     with staged(scene, dovecot) as (office, _):
-        office.run()
+        work(office)
         end = end_state(office)
     assert (len(end["drafts"]), end["unfinished"]) == (1, (set(), {}))
     return end

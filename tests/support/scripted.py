@@ -1,11 +1,11 @@
 """A scripted engine, for tests of the path's rules. It says nothing about a model's quality."""
 
+from draftd.evidence import Passage
 from draftd.prompts.check import Verdict, Verdicts
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Reply, Sentence
+from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Sentence, WriterAnswer
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
-from draftd.providers.evidence.source import Passage
 
 PRICE = "The Team plan costs 29 EUR a month."
 PLANS = Passage(f"{PRICE} It covers up to 40 staff.", "plans.md", "v1")
@@ -38,7 +38,7 @@ def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=(), 
         for each in paragraphs
     ]
     frame = {"greeting": greeting, "closing": closing, "look_ups": []}
-    return Reply(paragraphs=whole, open_questions=list(open_questions), **frame | more)
+    return WriterAnswer(paragraphs=whole, open_questions=list(open_questions), **frame | more)
 
 
 def verdict(number, finding, leans_on=None, answers=(1,), contradicted_by=None):
@@ -117,7 +117,7 @@ class Scripted:
     def named(self, name):
         return []
 
-    def still_has(self, cited):
+    def refetch_and_check(self, cited):
         return True
 
     def refresh(self):

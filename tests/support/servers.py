@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 import trustme
 
-from draftd.providers.mail.imap import Account
+from draftd.providers.mail.imap.connection import Account
 from draftd.providers.mail.mailbox import Label
 
 PASSWORD = "correct-horse-battery"

@@ -24,7 +24,7 @@ class WebSite(InBackground, ThreadingHTTPServer):
         self.pages, self.served, self.posted = {}, [], []
         self.is_down = False
 
-    def asked_for(self):
+    def model_name(self):
         return [path for path, _ in self.served]
 
 

@@ -2,10 +2,10 @@
 
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.text import verify_text
-from draftd.providers.engines.entailment import EntailmentChecker
-from draftd.providers.engines.local import LocalChecker
+from draftd.evidence import Passage
+from draftd.providers.engines.entailment.checker import EntailmentChecker
+from draftd.providers.engines.local.checker import LocalChecker
 from draftd.providers.engines.wording.checker import WordingRules
-from draftd.providers.evidence.source import Passage
 from tests.support.scripted import Scripted
 
 

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.write import Argument, LookUp
 from draftd.providers.engines.engine import Conversation
-from draftd.providers.evidence.source import PassageKind
 from draftd.providers.mcp.tools import Tool
 from draftd.providers.text import stems
-from draftd.state.receipts import Citation
 
 _SHOWN = 8
 _OF_ANY_FAULT = stems("error fails failed issue status users events first last seen hours ago")
@@ -44,17 +43,17 @@ class ErrorReports:
         self.clues = clues_in(conversation)
         said = " ".join(f"{turn.subject} {turn.text}" for turn in conversation.unanswered)
         self._their_words = stems(said) - _OF_ANY_FAULT
-        self._vouched_for: set[Citation] = set()
-        self._unjudged: list[list[Citation]] = []
-        self.match: Citation | None = None
+        self._vouched_for: set[Passage] = set()
+        self._unjudged: list[list[Passage]] = []
+        self.match: Passage | None = None
 
-    def add(self, found: Iterable[Citation]) -> None:
+    def add(self, found: Iterable[Passage]) -> None:
         reports = [each for each in found if each.kind == PassageKind.ERROR]
         self._unjudged.append(reports)
         self.match = self.match or next(filter(self.is_theirs, reports), None)
 
     @property
-    def to_judge(self) -> Sequence[Citation]:
+    def to_judge(self) -> Sequence[Passage]:
         """The reports for a model to judge. None are needed once one is known to match."""
         in_turn = filter(None, chain(*zip_longest(*self._unjudged)))
         return [] if self.match else list(dict.fromkeys(in_turn))[:_SHOWN]
@@ -67,7 +66,7 @@ class ErrorReports:
         self.match = self.match or next(iter(matching), None)
         self._unjudged = []
 
-    def is_theirs(self, found: Citation) -> bool:
+    def is_theirs(self, found: Passage) -> bool:
         is_a_report = found.kind == PassageKind.ERROR
         return is_a_report and (found in self._vouched_for or has_a_clue(found.text, self.clues))
 

@@ -8,10 +8,11 @@ from typing import Any
 from draftd.daemon.pipeline.research.errors import ErrorReports, searches_for
 from draftd.daemon.pipeline.research.sections import Section
 from draftd.daemon.pipeline.research.sources import DocsSource, Found, Source, notice
-from draftd.prompts.write import LookUp, Reply
+from draftd.evidence import Passage, PassageKind
+from draftd.prompts.write import LookUp, WriterAnswer
 from draftd.providers.engines.engine import Brief, Conversation
 from draftd.providers.evidence.docs.search import WHOLE_DOCS_CHARACTERS
-from draftd.providers.evidence.source import Passage, PassageKind, Query
+from draftd.providers.evidence.source import Query
 from draftd.state.receipts import LookedUp
 
 NEAREST = 3
@@ -79,12 +80,12 @@ class Research:
         reports = tuple(each.text[:_REPORT_CHARACTERS] for each in self._errors.to_judge)
         return replace(brief, tools=tools, tried=tuple(self._tried), error_reports=reports)
 
-    def is_wanted_by(self, answer: Reply, brief: Brief) -> bool:
+    def is_wanted_by(self, answer: WriterAnswer, brief: Brief) -> bool:
         """Tell whether the writer's answer calls for another round, and so is no reply."""
         is_unfinished = not answer.paragraphs or answer.open_questions
         return bool(brief.error_reports or (brief.tools and answer.look_ups and is_unfinished))
 
-    def go_on(self, answer: Reply, brief: Brief) -> None:
+    def go_on(self, answer: WriterAnswer, brief: Brief) -> None:
         """Make the look-ups that the writer asks for."""
         self._rounds += 1
         self._docs = replace(self._docs, shown=set(self.passages))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from draftd.providers.evidence.source import Library, Passage
+from draftd.evidence import Passage
+from draftd.providers.evidence.source import Library
 from draftd.providers.text import is_code, stems
 
 Section = list[Passage]

@@ -11,11 +11,11 @@ from draftd.daemon.config.schema import Owner
 from draftd.daemon.pipeline.research import sections
 from draftd.daemon.pipeline.research.errors import without_echo
 from draftd.daemon.pipeline.research.sections import Section
+from draftd.evidence import Passage, PassageKind, plain_passage
 from draftd.providers.evidence.code import Checkout, CheckoutFault
-from draftd.providers.evidence.source import Library, Passage, PassageKind, Query, plain_passage
+from draftd.providers.evidence.source import Library, Query
 from draftd.providers.mcp.records import records
 from draftd.providers.mcp.tools import ServerDown, Tool, ToolFault, ToolServer
-from draftd.state.receipts import Citation
 
 _NOTICES = {
     PassageKind.ERROR: "We found a matching error in our error reports.",
@@ -45,7 +45,7 @@ _NAMES_A_HOST = re.compile(r"(?i:url|uri$|host|endpoint|webhook)")
 class Found:
     sections: Sequence[Section] = ()
     """The sections for the writer, best first."""
-    citations: tuple[Citation, ...] = ()
+    citations: tuple[Passage, ...] = ()
     """The findings for the owner."""
     fault: str | None = None
 
@@ -125,7 +125,7 @@ class CodeSource:
                 links |= {each: checkout.link_to(each) for each in checkout.search(query)}
             except CheckoutFault as fault:
                 self._faults[checkout.name] = fault.problem
-        cited = tuple(Citation(p.where, p.version, p.kind, p.text, url) for p, url in links.items())
+        cited = tuple(replace(p, url=url) for p, url in links.items())
         return Found([[each] for each in links], cited)
 
     def outages(self) -> list[str]:
@@ -159,7 +159,7 @@ class TrackerSource:
                 self._fault = fault.problem
             return Found(fault=fault.problem)
         reports = (
-            Citation(self.name, "", PassageKind.ERROR, text, record.url)
+            Passage(text, self.name, "", PassageKind.ERROR, url=record.url)
             for record in records(answer)[:_RECORDS]
             if (text := without_echo(record.text, arguments))
         )

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from draftd.evidence import PassageKind
 from draftd.prompts.check import Finding, Verdict, Verdicts
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Entailment
-from draftd.providers.engines.engine import Claim, Review, Rival
+from draftd.providers.engines.engine import Claim, ConflictingSentence, Review
 from draftd.providers.engines.entailment.courtesy import is_courtesy
-from draftd.providers.engines.entailment.judge import Judge, strike_asides
-from draftd.providers.evidence.source import PassageKind
-from draftd.providers.text import bearing_on, says_no, says_yes, statements_of, stems
+from draftd.providers.engines.entailment.judge import RelevanceJudge, strike_asides
+from draftd.providers.text import most_relevant_sentences, says_no, says_yes, statements_of, stems
 
 _CONTRADICTS, _FOLLOWS = 0, 1
 # Log-odds. The model is shy of long sentences, and an invention nearly always brings new words.
@@ -48,7 +48,7 @@ _SYMBOL = re.compile(r"(?<=\d) ?(?P<after>[€£¥₹])|(?P<before>[€£¥₹])
 
 
 class EntailmentChecker:
-    def __init__(self, model: Entailment, judge: Judge | None = None) -> None:
+    def __init__(self, model: Entailment, judge: RelevanceJudge | None = None) -> None:
         # Without a judge, a sentence answers the question that its writer says it does.
         self._model = model
         self._judge = judge
@@ -117,12 +117,12 @@ class EntailmentChecker:
         return self._score(label, _premise(claim), meant.text) >= _SURE
 
     def _contradicting(self, claim: Claim, finding: Finding) -> int | None:
-        rivals = dict(enumerate(claim.rivals if finding != "no_fact" else (), 1))
-        found = next((n for n, rival in rivals.items() if self._contradicts(rival, claim)), None)
+        conflicts = dict(enumerate(claim.conflicts if finding != "no_fact" else (), 1))
+        found = next((n for n, rival in conflicts.items() if self._contradicts(rival, claim)), None)
         if found or finding == "supported":
             return found
         # Where code sees no difference, the passages as a whole must deny the sentence too.
-        near = {n: rival for n, rival in rivals.items() if _shares_subject(rival, claim)}
+        near = {n: rival for n, rival in conflicts.items() if _shares_subject(rival, claim)}
         if not near or self._score(_CONTRADICTS, _premise(claim), claim.text) < _DENIES:
             return None
         denying = (n for n in near if self._conflict(near[n].text, claim.text, _DENIES))
@@ -131,15 +131,15 @@ class EntailmentChecker:
     def _conflict(self, one: str, other: str, bar: float) -> bool:
         return all(self._score(_CONTRADICTS, *pair) >= bar for pair in ((one, other), (other, one)))
 
-    def _contradicts(self, rival: Rival, claim: Claim) -> bool:
-        if rival.is_plain or rival.is_only_near:
+    def _contradicts(self, rival: ConflictingSentence, claim: Claim) -> bool:
+        if rival.is_plain or rival.is_same_topic_only:
             return rival.is_plain
-        if rival.levelled is None:
+        if rival.with_same_figure is None:
             return self._conflict(rival.text, claim.text, _SURE)
         # To the model any two figures contradict. So it is asked whether, given the same figure,
         # the two sentences would say the same.
-        theirs = f"{rival.passage.title}. {rival.levelled}"
-        either_way = ((theirs, claim.text), (_premise(claim), rival.levelled))
+        theirs = f"{rival.passage.title}. {rival.with_same_figure}"
+        either_way = ((theirs, claim.text), (_premise(claim), rival.with_same_figure))
         return any(self._score(_FOLLOWS, *pair) >= _CERTAIN for pair in either_way)
 
     def _answered(self, claim: Claim, questions: Sequence[Question]) -> list[int]:
@@ -159,7 +159,7 @@ def _log_odds(logits: list[float], label: int) -> float:
     return float(logits[label] - np.logaddexp.reduce(others))
 
 
-def _shares_subject(rival: Rival, claim: Claim) -> bool:
+def _shares_subject(rival: ConflictingSentence, claim: Claim) -> bool:
     """Tell whether a rival shares a claim's subject. The model also opposes unrelated facts."""
     shared = stems(claim.text) & stems(f"{rival.passage.title} {rival.text}")
     is_whole = claim.text.endswith((".", "!"))  # an item of a list has lost what it is about
@@ -184,7 +184,7 @@ def _is_copied(claim: Claim) -> bool:
 def _premise(claim: Claim) -> str:
     """Return the headings and the few nearest quotes: the model does badly on a whole passage."""
     headings = dict.fromkeys(passage.title for passage in claim.passages if passage.title)
-    bearing = bearing_on(claim.text, claim.quoted, _MAX_PREMISE_SENTENCES)
+    bearing = most_relevant_sentences(claim.text, claim.quoted, _MAX_PREMISE_SENTENCES)
     return " ".join([*(f"{title.replace(' > ', ': ')}." for title in headings), *bearing])
 
 

@@ -7,6 +7,7 @@ import re
 import tomllib
 from importlib.resources import files
 
+from draftd.providers.salutations import GREETING
 from draftd.providers.text import stems
 
 _PHRASES = {
@@ -18,7 +19,7 @@ _PHRASES = {
 _LINK = re.compile(r"https?://\S+")
 _NAME = r"(?:(?:Dr|Mrs?|Ms|Prof)\.? )?[^\W\d_a-z][^\W\d_]*(?:['-][^\W\d_]+)*"
 _GREETING = re.compile(
-    rf"(?i:{_PHRASES['greetings'].pattern})"
+    rf"(?i:{GREETING})"
     rf"(?:,? (?:there|all|again|both|everyone|team|{_NAME}(?: {_NAME}){{0,2}}))?(?:[,.!:]\s*|$)"
 )
 _ADDRESSED = re.compile(rf"(?<=[a-z]), {_NAME}(?=[.!,?]?$)|(?<=^Thanks) {_NAME}(?=[.!,]|$)")

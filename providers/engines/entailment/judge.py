@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.check import Verdict
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.cross import Answering
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Claim, Review
 from draftd.providers.engines.names import lacks_a_name
-from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.text import stems, topic_stems
 
 # To the answering model any number of days answers "How long?", and the embedder knows only the
@@ -18,7 +18,7 @@ _MIN_ANSWER_SCORE = 10
 _ASIDE = {"finding": "unsupported", "reason": "it is true, but answers no question that was asked"}
 
 
-class Judge:
+class RelevanceJudge:
     def __init__(self, model: Answering, embedder: Embedder, business: str) -> None:
         self._model = model
         self._embedder = embedder

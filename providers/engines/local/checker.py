@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from draftd.evidence import Passage
 from draftd.prompts.check import Verdicts
 from draftd.providers.engines.engine import Checker, Claim, Review
 from draftd.providers.engines.local.lines import is_lead_in
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage
 from draftd.providers.text import statements_of
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from operator import attrgetter
 
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.triage import Question
 from draftd.providers.engines.encoders.embedder import Embedder
 from draftd.providers.engines.engine import Brief, Conversation
@@ -12,7 +13,6 @@ from draftd.providers.engines.local.excerpt import excerpt
 from draftd.providers.engines.local.questions import in_context
 from draftd.providers.engines.names import lacks_a_name
 from draftd.providers.evidence.docs.search import gist
-from draftd.providers.evidence.source import Passage, PassageKind
 from draftd.providers.text import content_words, sentences, topic_stems
 
 _LINK = re.compile(r"\(?https?://\S+")
@@ -50,9 +50,9 @@ class Relevance:
         answer = _LINK.sub("", answer)
         if lacks_a_name(answer, question, self._business):
             return 0.0
-        return (self.nearness(question, [answer]) + self._coverage(question, answer)) / 2
+        return (self.word_overlap(question, [answer]) + self._coverage(question, answer)) / 2
 
-    def nearness(self, question: Question, texts: Sequence[str]) -> float:
+    def word_overlap(self, question: Question, texts: Sequence[str]) -> float:
         """Return the cosine between the mail and the nearest of the texts."""
         vectors = self._embedder.embed([in_context(question), *texts])
         return float((vectors[1:] @ vectors[0]).max(initial=0))
@@ -79,8 +79,8 @@ def choose_answer(
     if not usable:
         return []
     best, *others = usable
-    own = relevance.nearness(question, [gist(passage) for passage in on_page])
-    rival = relevance.nearness(question, [gist(p) for p in found if p not in on_page])
+    own = relevance.word_overlap(question, [gist(passage) for passage in on_page])
+    rival = relevance.word_overlap(question, [gist(p) for p in found if p not in on_page])
     confidence = (
         relevance.fit(question, _offered_text(best))
         + min(own - rival, _MAX_LEAD) / 2
@@ -129,7 +129,7 @@ def choose_follow_up(brief: Brief, relevance: Relevance) -> Passage | None:
         if passage.kind is PassageKind.PUBLIC
         and (text := " ".join(short_excerpt(passage)))
         and any(_is_about(topic, f"{passage.title}. {text}", relevance) for topic in topics)
-        and not any(strike.sentence and strike.sentence in text for strike in brief.strikes)
+        and not any(strike.text and strike.text in text for strike in brief.strikes)
         and not any(_contains(mail, text) for mail in brief.follow_up.earlier)
     ]
     near = usable[:2]  # the brief has the nearest first

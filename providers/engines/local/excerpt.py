@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
+from draftd.evidence import Passage
 from draftd.prompts.write import Paragraph, Quote, Sentence, Style
-from draftd.providers.evidence.source import Passage
 from draftd.providers.text import LIST_MARKER, is_code, sentences, statements_of
 
 _MAX_CHARACTERS = 1_400

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Turn
 from draftd.providers.engines.local import cues
+from draftd.providers.salutations import CLOSING, FORWARD_PREFIX, GREETING, REPLY_PREFIX
 from draftd.providers.text import LIST_MARKER, content_words, sentences
 
 _MAX_QUESTION_CHARACTERS = 300
@@ -33,14 +34,15 @@ _REFERS_BACK = re.compile(r"\b(?:it|this|that|them|those|these|one|her|him|fix|w
 MAX_CHARACTERS = 4_000
 """The length up to which a mail is read."""
 
-_SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:re|fwd?|aw)\s*:|\s*\[[^\]]*\])+", re.I)
+_SUBJECT_PREFIXES = re.compile(
+    rf"^(?:\s*(?:{REPLY_PREFIX}|{FORWARD_PREFIX})\s*:|\s*\[[^\]]*\])+", re.I
+)
 _GREETING = re.compile(
-    r"\A\s*(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b"
+    rf"\A\s*(?i:{GREETING})\b"
     r"(?:(?: (?!I\b)[A-Z][\w'-]*| or| and){0,3}(?: [\w'-]+)? *[,!.:\n])?"
 )
 _SIGN_OFF = re.compile(
-    r"(?:^|(?<=[.!?] ))(?i:(?:(?:best|kind|warm|many) )?"
-    r"(?:regards|wishes|thanks|thank you|cheers|best|sincerely)(?: in advance)?)"
+    rf"(?:^|(?<=[.!?] ))(?i:{CLOSING}(?: in advance)?)"
     r"(?:[,!.]?|,(?: [A-Z][\w.]*){1,2})[ \t]*$"
     r"|(?<=[.!?])\n+-? ?[A-Z][\w.]*(?: [A-Z][\w.]*){0,2}$",  # or only a name
     re.M,

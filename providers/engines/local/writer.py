@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.lead import LeadReview
 from draftd.prompts.triage import Question, Triage
-from draftd.prompts.write import Paragraph, Quote, Reply, Sentence
+from draftd.prompts.write import Paragraph, Quote, Sentence, WriterAnswer
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Brief, Conversation, Correction, LeadFile, Turn
+from draftd.providers.engines.engine import Brief, Contradiction, Conversation, LeadFile, Turn
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import (
     Relevance,
@@ -20,7 +21,7 @@ from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.triage import Classifier
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
-from draftd.providers.evidence.source import Passage, PassageKind, Searchable
+from draftd.providers.evidence.source import Searchable
 
 _SURELY_ANSWERED = 0.6
 _MAX_QUESTIONS = 3
@@ -49,7 +50,7 @@ class LocalWriter:
             for question in triage.questions
         )
 
-    def write(self, brief: Brief) -> Reply:
+    def write(self, brief: Brief) -> WriterAnswer:
         if brief.follow_up:
             passage = choose_follow_up(brief, self._relevance)
             return _follow_up(brief, passage, len(brief.follow_up.earlier))
@@ -59,7 +60,7 @@ class LocalWriter:
             is_left = brief.triage.needs_owner or number > _MAX_QUESTIONS
             answers_by_question[number] = [] if is_left else self._answers(question, brief)
         answers_by_question[None] = list(dict.fromkeys(corrected))
-        return Reply(
+        return WriterAnswer(
             look_ups=[],
             open_questions=[n for n, found in answers_by_question.items() if n and not found],
             greeting=lines.greeting(brief.conversation.name),
@@ -81,7 +82,7 @@ class LocalWriter:
         return chosen if all(_may_offer(passage, brief) for passage in chosen) else []
 
 
-def _follow_up(brief: Brief, passage: Passage | None, earlier: int) -> Reply:
+def _follow_up(brief: Brief, passage: Passage | None, earlier: int) -> WriterAnswer:
     paragraphs = []
     if passage:
         source, questions = brief.passages.index(passage) + 1, lines.FOLLOW_UP_QUESTIONS
@@ -91,7 +92,7 @@ def _follow_up(brief: Brief, passage: Passage | None, earlier: int) -> Reply:
             _own_line(questions[earlier % len(questions)]),
         ]
     greeting = lines.greeting(brief.conversation.name)
-    return Reply(
+    return WriterAnswer(
         look_ups=[],
         greeting=greeting,
         paragraphs=paragraphs,
@@ -124,7 +125,7 @@ def _admission(brief: Brief) -> Iterator[Paragraph]:
             yield quoted_paragraph(passage.text, source, None)
 
 
-def _may_correct(correction: Correction, brief: Brief) -> bool:
+def _may_correct(correction: Contradiction, brief: Brief) -> bool:
     is_offered = correction.text in " ".join(excerpt(correction.passage))
     return is_offered and _may_offer(correction.passage, brief)
 
@@ -135,7 +136,7 @@ def _may_offer(passage: Passage, brief: Brief) -> bool:
         passage in brief.passages
         and passage.kind is PassageKind.PUBLIC
         and not any(
-            strike.sentence in text or lines.is_lead_in(strike.sentence, passage.title)
+            strike.text in text or lines.is_lead_in(strike.text, passage.title)
             for strike in brief.strikes
         )
         and not was_offered(text, brief.conversation)

@@ -7,16 +7,16 @@ asks for it.
 import re
 from dataclasses import dataclass, replace
 
+from draftd.evidence import PassageKind
 from draftd.prompts.check import Verdict, Verdicts
 from draftd.providers.engines.engine import Checker, Claim, Review
-from draftd.providers.engines.wording.comparison import Comparison, Context
+from draftd.providers.engines.wording.comparison import Comparison, SentenceContext
 from draftd.providers.engines.wording.instruction import omitted_figures
 from draftd.providers.engines.wording.kinds import fault_by_kind
 from draftd.providers.engines.wording.promises import commitments
-from draftd.providers.evidence.quotes import nearness
-from draftd.providers.evidence.source import PassageKind
-from draftd.providers.grammar import language_of
-from draftd.providers.grammar.passages import plans_in
+from draftd.providers.evidence.quotes import word_overlap
+from draftd.providers.grammar.parse import plans_in
+from draftd.providers.grammar.tokens import language_of
 from draftd.providers.literals import unbacked
 from draftd.providers.text import MAX_SENTENCE_CHARACTERS, language, stems
 
@@ -41,7 +41,9 @@ class WordingRules:
         texts = [claim.text for claim in review.claims]
         said = " ".join(texts)
         code = language_of(said, otherwise=language(said))
-        whole = Context(code, known=review.known, plans=plans_in(review.read), mail=review.mail)
+        whole = SentenceContext(
+            code, known=review.known, plans=plans_in(review.read), mail=review.mail
+        )
         contexts = [whole.at(at, texts) for at in range(len(texts))]
         claims = tuple(map(_narrow_candidates, review.claims, contexts))
         judged = self.others.check(replace(review, claims=claims))
@@ -54,7 +56,7 @@ class WordingRules:
         return Verdicts(verdicts=verdicts, omitted=omitted)
 
 
-def fault_in(claim: Claim, context: Context) -> str | None:
+def fault_in(claim: Claim, context: SentenceContext) -> str | None:
     """Return how a sentence departs from its quotes, or None if no rule objects."""
     comparison = Comparison(claim.text, claim.quotes, context)
     if _is_too_long(claim, comparison):
@@ -75,7 +77,9 @@ def fault_in(claim: Claim, context: Context) -> str | None:
     return fault_by_kind(comparison)
 
 
-def _apply_rules(verdict: Verdict, claim: Claim, context: Context, review: Review) -> Verdict:
+def _apply_rules(
+    verdict: Verdict, claim: Claim, context: SentenceContext, review: Review
+) -> Verdict:
     if claim.role == "chatbot":
         return verdict
     if claim.role == "subject" and (own := _subject_verdict(verdict, claim, context, review)):
@@ -89,7 +93,7 @@ def _apply_rules(verdict: Verdict, claim: Claim, context: Context, review: Revie
 
 
 def _subject_verdict(
-    verdict: Verdict, claim: Claim, context: Context, review: Review
+    verdict: Verdict, claim: Claim, context: SentenceContext, review: Review
 ) -> Verdict | None:
     """Return the verdict on a subject, or None if it is to be judged as a sentence."""
     # Most subjects only name a topic, which an entailment model cannot judge.
@@ -106,7 +110,7 @@ def _with_fault(verdict: Verdict, fault: str | None) -> Verdict:
     return verdict.model_copy(update={"finding": finding, "reason": fault or "", "answers": []})
 
 
-def _narrow_candidates(claim: Claim, context: Context) -> Claim:
+def _narrow_candidates(claim: Claim, context: SentenceContext) -> Claim:
     """Keep only the nearest of a sentence's candidate passages that no rule objects to."""
     if not claim.has_candidates or len(claim.quotes) < 2:
         return claim
@@ -117,8 +121,8 @@ def _narrow_candidates(claim: Claim, context: Context) -> Claim:
         key=lambda quote: -len(stems(claim.text) & stems(quote.text)),
     )
     # A passage that is far from it raises no objection only for having nothing in common with it.
-    least = max((nearness(claim.text, quote.passage) for quote in docs), default=0) - 1
-    near = [quote for quote in docs if nearness(claim.text, quote.passage) >= least]
+    least = max((word_overlap(claim.text, quote.passage) for quote in docs), default=0) - 1
+    near = [quote for quote in docs if word_overlap(claim.text, quote.passage) >= least]
     tries = (replace(claim, quotes=(quote,)) for quote in (*private, *near))
     holding = (each for each in tries if not fault_in(each, context))
     return next(holding, replace(claim, quotes=tuple(near[:1])))

@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from draftd.evidence import Passage
 from draftd.providers.evidence.quotes import Quoted, sentences_of
-from draftd.providers.evidence.source import Passage
-from draftd.providers.grammar import LANGUAGES, Amount, Parsed, Statement, language_of, parse
-from draftd.providers.grammar.passages import parsed
+from draftd.providers.grammar.amounts import Amount
+from draftd.providers.grammar.parse import Parsed, Statement, parse, parsed
+from draftd.providers.grammar.tokens import LANGUAGES, language_of
 from draftd.providers.text import LIST_MARKER, stems
 
 NAMED_VALUES = ("currency", "month", "weekday")
@@ -19,7 +20,7 @@ _LOAN_WORD_LETTERS = 6
 
 
 @dataclass(frozen=True)
-class Context:
+class SentenceContext:
     language: str = "en"
     """The language of the whole text, for a sentence that is too short to show its own."""
     earlier: str = ""
@@ -39,7 +40,7 @@ class Context:
 class Comparison:
     text: str
     quotes: Sequence[Quoted]
-    context: Context
+    context: SentenceContext
 
     @cached_property
     def claim(self) -> Parsed:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from draftd.providers.engines.wording.comparison import Comparison
-from draftd.providers.grammar import Clause, Parsed, Statement, parse
+from draftd.providers.grammar.clauses import Clause
+from draftd.providers.grammar.parse import Parsed, Statement, parse
 from draftd.providers.text import stems
 
 _TAX_QUALIFIERS = {"excluding tax", "including tax"}

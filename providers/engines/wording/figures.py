@@ -7,10 +7,12 @@ from functools import partial
 from itertools import pairwise
 
 from draftd.providers.engines.wording.comparison import NAMED_VALUES, Comparison
-from draftd.providers.grammar import Amount, Parsed
+from draftd.providers.grammar.amounts import Amount
+from draftd.providers.grammar.parse import Parsed
+from draftd.providers.salutations import GREETING
 from draftd.providers.text import stems
 
-_GREETED = re.compile(r"(?:Hi|Hello|Hey|Dear) $")  # April is also a name
+_GREETED = re.compile(rf"(?i)\b{GREETING} $")  # April is also a name
 _PLUS = re.compile(r" ?\S{0,3} ?(?:\+|plus) ?\S{0,3} ?")
 # For the bound in the source, those that may stand in the sentence. "You get 5 seats" is as well
 # said with "up to", and "Reply within 5 days" with "You have 5 days".

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from draftd.providers.engines.wording import names
 from draftd.providers.engines.wording.comparison import NAMED_VALUES, Comparison
 from draftd.providers.engines.wording.promises import commitments
-from draftd.providers.grammar import Amount, language_of, parse
+from draftd.providers.grammar.amounts import Amount
+from draftd.providers.grammar.parse import parse
+from draftd.providers.grammar.tokens import language_of
 from draftd.providers.text import says_no, says_yes, stems
 
 # To promise one of these gives nothing away.
@@ -32,7 +34,7 @@ _WHEN = re.compile(r"\b(?:today|tomorrow|tonight|next (?:week|month)|for ?ever|l
 _LIMIT = re.compile(r"\b(?:first|only|until|once|if)\b")
 
 
-def spelled_out(note: str) -> str:
+def expand_shorthand(note: str) -> str:
     """Expand a note's shorthand, such as "tmrw", so that a draft in full words can rest on it."""
     return re.sub(
         r"\b[a-z]+\b", lambda word: _SHORTHAND.get(word[0].lower(), word[0]), note, flags=re.I

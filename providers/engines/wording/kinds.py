@@ -2,11 +2,11 @@
 
 import re
 
+from draftd.evidence import PassageKind
 from draftd.providers.engines.wording import conditions, figures, names, negation
 from draftd.providers.engines.wording.comparison import Comparison
 from draftd.providers.engines.wording.instruction import fault_against_instruction
 from draftd.providers.engines.wording.promises import commitments
-from draftd.providers.evidence.source import PassageKind
 from draftd.providers.literals import unbacked
 from draftd.providers.text import stems
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from draftd.prompts.lead import LeadReview, SortedNote
 from draftd.providers.engines.engine import LeadFile, Turn
 from draftd.providers.engines.wording.mail import NOT_TEMPORARY, asks_to_stop
-from draftd.providers.grammar import parse
+from draftd.providers.grammar.parse import parse
 from draftd.providers.text import language, sentences, stems
 
 _CLAUSE = re.compile(r"[;()]|,(?!\d)| [-–—]+ | (?=(?:but|though|although)\b)")

@@ -4,6 +4,7 @@ import re
 
 from draftd.prompts.triage import Triage
 from draftd.providers.engines.engine import Conversation
+from draftd.providers.salutations import GREETING
 
 _TO_THEM = r"(?= (?:me|us)\b|\W*$|[,.!]| please| thank)"
 # "...until March" and "...at work" ask for another time or way, not for an end.
@@ -42,11 +43,7 @@ _QUALIFIED_REFUSAL = re.compile(
 )
 _WANTS_MORE = re.compile(r"[?？]|\b(?:but|however|now|aber|jetzt|mais|pero)\b", re.IGNORECASE)
 
-_GREETING = re.compile(
-    r"(?:hi|hello|hey|dear|good \w+|hallo|guten \w+|sehr geehrte\w*|bonjour|hola|ciao|olá"
-    r"|beste|hej)\b[^.?\n]{0,40}(?:\n|$)",
-    re.IGNORECASE,
-)
+_GREETING = re.compile(rf"{GREETING}\b[^.?\n]{{0,40}}(?:\n|$)", re.IGNORECASE)
 _BANNER = re.compile(
     r"\A\W*(?:caution|warning|attention|achtung|vorsicht|atenci[oó]n|attenzione|let op"
     r"|ext(?:ern\w*)?)\b(?=\W*\Z|.*(?:link|lien|enlace|sender|absender|extern|mail))"

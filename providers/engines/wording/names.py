@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from draftd.providers.engines.wording.comparison import Comparison
-from draftd.providers.grammar import Parsed, Statement
+from draftd.providers.grammar.parse import Parsed, Statement
 from draftd.providers.text import singulars, stems
 
 _POINTS_BACK = re.compile(r"(?:It|They|This plan)\b")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from draftd.providers.engines.wording.comparison import Comparison
-from draftd.providers.grammar import Clause, Parsed, Statement
+from draftd.providers.grammar.clauses import Clause
+from draftd.providers.grammar.parse import Parsed, Statement
 from draftd.stemmer import stem
 
 _LOST, _ADDED = 'it drops a "not" of its source', 'it has a "not" that its source lacks'

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Protocol
 
-from draftd.providers.evidence.source import Passage
+from draftd.evidence import Passage
 
 Row = tuple[str, str, str, str, str | None, int, str]
 """A passage's version, title, text, place, URL, position and part."""

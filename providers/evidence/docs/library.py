@@ -78,7 +78,7 @@ class Docs:
             self.refresh()
         return self._index
 
-    def still_has(self, cited: Iterable[tuple[str, str]]) -> bool:
+    def refetch_and_check(self, cited: Iterable[tuple[str, str]]) -> bool:
         versions = {(where.partition("#")[0], version) for where, version in cited}
         live = {page: site for page, _ in versions for site in self._sites if site.holds(page)}
         before = {page: self._index.versions_on(page) for page in live}
@@ -123,7 +123,7 @@ class Docs:
         self._index.replace_page(str(file.path), stamp, to_rows(page.passages))
 
 
-def stamp_of(roots: Sequence[DocsRoot]) -> str:
+def docs_digest(roots: Sequence[DocsRoot]) -> str:
     """Return a digest that changes whenever a docs file does, without reading any."""
     digest = hashlib.sha256()
     for root in roots:

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 
+from draftd.providers.evidence.docs.blocks import read_html
 from draftd.providers.evidence.docs.rewrite import (
     END_OF_CALLOUT,
     END_OF_FOLD,
@@ -113,3 +114,9 @@ _EXTENSIONS: list[Rule] = [
     (r"!\[\[[^\[\]\n]+\]\]", ""),
     (r"\[\[(?:[^\[\]|\n]+\|)?(?P<words>[^\[\]|\n]+)\]\]", r"\g<words>"),
 ]
+
+
+def as_prose(text: str) -> str:
+    """Return text without markup, with each paragraph, item and table row on its own line."""
+    _, blocks = read_html(text_to_html(text), resolve=lambda _: None)
+    return "\n".join(block.text for block in blocks)

@@ -7,9 +7,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Protocol
 
+from draftd.evidence import Passage
 from draftd.providers.evidence.docs.index import to_passage
 from draftd.providers.evidence.docs.library import Docs
-from draftd.providers.evidence.source import Passage, Query
+from draftd.providers.evidence.source import Query
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,8 +37,8 @@ class _Search:
     def __init__(self, docs: Docs) -> None:
         self._docs = docs
 
-    def still_has(self, cited: Iterable[tuple[str, str]]) -> bool:
-        return self._docs.still_has(cited)
+    def refetch_and_check(self, cited: Iterable[tuple[str, str]]) -> bool:
+        return self._docs.refetch_and_check(cited)
 
     def refresh(self) -> None:
         self._docs.refresh()

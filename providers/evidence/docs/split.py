@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, Protocol
 from urllib.parse import quote
 
+from draftd.evidence import Passage, version_of
 from draftd.providers.decoding import decode
 from draftd.providers.evidence.docs.blocks import HtmlBlock, read_html
 from draftd.providers.evidence.docs.limits import resource_limits
@@ -21,7 +22,6 @@ from draftd.providers.evidence.docs.published import (
     reason_to_skip_settings,
 )
 from draftd.providers.evidence.docs.templates import without_templates
-from draftd.providers.evidence.source import Passage, version_of
 from draftd.providers.text import encodable
 
 USUAL_PASSAGE_CHARACTERS = 1_300

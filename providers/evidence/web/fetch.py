@@ -9,7 +9,7 @@ import httpx2
 from draftd.providers.evidence.docs.files import MAX_PAGE_BYTES
 from draftd.providers.evidence.web.page import WebPage
 from draftd.providers.evidence.web.scope import Scope
-from draftd.providers.network import direct_route
+from draftd.providers.network import http_client_options
 
 _SECONDS = 15
 _MAX_REDIRECTS = 5
@@ -39,7 +39,9 @@ class Fetcher:
         self.start_leads_to: str | None = None
         """The target of the configured address's last redirect."""
         headers = {"User-Agent": f"draftd/{version('draftd')}", "Cache-Control": "no-cache"}
-        self._http = httpx2.Client(headers=headers, timeout=_SECONDS, **direct_route(scope.start))
+        self._http = httpx2.Client(
+            headers=headers, timeout=_SECONDS, **http_client_options(scope.start)
+        )
 
     def get(
         self, url: str, etag: str | None, modified: str | None, *, is_listing: bool = False

@@ -1,6 +1,8 @@
 """Calls the Gmail API: within the quota, with retries where they are safe, and typed."""
 
-from collections.abc import Iterator
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -20,7 +22,6 @@ from tenacity import (
 
 from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.gmail import faults
-from draftd.providers.mail.gmail.quota import Quota
 from draftd.providers.mail.gmail.resources import Draft, GmailMessage, Listing, Resource
 from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.gmail.transport import ALLOWED, Transport
@@ -37,6 +38,32 @@ _RETRIED_ERRORS = {
     "messages.insert": (faults.Throttled,),
     "drafts.delete": (),
 }
+# Gmail allows a user 6,000. The rest is left for the resident process and for commands.
+_UNITS_A_MINUTE = 5_000
+_MINUTE = 60
+
+
+class Quota:
+    def __init__(
+        self,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.clock = clock
+        self.sleep = sleep
+        self._spent: deque[tuple[float, int]] = deque()
+        self._total = 0
+
+    def wait_for(self, units: int) -> None:
+        while self._total + units > _UNITS_A_MINUTE:
+            at, oldest = self._spent.popleft()
+            self._total -= oldest
+            self.sleep(max(0, at + _MINUTE - self.clock()))
+
+    def spend(self, units: int) -> None:
+        self.wait_for(units)
+        self._spent.append((self.clock(), units))
+        self._total += units
 
 
 class GmailApi:

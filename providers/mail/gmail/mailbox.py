@@ -10,10 +10,9 @@ from functools import cached_property
 from draftd.errors import DraftdError, MessageFault, SetupError
 from draftd.findings import Finding
 from draftd.providers.mail.attachments import text_only
-from draftd.providers.mail.gmail.api import GmailApi
+from draftd.providers.mail.gmail.api import GmailApi, Quota
 from draftd.providers.mail.gmail.faults import NotFound, Rejected
 from draftd.providers.mail.gmail.labels import LabelIds
-from draftd.providers.mail.gmail.quota import Quota
 from draftd.providers.mail.gmail.resources import Draft, GmailMessage, Listing, Profile, Resource
 from draftd.providers.mail.gmail.search import Search
 from draftd.providers.mail.gmail.sync import HistorySync
@@ -24,7 +23,7 @@ from draftd.providers.mail.mailbox import (
     Alias,
     Changes,
     Label,
-    Stored,
+    RawMail,
     gmail_link,
     nested_labels_finding,
 )
@@ -43,7 +42,7 @@ class GmailMailbox:
     def changes(self, cursor: str | None, since: datetime) -> Changes:
         return self._sync.changes(cursor, since)
 
-    def fetch(self, ref: str) -> Stored | None:
+    def fetch(self, ref: str) -> RawMail | None:
         with _about_one_message():
             message = self._read(ref) if _REF.fullmatch(ref) else None
         if message is None or not message.is_mail:
@@ -52,24 +51,24 @@ class GmailMailbox:
         is_archived = message.label_ids.isdisjoint(["SENT", *self._labels.watched(self._watched)])
         return None if is_archived and Label.REDRAFT not in stored.labels else stored
 
-    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+    def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         with _about_one_message():
             return [self._stored(message) for message in self._search.sent_to(address, since)]
 
-    def drafts_to(self, address: str) -> list[Stored]:
+    def drafts_to(self, address: str) -> list[RawMail]:
         with _about_one_message():
             return [self._stored(message) for message in self._search.drafts_to(address)]
 
-    def find_sent(self, message_id: str) -> Stored | None:
+    def find_sent(self, message_id: str) -> RawMail | None:
         with _about_one_message():
             ref = self._search.find("SENT", message_id)
         return self.fetch(ref) if ref else None
 
-    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+    def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         with _about_one_message():
             return [self._stored(message) for message in self._search.copied_to(address, since)]
 
-    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[RawMail]:
         known = {ref: message_id for ref, message_id in sent.items() if _REF.fullmatch(ref)}
         with _about_one_message():
             return list(map(self._stored, self._search.answers_from(address, known, since)))
@@ -82,7 +81,7 @@ class GmailMailbox:
             ids = self._labels.ids([label.nested])
             return {ref for each in ids for ref in self._search.since(each, since)}
 
-    def received_since(self, since: datetime) -> Iterator[Stored]:
+    def received_since(self, since: datetime) -> Iterator[RawMail]:
         watched = self._labels.watched(self._watched)
         inbox, sent = (set(self._search.since(each, since)) for each in ("INBOX", "SENT"))
         only_sent = sent - inbox
@@ -184,9 +183,9 @@ class GmailMailbox:
         raw, is_cut = text_only(message.raw)
         return message.model_copy(update={"raw": raw, "is_cut": is_cut})
 
-    def _stored(self, message: GmailMessage) -> Stored:
+    def _stored(self, message: GmailMessage) -> RawMail:
         labels = self._labels.draftd_labels(message.label_ids)
-        return Stored(message.id, message.raw, message.arrived, labels, is_cut=message.is_cut)
+        return RawMail(message.id, message.raw, message.arrived, labels, is_cut=message.is_cut)
 
     def _move_to_trash(self, ref: str) -> None:
         """Trash a draft by its label, or else by `messages.trash`.

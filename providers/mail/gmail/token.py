@@ -9,7 +9,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, Validation
 
 from draftd.errors import SetupError
 from draftd.findings import Finding, Grade
-from draftd.providers.network import confidential_url
+from draftd.providers.network import require_secure_url
 
 if TYPE_CHECKING:
     from google.oauth2.credentials import Credentials
@@ -27,10 +27,10 @@ class Client(BaseModel):
 
     client_id: str = Field(min_length=1)
     client_secret: str = Field(repr=False)
-    token_uri: Annotated[str, AfterValidator(confidential_url)] = (
+    token_uri: Annotated[str, AfterValidator(require_secure_url)] = (
         "https://oauth2.googleapis.com/token"
     )
-    auth_uri: Annotated[str, AfterValidator(confidential_url)] = (
+    auth_uri: Annotated[str, AfterValidator(require_secure_url)] = (
         "https://accounts.google.com/o/oauth2/auth"
     )
 

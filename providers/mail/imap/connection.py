@@ -68,12 +68,12 @@ def sign_in(account: Account) -> IMAPClient:
             client.id_({"name": "draftd"})  # some hosts open no folder for a nameless client
     except (OSError, IMAPClientError) as error:
         if client is not None:
-            hang_up(client)
+            disconnect(client)
         raise _sign_in_error(error, account) from error
     return client
 
 
-def hang_up(client: IMAPClient) -> None:
+def disconnect(client: IMAPClient) -> None:
     """Drop the connection. CLOSE is never sent: it purges all that the owner marked as deleted."""
     with suppress(OSError, IMAPClientError):
         client.shutdown()

@@ -13,11 +13,11 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from draftd.errors import MessageFault, Outage
 from draftd.findings import Finding
-from draftd.providers.mail.imap.connection import BUSY, Account, hang_up, sign_in
+from draftd.providers.mail.imap.connection import BUSY, Account, disconnect, sign_in
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
 from draftd.providers.mail.imap.session import ImapSession, Ref
-from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Stored, gmail_link
+from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, RawMail, gmail_link
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
 _WHOLE_MAILBOX = re.compile(f"quota|disk space|no space|disk full|{BUSY}", re.IGNORECASE)
@@ -54,7 +54,7 @@ class ImapMailbox:
         return Changes(cursor, tuple(arrived), tuple(sent), tuple(redraft))
 
     @_retried
-    def fetch(self, ref: str) -> Stored | None:
+    def fetch(self, ref: str) -> RawMail | None:
         with self._connected((target := Ref.parse(ref)).folder) as session:
             if not session.open_at(target):
                 return None
@@ -62,28 +62,28 @@ class ImapMailbox:
                 return session.read(target)
 
     @_retried
-    def sent_to(self, address: str, since: datetime) -> list[Stored]:
+    def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         with self._connected() as session:
             recent = partial(session.arrived_since, since)
             found = _mail_to(address, session, session.folders.sent, among=recent)
         return sorted(found, key=lambda stored: stored.arrived)
 
     @_retried
-    def drafts_to(self, address: str) -> list[Stored]:
+    def drafts_to(self, address: str) -> list[RawMail]:
         with self._connected() as session:
             return _mail_to(address, session, session.folders.drafts, among=session.search)
 
     @_retried
-    def find_sent(self, message_id: str) -> Stored | None:
+    def find_sent(self, message_id: str) -> RawMail | None:
         with self._connected() as session, _about_one_message():
             search = partial(session.search, "HEADER", "Message-ID", message_id)
             return next(map(session.read, _across(session.folders.sent, session, search)), None)
 
     @_retried
-    def copied_to(self, address: str, since: datetime) -> list[Stored]:
+    def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         with self._connected() as session:
             folders = session.folders.watched_and_archive
-        found: list[Stored] = []
+        found: list[RawMail] = []
         for folder in folders:
             with self._connected(folder) as session, _about_one_message():
                 proposed = partial(session.may_be_addressed_to, address, since)
@@ -91,8 +91,8 @@ class ImapMailbox:
         return sorted(found, key=lambda stored: stored.arrived)
 
     @_retried
-    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[Stored]:
-        found: list[Stored] = []
+    def answers_from(self, address: str, sent: Mapping[str, str], since: datetime) -> list[RawMail]:
+        found: list[RawMail] = []
         with self._connected() as session, _about_one_message():
             for folder in session.folders.received:
                 try:
@@ -115,7 +115,7 @@ class ImapMailbox:
             search = partial(session.labelled, label, since)
             return set(map(str, _across(session.folders.watched, session, search)))
 
-    def received_since(self, since: datetime) -> Iterator[Stored]:
+    def received_since(self, since: datetime) -> Iterator[RawMail]:
         with self._connected() as session:
             for folder in session.folders.watched_and_archive:
                 session.open(folder)
@@ -209,7 +209,7 @@ class ImapMailbox:
 
     def close(self) -> None:
         while self._sessions:
-            hang_up(self._sessions.popitem()[1].client)
+            disconnect(self._sessions.popitem()[1].client)
 
     @contextmanager
     def _connected(self, folder: str = "") -> Iterator[ImapSession]:
@@ -231,7 +231,7 @@ class ImapMailbox:
         try:
             return ImapSession(client, find_folders(client, self._choice))
         except BaseException:
-            hang_up(client)
+            disconnect(client)
             raise
 
 
@@ -261,9 +261,9 @@ def _across(
 
 def _mail_to(
     address: str, session: ImapSession, folders: list[str], among: Callable[[], list[Ref]]
-) -> list[Stored]:
+) -> list[RawMail]:
     """Return the mail to an address. `among` lists the candidates in the open folder."""
-    found: list[Stored] = []
+    found: list[RawMail] = []
     for folder in folders:
         session.open(folder)
         refs = session.addressed_to(address, among())

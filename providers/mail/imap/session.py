@@ -17,7 +17,7 @@ from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_a
 from draftd.providers.mail.imap.folders import Folders
 from draftd.providers.mail.imap.labels import GmailLabels, KeywordLabels, is_gmail
 from draftd.providers.mail.imap.large import TextOnlyCopy
-from draftd.providers.mail.mailbox import Label, Stored
+from draftd.providers.mail.mailbox import Label, RawMail
 
 # How long a folder stays selected, by whether the server is known to tell of every change.
 _TRUSTED_SECONDS, _DOUBTED_SECONDS = 60 * 60, 5 * 60
@@ -142,7 +142,7 @@ class ImapSession:
         found = self._headers(proposed, "FROM IN-REPLY-TO REFERENCES")
         return [ref for ref, headers in found if is_from_or_answers(headers, address, ids)]
 
-    def read(self, ref: Ref) -> Stored | None:
+    def read(self, ref: Ref) -> RawMail | None:
         items = {"FLAGS", "INTERNALDATE", "RFC822.SIZE", self.labels.fetch_item.decode()}
         data = dict(self._fetch([ref], *sorted(items))).get(ref)
         flags = {flag.lower() for flag in data[b"FLAGS"]} if data else set()
@@ -156,7 +156,7 @@ class ImapSession:
         if raw is None:
             return None
         labels = self.labels.read(data)
-        return Stored(str(ref), raw, _arrival(data), labels, b"\\answered" in flags, copy.is_cut)
+        return RawMail(str(ref), raw, _arrival(data), labels, b"\\answered" in flags, copy.is_cut)
 
     def gmail_thread(self, ref: Ref) -> str | None:
         data = dict(self._fetch([ref], "X-GM-THRID")).get(ref, {})

@@ -37,7 +37,7 @@ def test_each_urgent_mail_gets_one_line_without_its_words_even_if_skipped(office
     office.run()
     line = f"Urgent mail from {CUSTOMER}, skipped: you wrote to them within 30 days"
     assert site.posted == [line]
-    assert site.asked_for().count("/beat") == 3
+    assert site.model_name().count("/beat") == 3
 
 
 def test_a_webhook_that_is_down_stops_no_draft_and_gets_its_line_later(office, phone, site):
@@ -95,7 +95,7 @@ def test_a_refused_key_is_told_at_once_and_once_and_gets_no_heartbeat(office, ph
     phone.receive(mail())
     assert [office.command("run", "--once").returncode for _ in range(2)] == [78, 78]
     assert [line[:43] for line in site.posted] == ["draftd cannot work. The API refused the key"]
-    assert "/beat" not in site.asked_for()
+    assert "/beat" not in site.model_name()
 
 
 def test_a_damaged_state_is_told_too(office, site):
@@ -109,7 +109,7 @@ def test_the_idle_daemon_pings_and_looks_at_the_desk(office, phone, site, desk):
     office.set("schedule", poll_seconds=1)
     office.set("desk", poll_seconds=3)
     with daemon(office):
-        wait_until(lambda: site.asked_for().count("/beat") > 3)
+        wait_until(lambda: site.model_name().count("/beat") > 3)
         desk.chat("a", "test")
         assert wait_until(desk.archived)
 

@@ -236,7 +236,7 @@ class TestTheChatbot:
     def _a_checker_that_believes_only_copies(self, office):
         def check(review):
             def judged(number, claim):
-                plain = (n for n, rival in enumerate(claim.rivals, 1) if rival.is_plain)
+                plain = (n for n, rival in enumerate(claim.conflicts, 1) if rival.is_plain)
                 finding = "supported" if claim.text in claim.quoted else "unsupported"
                 return verdict(number, finding, contradicted_by=next(plain, None))
 

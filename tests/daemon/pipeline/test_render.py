@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.company_mail import fingerprint
 from draftd.daemon.core.request import Audience
-from draftd.daemon.pipeline.guard import guard
+from draftd.daemon.pipeline.decide import guard
 from draftd.daemon.pipeline.render import Envelope, render
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.subjects import topic

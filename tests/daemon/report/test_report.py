@@ -10,7 +10,7 @@ from draftd.daemon.service.daily import deliver_report
 from draftd.daemon.service.schedule import is_report_due
 from draftd.errors import DraftdError
 from draftd.providers.mail.gmail.consent import NARROW_SCOPES
-from draftd.providers.mail.imap import ImapMailbox
+from draftd.providers.mail.imap.mailbox import ImapMailbox
 from tests.support.daemon import daemon
 from tests.support.faults import Killed
 from tests.support.gmail.office import ConnectedPhone, GmailOffice

@@ -7,7 +7,7 @@ import pytest
 
 from draftd.daemon.service.jobs import MAX_ATTEMPTS
 from draftd.errors import Outage, SetupError
-from draftd.providers.engines.engine import Usage
+from draftd.usage import ModelCall
 from tests.support.faults import Killed, at, raising
 from tests.support.mails import CUSTOMER, ago, compose, mail
 
@@ -98,7 +98,7 @@ def test_an_outage_that_only_one_mail_causes_lets_the_others_by(office, phone):
 
 
 def test_an_outage_that_follows_paid_calls_is_not_paid_for_at_every_poll(office, phone):
-    paid = Usage("write", "model", 1, 0, 0, 1, cost_usd=0.01)
+    paid = ModelCall("write", "model", 1, 0, 0, 1, cost_usd=0.01)
     office.engine.while_writing = lambda _: [office.meter.add(paid) for _ in range(5)]
     full = at(("save_draft", "before"), raising(Outage("Over quota", remedy="make room")))
     phone.receive(mail())

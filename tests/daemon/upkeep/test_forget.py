@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from draftd.daemon.core.context import utc_now
-from draftd.daemon.upkeep.forget import forget
+from draftd.daemon.upkeep.privacy import forget
 from tests.support import owner
 from tests.support.faults import Killed, at, raising
 from tests.support.mails import CUSTOMER, OWNER, mail, plain_text

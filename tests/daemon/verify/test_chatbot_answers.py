@@ -10,7 +10,8 @@ from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.wiring.context import unsaved_docs
 from draftd.daemon.wiring.engines import local_checker
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.search import EmbeddingSearch
 
 SETS = Path(__file__).with_name("chatbot")
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from draftd.daemon.verify.conflicts import disputes
+from draftd.daemon.verify.conflicts import find_conflicts
+from draftd.evidence import Passage
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage
 
 
 def found(ours, theirs, page="faq.md"):
     quote = Quoted(Passage(ours, "plans.md#one", "1"), (ours,))
-    return disputes([quote], [Passage(theirs, page, "2")], docs=None)
+    return find_conflicts([quote], [Passage(theirs, page, "2")], docs=None)
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def found(ours, theirs, page="faq.md"):
     ],
 )
 def test_a_plain_disagreement_needs_no_model(ours, theirs):
-    assert [each.rival.is_plain for each in found(ours, theirs)] == [True]
+    assert [each.theirs.is_plain for each in found(ours, theirs)] == [True]
     assert found(ours, theirs, page="plans.md#two") == []
 
 
@@ -43,7 +43,7 @@ def test_a_price_in_other_words_is_put_to_the_checker_with_the_same_figure():
     (dispute,) = found(
         "Extra seats cost $9 per user per month.", "Each extra teammate adds $7 monthly."
     )
-    assert (dispute.rival.is_plain, dispute.rival.levelled) == (
+    assert (dispute.theirs.is_plain, dispute.theirs.with_same_figure) == (
         False,
         "Each extra teammate adds $9 monthly.",
     )

@@ -1,8 +1,8 @@
 import pytest
 
 from draftd.daemon.verify.privacy import Privacy
+from draftd.evidence import Passage, PassageKind
 from draftd.providers.engines.engine import Claim
-from draftd.providers.evidence.source import Passage, PassageKind
 from tests.support.scripted import PLANS
 from tests.support.verifiers import objection
 

@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from draftd.daemon.evaluation.cases import BUILT_IN, load_set
-from draftd.daemon.verify.claims import PutClaim
 from draftd.daemon.verify.rulings import Verifier
+from draftd.daemon.verify.text import SubmittedClaim
 from draftd.daemon.wiring.engines import local_checker
 
 
@@ -31,7 +31,9 @@ def test_an_equal_price_passes_in_any_spelling(spellings):
     struck = [
         (given, said)
         for given, said in permutations(spellings, 2)
-        if not PutClaim(claim=f"Pro is {said} a month.", evidence=f"Pro costs {given} per month.")
+        if not SubmittedClaim(
+            claim=f"Pro is {said} a month.", evidence=f"Pro costs {given} per month."
+        )
         .verified(verifier)
         .supported
     ]

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import verify, with_holding_sentences
+from draftd.evidence import PassageKind
 from draftd.prompts.check import Verdicts
 from draftd.prompts.write import Fallback, Paragraph
 from draftd.providers.engines.engine import Brief, Conversation, FollowUp, Turn
-from draftd.providers.evidence.source import PassageKind
 from tests.support.scripted import (
     PLANS,
     PRICE,

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import verify
+from draftd.evidence import PassageKind
 from draftd.prompts.write import Paragraph
 from draftd.providers.engines.engine import Brief, Conversation, Turn
-from draftd.providers.evidence.source import PassageKind
 from tests.support.scripted import PLANS, PRICE, Scripted, reply, sentence, triage
 
 SEATS = "Team costs €49 a month for 4 people. Each further one is €11. Charities get 30% off."

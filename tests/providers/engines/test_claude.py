@@ -8,9 +8,17 @@ import anthropic
 import pytest
 
 from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
+from draftd.evidence import Strike
 from draftd.prompts.repeat import Repeat
 from draftd.providers.engines.claude import Claude
-from draftd.providers.engines.engine import Brief, Claim, Conversation, Review, Rival, Strike, Turn
+from draftd.providers.engines.engine import (
+    Brief,
+    Claim,
+    ConflictingSentence,
+    Conversation,
+    Review,
+    Turn,
+)
 from draftd.providers.engines.prompted import Founder, PromptedEngine
 from draftd.providers.evidence.quotes import Quoted
 from tests.support.messages_api import KEY, fails, says
@@ -83,8 +91,12 @@ def test_the_system_prompt_is_cached_and_holds_no_mail(api, engine):
 
 def test_the_checker_sees_each_passage_once_and_no_instructions(api, engine):
     api.script.append(says(verdicts("no_fact", "supported", "supported")))
-    rivals = (Rival(PLANS, "It takes 30.", "It takes 40."),)
-    claims = Claim("Hi,"), Claim(PRICE, (QUOTED,)), Claim("Up to 40.", (QUOTED,), rivals=rivals)
+    conflicts = (ConflictingSentence(PLANS, "It takes 30.", "It takes 40."),)
+    claims = (
+        Claim("Hi,"),
+        Claim(PRICE, (QUOTED,)),
+        Claim("Up to 40.", (QUOTED,), conflicts=conflicts),
+    )
     engine.check(Review(claims, questions=triage().questions))
     seen = material(api.requests[0])
     assert [each.get("quotes") for each in seen["sentences"]] == [None, [1], [1]]

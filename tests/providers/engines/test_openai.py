@@ -5,11 +5,10 @@ import pytest
 from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
 from draftd.prompts import examples
 from draftd.prompts.triage import Triage
-from draftd.prompts.write import Reply
+from draftd.prompts.write import WriterAnswer
 from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.openai import ChatCompletions
-from draftd.providers.engines.prompted import Founder, PromptedEngine
-from draftd.providers.engines.small import SmallEngine
+from draftd.providers.engines.prompted import Founder, PromptedEngine, SmallEngine
 from tests.support.chat_api import completes
 from tests.support.llama_server import llama_server
 from tests.support.messages_api import fails
@@ -43,12 +42,12 @@ def test_a_real_model_on_llama_cpp_keeps_to_the_schemas():
         written = real.write(Brief(MAIL, triage(), (PLANS,)))
         with pytest.raises(Unanswerable, match="too long"):
             real.triage(Conversation("Noor", (Turn("Rota", "rota " * 20_000),)))
-    assert (type(sorted_as), type(written)) == (Triage, Reply)
+    assert (type(sorted_as), type(written)) == (Triage, WriterAnswer)
     assert {call.task for call in usage if call.output_tokens} == {"triage", "write"}
 
 
 @pytest.mark.parametrize(
-    ("task", "answer"), [("triage", Triage), ("write", Reply), ("follow_up", Reply)]
+    ("task", "answer"), [("triage", Triage), ("write", WriterAnswer), ("follow_up", WriterAnswer)]
 )
 def test_the_examples_fit_their_schema(task, answer):
     shown = [each["answer"] for each in examples(task)]

@@ -3,7 +3,8 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from draftd.providers.evidence.docs import Docs, DocsRoot
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.library import Docs
 from draftd.state.database import open_database
 from draftd.state.index import DocsIndex
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from draftd.providers.evidence.docs import DocsRoot, KeywordSearch
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.search import KeywordSearch
 from draftd.providers.evidence.source import Query
 
 URL = "https://kettle.example/docs"

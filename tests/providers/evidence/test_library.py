@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from draftd.errors import SetupError
-from draftd.providers.evidence.docs import DocsRoot, KeywordSearch
-from draftd.providers.evidence.docs.files import MAX_PAGE_BYTES
+from draftd.providers.evidence.docs.files import MAX_PAGE_BYTES, DocsRoot
+from draftd.providers.evidence.docs.search import KeywordSearch
 from draftd.providers.evidence.source import Query
 from tests.providers.evidence.shelf import Shelf
 

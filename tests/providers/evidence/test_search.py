@@ -4,8 +4,11 @@ import sys
 import pytest
 
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.evidence.docs import EmbeddingSearch, KeywordSearch
-from draftd.providers.evidence.docs.search import WHOLE_DOCS_CHARACTERS
+from draftd.providers.evidence.docs.search import (
+    WHOLE_DOCS_CHARACTERS,
+    EmbeddingSearch,
+    KeywordSearch,
+)
 from draftd.providers.evidence.source import Query
 
 

@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from draftd.daemon.core.context import utc_now
-from draftd.providers.evidence.docs import Docs, KeywordSearch
+from draftd.providers.evidence.docs.library import Docs
+from draftd.providers.evidence.docs.search import KeywordSearch
 from draftd.providers.evidence.source import Query
 from draftd.providers.evidence.web import site as crawler
 from draftd.providers.evidence.web.page import WebPage
@@ -66,7 +67,7 @@ def test_else_the_sitemap_that_robots_txt_names_and_only_below_the_configured_pa
         "/docs/a": page("A", "Main text.", "/docs/unlisted"),
     }
     assert texts() == {"Main text."}
-    assert not {"/docs-old/b", "/forum/c", "/docs/unlisted"} & set(site.asked_for())
+    assert not {"/docs-old/b", "/forum/c", "/docs/unlisted"} & set(site.model_name())
 
 
 def test_else_its_links_and_never_one_that_leaves_the_site(site, texts):
@@ -80,7 +81,7 @@ def test_else_its_links_and_never_one_that_leaves_the_site(site, texts):
         }
         assert texts() == {"First.", "Second."}
         assert other.served == []
-    asked = [path for path in site.asked_for() if not path.endswith((".txt", ".xml"))]
+    asked = [path for path in site.model_name() if not path.endswith((".txt", ".xml"))]
     assert asked == ["/docs", "/docs/", "/docs/a", "/docs/moved"]
 
 
@@ -121,7 +122,7 @@ def test_a_large_site_is_checked_in_turn_and_whole_once_it_is_stale(site, texts)
     checked = []
     for ahead in (timedelta(), timedelta(), timedelta(days=2)):
         texts(ahead=ahead)
-        checked.append(set(site.asked_for()).intersection(paths))
+        checked.append(set(site.model_name()).intersection(paths))
     assert [len(each) for each in checked] == [20, 20, 50]
     assert checked[0].isdisjoint(checked[1])
 
@@ -151,9 +152,9 @@ def test_a_cited_page_is_fetched_again(site, visit, now):
     site.pages = {"/docs/": page("Home", "First.", "a"), "/docs/a": page("A", "Second.")}
     with visit("/docs/") as docs:
         cited = [(p.where, p.version) for p in docs.search(Query("second"))[:1]]
-        assert docs.still_has(cited)
+        assert docs.refetch_and_check(cited)
         site.pages["/docs/a"] = now
-        assert not docs.still_has(cited)
+        assert not docs.refetch_and_check(cited)
         assert {p.text for p in docs.search(Query(""))} - {"Changed."} == {"First."}
 
 

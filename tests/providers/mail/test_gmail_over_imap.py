@@ -3,7 +3,8 @@ from functools import partial
 
 import pytest
 
-from draftd.providers.mail.imap import FolderChoice, ImapMailbox
+from draftd.providers.mail.imap.folders import FolderChoice
+from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Label
 from tests.providers.mail.contract import LAST_WEEK, MailboxContract
 from tests.support.gmail_imap import LabelsRelay, dovecot_as_gmail

@@ -8,7 +8,8 @@ import pytest
 from imapclient import IMAPClient
 
 from draftd.errors import Outage, SetupError
-from draftd.providers.mail.imap import FolderChoice, ImapMailbox
+from draftd.providers.mail.imap.folders import FolderChoice
+from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Label
 from tests.providers.mail.contract import LAST_WEEK, MailboxContract, subjects
 from tests.support import servers

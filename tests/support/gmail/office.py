@@ -3,8 +3,8 @@
 import json
 from types import SimpleNamespace
 
+from draftd.providers.mail.gmail.api import Quota
 from draftd.providers.mail.gmail.mailbox import GmailMailbox
-from draftd.providers.mail.gmail.quota import Quota
 from draftd.providers.mail.gmail.token import Token
 from tests.support.gmail.phone import GmailPhone
 from tests.support.mails import OWNER

@@ -68,6 +68,10 @@ class GmailPhone:
         self.relabel(self._received[position], *names)
 
     @_locked
+    def inbox_size(self):
+        return sum("INBOX" in each.labels for each in self._account.messages.values())
+
+    @_locked
     def our_labels(self, folder, position):
         sent = [m.id for m in self._account.messages.values() if "SENT" in m.labels]
         names = self.labels((sent if folder == "Sent" else self._received)[position])

@@ -261,7 +261,7 @@ class TestLiveDocs:
             phone.receive(mail(f"Error E417, see {other.url}/a and {site.url}/b"))
             assert office.run()
         assert other.served == []
-        assert "/b" not in site.asked_for()
+        assert "/b" not in site.model_name()
 
 
 @pytest.mark.parametrize(

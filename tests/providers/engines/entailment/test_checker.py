@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from draftd.evidence import Passage
 from draftd.providers.engines.encoders.cross import Answering, Entailment
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Claim, Review, Rival
-from draftd.providers.engines.entailment import EntailmentChecker, Judge
+from draftd.providers.engines.engine import Claim, ConflictingSentence, Review
+from draftd.providers.engines.entailment.checker import EntailmentChecker
+from draftd.providers.engines.entailment.judge import RelevanceJudge
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage
 from draftd.providers.text import statements_of
 from tests.support.scripted import PLANS, PRICE, triage
 
-CHECKER = EntailmentChecker(Entailment(), Judge(Answering(), Embedder(), "Kettle"))
+CHECKER = EntailmentChecker(Entailment(), RelevanceJudge(Answering(), Embedder(), "Kettle"))
 
 
 def verdict(text, source=PRICE, question="What does the Team plan cost?", **fields):
@@ -76,8 +77,10 @@ def test_a_true_sentence_answers_only_its_own_question(question, answers):
 )
 def test_another_figure_contradicts_only_if_it_is_for_the_same_thing(other, contradicts):
     trial = "The free trial lasts 14 days."
-    rival = Rival(Passage(other.format(30), "faq.md", "1"), other.format(30), other.format(14))
-    assert verdict(trial, trial, rivals=(rival,)).contradicted_by == contradicts
+    rival = ConflictingSentence(
+        Passage(other.format(30), "faq.md", "1"), other.format(30), other.format(14)
+    )
+    assert verdict(trial, trial, conflicts=(rival,)).contradicted_by == contradicts
 
 
 @pytest.mark.parametrize(("topics", "is_an_aside"), [("", True), ("Asked about payroll", False)])

@@ -1,8 +1,9 @@
 import pytest
 
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.local import LocalWriter
-from draftd.providers.evidence.docs import DocsRoot, EmbeddingSearch
+from draftd.providers.engines.local.writer import LocalWriter
+from draftd.providers.evidence.docs.files import DocsRoot
+from draftd.providers.evidence.docs.search import EmbeddingSearch
 from tests.providers.evidence.shelf import Shelf
 
 PAGES = {

@@ -1,7 +1,7 @@
 from draftd.daemon.verify.quoting import claim_of
+from draftd.evidence import Passage
 from draftd.providers.engines.engine import Review
 from draftd.providers.engines.local import lines
-from draftd.providers.evidence.source import Passage
 from tests.support.scripted import sentence
 from tests.support.verifiers import without_a_model
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from draftd.daemon.verify.quoting import claim_of
+from draftd.evidence import Passage
 from draftd.providers.engines.engine import Review
 from draftd.providers.engines.local.excerpt import excerpt, quoted_paragraph
-from draftd.providers.evidence.source import Passage
 from tests.support.verifiers import without_a_model
 
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from draftd.daemon.verify.verify import verify
-from draftd.providers.engines.engine import Brief, Conversation, Strike, Turn
+from draftd.evidence import Strike
+from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.local.lines import greeting
 from draftd.providers.evidence.source import Query
 from tests.support.verifiers import without_a_model

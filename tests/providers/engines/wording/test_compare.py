@@ -4,12 +4,12 @@ import time
 
 import pytest
 
+from draftd.evidence import Passage
 from draftd.providers.engines.engine import Claim
 from draftd.providers.engines.wording.checker import fault_in
-from draftd.providers.engines.wording.comparison import Context
+from draftd.providers.engines.wording.comparison import SentenceContext
 from draftd.providers.evidence.quotes import Quoted
-from draftd.providers.evidence.source import Passage
-from draftd.providers.grammar import parse
+from draftd.providers.grammar.parse import parse
 from tests.support.verifiers import objection
 
 SEAT = "The Team plan costs €79 per user per month, excluding VAT."
@@ -165,7 +165,7 @@ def test_a_plan_that_only_the_heading_names_must_be_named():
 def test_an_endless_sentence_is_struck_without_being_compared(flood):
     for claim, source in ((f"It costs {flood}", SEAT), (SEAT, f"It costs {flood}")):
         quoted = Quoted(Passage(source, "docs.md", "1"), (source,))
-        assert "too long" in fault_in(Claim(claim, (quoted,)), Context())
+        assert "too long" in fault_in(Claim(claim, (quoted,)), SentenceContext())
         assert objection(claim, source)
 
 

@@ -5,10 +5,10 @@ import pytest
 from draftd.daemon.verify.quoting import claim_of
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.wiring.engines import local_checker
+from draftd.evidence import Passage, PassageKind
 from draftd.prompts.triage import Question
 from draftd.providers.engines.engine import Review
-from draftd.providers.engines.wording.instruction import spelled_out
-from draftd.providers.evidence.source import Passage, PassageKind
+from draftd.providers.engines.wording.instruction import expand_shorthand
 from tests.support import owner
 from tests.support.mails import ago, mail, parsed, plain_text
 from tests.support.scripted import PRICE, reply, sentence
@@ -24,7 +24,7 @@ def checker():
 
 
 def objection(note, text, checker):
-    passages = [Passage(note := spelled_out(note), "your note", "1", PassageKind.INSTRUCTION)]
+    passages = [Passage(note := expand_shorthand(note), "your note", "1", PassageKind.INSTRUCTION)]
     claim, asked = claim_of(sentence(text, note), passages), Question(text=ASKED, search_terms=[])
     review = Review((claim,), tuple(passages), [asked], mail=ASKED)
     (ruling,) = Verifier(checker, None, "Kettle").rule(review).rulings

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from draftd.daemon.evaluation.cases import BUILT_IN
-from draftd.providers.evidence.docs import DocsRoot
+from draftd.providers.evidence.docs.files import DocsRoot
 from draftd.providers.evidence.docs.split import split
 from draftd.providers.evidence.quotes import sentences_of
 from tests.support.verifiers import objection

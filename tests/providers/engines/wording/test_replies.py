@@ -4,17 +4,15 @@ import pytest
 
 from draftd.daemon.verify.rulings import Verifier
 from draftd.daemon.verify.verify import verify
+from draftd.evidence import Passage, PassageKind
 from draftd.providers.engines.engine import Brief, Conversation
-from draftd.providers.evidence.source import Passage, PassageKind
 from tests.support.scripted import PLANS, reply, sentence, triage
 from tests.support.verifiers import wording_rules
 
 
 def struck(written, *passages, language="en"):
     brief = Brief(Conversation("Noor", ()), triage(language=language), (PLANS, *passages))
-    return [
-        each.sentence for each in verify(written, brief, Verifier(wording_rules(), None)).strikes
-    ]
+    return [each.text for each in verify(written, brief, Verifier(wording_rules(), None)).strikes]
 
 
 @pytest.mark.parametrize("language", ["en", "it", "de"])

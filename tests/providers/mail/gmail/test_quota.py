@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from draftd.providers.mail.gmail.quota import Quota
+from draftd.providers.mail.gmail.api import Quota
 
 
 @given(st.lists(st.tuples(st.integers(1, 2_000), st.integers(0, 40))))

@@ -1,13 +1,14 @@
 """Makes a stranger's text safe to store, print and quote."""
 
 import re
+import unicodedata
 
-_LINE_BREAK = re.compile(r"\r\n?|[\v\f\u2028\u2029]")
+_LINE_BREAK = re.compile(r"\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]")
 # Controls, surrogates, and characters that hide or reorder text. The joiners stay, since emoji
 # and Persian need them.
 _UNSEEN = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
-    r"\ud800-\udfff\ufeff\ufffc\ufffe\uffff\U000e0000-\U000e007f]"
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u0600-\u0605\u061c\u180e\u200b\u200e\u200f"
+    r"\u202a-\u202e\u2060-\u206f\ud800-\uf8ff\ufeff\ufff9-\ufffc\ufffe\uffff\U000e0000-\U000e007f]"
 )
 _SPACES = str.maketrans({"\t": "    ", "\xa0": " ", "\u202f": " "})
 _BLANK_LINES = re.compile(r"\n{3,}")
@@ -19,9 +20,13 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+    return " ".join(unicodedata.normalize("NFC", printable(text)).split())
 
 
 def paragraphs(lines: list[str]) -> str:
     """Join the lines, with at most one blank line in a row."""
     return _BLANK_LINES.sub("\n\n", "\n".join(line.rstrip() for line in lines)).strip("\n")
+
+
+def shortened(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[:characters].rstrip()}…"

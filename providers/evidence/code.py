@@ -8,12 +8,13 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from draftd.errors import DraftdError
-from draftd.providers.evidence.code.private import is_private, without_secrets
-from draftd.providers.evidence.source import Passage, PassageKind, Query
+from draftd.evidence import Passage, PassageKind
+from draftd.providers.evidence.source import Query
+from draftd.providers.redaction import HIDDEN, redact
 from draftd.providers.text import content_words
 from draftd.stemmer import stem
 
@@ -24,6 +25,29 @@ _FILES_READ = 6
 _LINES_AROUND = 7
 _LINE_CHARACTERS = 200
 _PHRASE_WEIGHT = 3
+# Keys and settings; data, which may be about people; and what says nothing of the product.
+_FOLDER = re.compile(
+    r"\..*|secrets?|credentials?|keys|certs?|private|vault"
+    r"|fixtures?|seed(?:s|ers)?|dumps?|backups?|logs?|testdata|storage|uploads"
+    r"|_*(?:tests?|specs?|mocks?|snapshots?)_*|node_modules|vendor|dist",
+    re.IGNORECASE,
+)
+_FILE = re.compile(
+    r"\..*|(?:.*[._-])?env(?:[._-].*)?|id_[a-z\d]+(?:\.pub)?|htpasswd|kubeconfig|auth\.json"
+    r"|(?:.*[._-])?(?:secrets?|credentials?|passwords|service[_-]?account)(?:[._-].*)?"
+    r"|.*adminsdk.*|(?:users|customers|contacts|accounts|members)\.(?:json|ya?ml|xml|txt)"
+    r"|wp-config\.php|local_settings\.py|seeds?\..*"
+    r"|.*\.(?:pem|key|crt|cer|p8|p12|pfx|jks|keystore|ppk|gpg|asc|kdbx|ovpn|tfvars|tfstate|enc)"
+    r"(?:\..*)?|.*\.(?:sql|dump|sqlite3?|db|csv|tsv|jsonl|ndjson|log|har|eml|mbox|bak|ipynb)"
+    r"|test_.*|.*[._](?:test|spec)\.\w+|.*\.(?:min\.\w+|map|lock|svg)|.*-lock\.\w+",
+    re.IGNORECASE,
+)
+LITERAL = re.compile(r"""(?<![\w])(["'`])((?:(?!\1)[^\\\n]|\\.){1,500}+)\1""")
+# An unnamed secret mixes letters with digits or signs, which a word, a path or a code does not.
+_UNNAMED_SECRET = re.compile(
+    r"(?![a-z]+(?:_[a-z]*\d{0,3})+$|/)(?=[^\s|:]{8,}$)(?=.*[a-z])(?=.*[\d!#$%&*+?@^~])"
+)
+_LONG_NUMBER = re.compile(r"(?<![\w.])\d{6,30}+\b")
 
 
 class CheckoutFault(DraftdError):
@@ -146,3 +170,21 @@ class Checkout:
                 remedy="correct knowledge.code, or let all users read it",
             )
         return done.stdout.decode(errors="replace")
+
+
+def is_private(path: str) -> bool:
+    *folders, name = PurePosixPath(path).parts
+    return bool(_FILE.fullmatch(name)) or any(map(_FOLDER.fullmatch, folders))
+
+
+def without_secrets(source: str) -> str:
+    return _LONG_NUMBER.sub(_hide_unless_round, LITERAL.sub(_hide_if_secret, redact(source)))
+
+
+def _hide_unless_round(number: re.Match[str]) -> str:
+    """Hide a long number unless it is round: a limit is, and a code or an account number is not."""
+    return HIDDEN if int(number[0]) % 100 and int(number[0]) % 1024 else number[0]
+
+
+def _hide_if_secret(literal: re.Match[str]) -> str:
+    return HIDDEN if _UNNAMED_SECRET.match(literal[2]) else literal[0]
