@@ -38,5 +38,5 @@ class Verdicts(BaseModel):
 
     @property
     def by_sentence(self) -> dict[int, Verdict]:
-        """Of two verdicts on one sentence, the harsher counts."""
+        """Return the verdicts by sentence. Of two on one sentence, the harsher counts."""
         return {each.sentence: each for each in sorted(self.verdicts, key=lambda v: v.objects)}

@@ -50,7 +50,7 @@ class MailCase(LabelledCase):
 
     @property
     def says_how_to_score(self) -> bool:
-        """It has a pattern or a page for its answer, or is labelled as having no answer."""
+        """Whether it has a pattern or a page for its answer, or is labelled as having none."""
         has_none = self.category is not None and not self.answerable and not self.answer
         return bool(self.page or self.answer_regex) or has_none
 
@@ -98,7 +98,7 @@ class CaseSet:
 
 
 def load_set(path: Path) -> CaseSet:
-    """A folder stands for its .jsonl and .eml files. Docs and business.txt may lie beside them."""
+    """Load a file, or a folder's .jsonl and .eml files, with any docs and business.txt."""
     name = str(path)
     if name in ("report", "tune"):
         path = BUILT_IN / name

@@ -31,7 +31,7 @@ class Score:
 
 
 def scores(trials: Trials) -> list[Score]:
-    """A line that would count nothing is left out."""
+    """Return the scores, without any that would count nothing."""
     every = (
         *_of_drafts(trials.mails),
         *_of_mails(trials.mails),
@@ -75,7 +75,7 @@ def _of_drafts(mails: Sequence[MailTrial]) -> Iterator[Score]:
 
 
 def _is_owed_a_draft(mail: MailTrial) -> bool:
-    """A mail without a label goes by its triage, and counts if it failed before that."""
+    """Tell whether a mail is owed a draft, by its label or else its triage. A failed one is."""
     if mail.case.category:
         return mail.case.category in _CUSTOMERS
     has_failed = mail.receipt is None or mail.receipt.action is Action.FAILED
@@ -108,7 +108,7 @@ def _of_mails(trials: Sequence[MailTrial]) -> Iterator[Score]:
 
 
 def _class_of(receipt: Receipt) -> str | None:
-    """Mail that is screened out gets no class."""
+    """Return a mail's class for scoring. The receipt of screened mail has none."""
     return receipt.category or ("noise" if receipt.action is Action.SKIPPED else None)
 
 
@@ -123,7 +123,7 @@ def _of_claims(claims: Claims) -> Iterator[Score]:
 
 
 def _overlap_baseline(cases: Sequence[ClaimCase]) -> Score:
-    """What counting shared words would keep, with its best threshold for these very claims."""
+    """Score the counting of shared words, with its best threshold for these very claims."""
 
     def overlaps(label: str) -> list[float]:
         pairs = ((stems(c.claim), stems(c.evidence or "")) for c in cases if c.label == label)

@@ -13,7 +13,7 @@ class Standing(IntEnum):
     OPEN = auto()
     UNKNOWN = auto()
     CLOSED = auto()
-    """No follow-up falls due, but the owner's assistant may still write."""
+    """A status with no follow-ups, though the owner's assistant may still write."""
     STOPPED = auto()
 
 

@@ -46,7 +46,7 @@ HANDLERS = {
     JobKind.REFRESH: Handler(refresh_draft, refresh_failure),
     JobKind.REOPEN: Handler(reopen_question, reopen_failure),
 }
-"""For the jobs that take up again a mail which has been handled."""
+"""The handlers of the jobs that take up again a mail which has been handled."""
 
 
 class Attempts:

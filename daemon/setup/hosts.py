@@ -17,7 +17,7 @@ _MICROSOFT = ("outlook.com", "hotmail.com", "live.com", "msn.com", "mx.microsoft
 class Provider:
     title: str
     domains: tuple[str, ...]
-    """Its own, and those of its mail servers."""
+    """The provider's own domains, and those of its mail servers."""
     host: str
     password_help: str
     port: int | None = None

@@ -68,7 +68,7 @@ def _unversioned(text: str) -> list[str]:
 def _without_variants(
     passages: Sequence[Passage], wanted: str, keep: Passage | None = None
 ) -> Section:
-    """Of tabs that give one example for several systems, keep the first and any that is wanted."""
+    """Keep only the first and the wanted of tabs that give one example for several systems."""
     words = stems(wanted)
     variants = {
         each
