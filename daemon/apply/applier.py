@@ -9,9 +9,17 @@ from typing import TypeVar
 from draftd.daemon.apply import journal
 from draftd.daemon.apply.outside import Outside
 from draftd.daemon.apply.preconditions import are_sources_current, holds, ref_if_second, was_saved
-from draftd.daemon.apply.state_effects import record
+from draftd.daemon.apply.state_effects import pretend, record
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.effects import ExternalEffect, FinishJob, RemoveDrafts, SaveDraft, UseKey
+from draftd.daemon.core.effects import (
+    ExternalEffect,
+    FinishJob,
+    RemoveAnswers,
+    RemoveDrafts,
+    SaveAnswer,
+    SaveDraft,
+    UseKey,
+)
 from draftd.daemon.core.plan import Plan, StalePlan
 from draftd.daemon.core.request import Request
 from draftd.daemon.pipeline.decide import decide
@@ -25,6 +33,8 @@ from draftd.state.store import Store
 T = TypeVar("T")
 
 _PATIENCE = timedelta(hours=1)
+_ESSENTIAL = SaveDraft | SaveAnswer | RemoveAnswers
+"""The effects that come first, because a plan fails as a whole if one of them is refused."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,7 @@ class Applier:
         """Carry out a plan and return its stored receipt, or raise `StalePlan`."""
         context = self.context
         plan = plan.with_receipt(calls=(*plan.receipt.calls, *context.meter.calls))
-        receipt = self._begin(plan, self.outside) if self.outside else record(plan, context)
+        receipt = self._begin(plan, self.outside) if self.outside else pretend(plan, context)
         context.meter.reset()
         self.on_receipt(receipt)
         return receipt
@@ -94,12 +104,13 @@ class Applier:
             if not all(holds(each, self.context) for each in plan.preconditions):
                 raise StalePlan
             entry = store.journal.begin(journal.dump(plan))
-            if save := plan.find(SaveDraft):
-                try:
-                    outside.perform(save)
-                except MessageFault:
-                    store.journal.end(entry)  # a plain refusal, so it is known not to be there
-                    raise
+            try:
+                for effect in plan.effects:
+                    if isinstance(effect, _ESSENTIAL):
+                        outside.perform(effect)
+            except MessageFault:
+                store.journal.end(entry)  # a plain refusal, so it is known not to be done
+                raise
             return self._finish(entry, plan, outside)
 
     def _finish(self, entry: int, plan: Plan, outside: Outside) -> Receipt:
@@ -114,7 +125,7 @@ class Applier:
             if refused:
                 plan = plan.needing_owner("the old draft could not be removed", Label.OUTDATED)
         is_overdue = context.now() - plan.receipt.at > _PATIENCE
-        for effect in plan.effects:
+        for effect in sorted(plan.effects, key=lambda each: not isinstance(each, _ESSENTIAL)):
             if isinstance(effect, ExternalEffect) and effect not in (save, removal):
                 outside.perform(effect, is_overdue=is_overdue)
         with context.store.transaction():

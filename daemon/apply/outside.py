@@ -1,4 +1,4 @@
-"""Changes the mailbox, the desk and the saved answers. No other module can."""
+"""Makes every change to the mailbox, the desk and the saved answers."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -102,11 +102,12 @@ class Outside:
 
 
 def remove_answers(unwanted: Collection[str], config: Config) -> None:
+    """Rewrite the file without them. `forget` calls this too, since it opens no mailbox."""
     _write_answers([each for each in saved_answers(config) if each not in unwanted], config)
 
 
 def _write_answers(sections: Sequence[str], config: Config) -> None:
     try:
         save_text(answers_file(config), "".join(f"{each}\n\n" for each in sections), private=True)
-    except SetupError as fault:  # the state folder has been writable, so its disk is full
-        raise Outage(fault.problem, remedy=fault.remedy) from fault
+    except SetupError as fault:  # only this change fails, and other mail goes on
+        raise MessageFault(fault.problem, remedy=fault.remedy) from fault

@@ -11,6 +11,7 @@ from draftd.daemon.core.effects import (
     MarkHandled,
     MarkRechecked,
     OptOut,
+    RemoveDrafts,
     ReopenFollowUp,
     SaveCorrection,
     SaveDraft,
@@ -21,6 +22,7 @@ from draftd.daemon.core.effects import (
 from draftd.daemon.core.leads import ASKED_TO_STOP, heard_from, opt_out
 from draftd.daemon.core.plan import Plan
 from draftd.providers.mail.mailbox import Label
+from draftd.state.drafts import OPEN, DraftStatus
 from draftd.state.jobs import Job, JobKind
 from draftd.state.leads import Lead, Note
 from draftd.state.receipts import Receipt
@@ -40,6 +42,13 @@ def record(plan: Plan, context: Context) -> Receipt:
     return receipt
 
 
+def pretend(plan: Plan, context: Context) -> Receipt:
+    """Record a plan of a dry run as if its drafts had been removed."""
+    for draft in (plan.find(RemoveDrafts) or RemoveDrafts({})).drafts.values():
+        context.store.drafts.change(draft.message_id, status=DraftStatus.WITHDRAWN)
+    return record(plan, context)
+
+
 def _change(effect: StateEffect, receipt: Receipt, context: Context) -> None:  # noqa: C901 (a table)
     store, day = context.store, context.config.day_of(receipt.at)
     match effect:
@@ -48,7 +57,7 @@ def _change(effect: StateEffect, receipt: Receipt, context: Context) -> None:  #
         case MarkRechecked(message_id):
             store.drafts.change(message_id, checked=receipt.id)
         case FinishJob(job):
-            store.queue.remove(job)
+            _finish(job, receipt, context)
         case UseKey(key):
             store.idempotency_keys.put(key, receipt.id)
         case UpdateLeadFromMail():
@@ -71,6 +80,15 @@ def _change(effect: StateEffect, receipt: Receipt, context: Context) -> None:  #
                 )
         case _:
             assert_never(effect)
+
+
+def _finish(job: Job, receipt: Receipt, context: Context) -> None:
+    store = context.store
+    store.queue.remove(job)
+    draft = store.drafts.get(job.target) if job.kind is JobKind.REFRESH else None
+    if draft and draft.status in OPEN and draft.checked != receipt.id:
+        # The owner edited it before it could be removed, so their version has yet to be checked.
+        store.queue.add(replace(job, attempts=job.attempts + 1), context.now())
 
 
 def _update_lead(mail: UpdateLeadFromMail, context: Context) -> None:

@@ -1,13 +1,13 @@
 """Builds the receipts and plans that concern a draft which already waits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from draftd.daemon.core.company_mail import fingerprint
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import RemoveDrafts
 from draftd.daemon.core.plan import Outcome, Plan, side_plan
-from draftd.state.drafts import OPEN, DraftRecord
+from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.handled import Message
 from draftd.state.receipts import Origin, Reason
 from draftd.state.store import Store
@@ -42,8 +42,10 @@ def withdrawals_for(messages: Sequence[Message], cause: str, context: Context) -
                 yield withdrawal(ref, draft, cause, context)
 
 
-def unedited_drafts(person: str, context: Context) -> dict[str, DraftRecord]:
+def unedited_drafts(
+    person: str, context: Context, statuses: Collection[DraftStatus] = OPEN
+) -> dict[str, DraftRecord]:
     """Return, by ref, the drafts to a person that wait just as draftd saved them."""
-    ours = {d.fingerprint: d for d in context.store.drafts.to(person) if d.status in OPEN}
+    ours = {d.fingerprint: d for d in context.store.drafts.to(person) if d.status in statuses}
     waiting = context.mailbox.drafts_to(person) if ours else []
     return {each.ref: draft for each in waiting if (draft := ours.get(fingerprint(each.raw)))}

@@ -1,5 +1,6 @@
 """Drafts the follow-ups that are due, and reschedules the leads with whom mail has passed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import partial
@@ -24,6 +25,7 @@ from draftd.errors import (
     message_fault_text,
     unless_refused,
 )
+from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.leads import Lead
 from draftd.state.receipts import Action, Origin, Reason, Receipt
 from draftd.state.store import Store
@@ -81,6 +83,9 @@ def review_leads(applier: Applier) -> None:
         with unless_refused("review a lead"):
             if plan := _withdrawal(lead, applier.context):
                 applier.apply(plan)
+            # If the mailbox refuses again, the lead stays marked, and the next pass retries.
+            if left := _overtaken(lead, {DraftStatus.WITHDRAWN}, applier.context):
+                applier.perform(RemoveDrafts(left))
             _reschedule(lead, applier.context)
 
 
@@ -94,17 +99,24 @@ def _reschedule(lead: Lead, context: Context) -> None:
 
 
 def _withdrawal(lead: Lead, context: Context) -> Plan | None:
-    """Return the plan that withdraws the unedited outreach which their mail has overtaken."""
-    if not lead.email or not (before := lead.withdraw_before):
+    if not (moot := _overtaken(lead, OPEN, context)):
         return None
-    unedited = unedited_drafts(lead.email, context).items()
-    moot = {ref: draft for ref, draft in unedited if draft.outreach and draft.made_at <= before}
     cause = context.store.leads.stopped(lead.email) or "they have written"
     outcome = Outcome(Reason.WITHDRAWN, f"the waiting follow-up was withdrawn: {cause}")
     receipt = outcome.receipt(
         context.now(), f"{receipt_key(lead)} withdrawn", lead.email, "Follow-up"
     )
-    return Plan(replace(receipt, origin=Origin.LEAD), (RemoveDrafts(moot),)) if moot else None
+    return Plan(replace(receipt, origin=Origin.LEAD), (RemoveDrafts(moot),))
+
+
+def _overtaken(
+    lead: Lead, statuses: Collection[DraftStatus], context: Context
+) -> dict[str, DraftRecord]:
+    """Return, by ref, the unedited outreach in Drafts which their mail has overtaken."""
+    if not lead.email or not (before := lead.withdraw_before):
+        return {}
+    unedited = unedited_drafts(lead.email, context, statuses).items()
+    return {ref: draft for ref, draft in unedited if draft.outreach and draft.made_at <= before}
 
 
 def _rescheduled(lead: Lead, sent: list[CompanyMail], context: Context) -> Lead:

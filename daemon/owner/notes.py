@@ -1,5 +1,6 @@
 """Carries out the notes that the owner sends to draftd. Only mail in Sent gets here."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from draftd.daemon.apply.applier import Applier
@@ -15,7 +16,7 @@ from draftd.daemon.owner.orders import Order, Verb, order_in
 from draftd.daemon.owner.proof import forwarded_by, is_proven
 from draftd.daemon.pipeline.decide import decide
 from draftd.daemon.reading.types import Route
-from draftd.errors import DraftdError, Outage
+from draftd.errors import DraftdError, MessageFault, Outage
 from draftd.providers.mail.mailbox import Label, RawMail
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
@@ -82,7 +83,11 @@ def draft_for_note(job: Job, applier: Applier) -> None:
 
 
 def note_failure(job: Job, outcome: Outcome, context: Context) -> Plan:
-    return _with_label(failure_plan(None, job, outcome, context), job, context.store)
+    plan = _with_label(failure_plan(None, job, outcome, context), job, context.store)
+    with suppress(MessageFault):
+        if note := read_note(context.mailbox.fetch(job.target), context):
+            return plan.adding(UseKey(IdempotencyKey(note.key)))
+    return plan
 
 
 def _is_settled(note: SentNote, store: Store) -> bool:
@@ -97,8 +102,8 @@ def _carry_out(note: SentNote, applier: Applier) -> None:
         context.store.queue.add(Job(JobKind.NOTE, note.stored.ref, readable=True), context.now())
     elif note.order.verb is Verb.CONFIRM:
         _confirm(note, applier)
-    elif applier.apply(_change_saved_answers(note, context)).reason_code is Reason.NOTE_DONE:
-        context.engine.docs.refresh()
+    else:
+        _change_saved_answers(note, applier)
 
 
 def _confirm(confirmation: SentNote, applier: Applier) -> None:
@@ -115,18 +120,21 @@ def _confirm(confirmation: SentNote, applier: Applier) -> None:
     applier.apply(plan.with_receipt(instruction=note.order.words))
 
 
-def _change_saved_answers(note: SentNote, context: Context) -> Plan:
-    words = note.order.words
+def _change_saved_answers(note: SentNote, applier: Applier) -> None:
+    context, words = applier.context, note.order.words
     try:
         if note.order.verb is Verb.RETRACT:
             plan = _done(note, "the saved answer was removed", context)
-            return plan.adding(retract(words, context.config))
-        plan = _done(note, "saved as an answer, which every customer may be told", context)
-        return plan.adding(remember(words, note.parsed.message, context))
+            applier.apply(plan.adding(retract(words, context.config)))
+        else:
+            plan = _done(note, "saved as an answer, which every customer may be told", context)
+            applier.apply(plan.adding(remember(words, note.parsed.message, context)))
     except Outage:
         raise
     except DraftdError as fault:
-        return _refused(note, str(fault).removesuffix("."), context)
+        applier.apply(_refused(note, str(fault).removesuffix("."), context))
+    else:
+        context.engine.docs.refresh()
 
 
 def _draft(note: SentNote, context: Context) -> Plan:

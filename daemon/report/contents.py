@@ -15,6 +15,7 @@ from draftd.daemon.report.sections import Filled, fill
 from draftd.daemon.report.stats import Stats, stats_of
 from draftd.errors import DraftdError, MessageFault
 from draftd.evidence import Passage, PassageKind, Strike
+from draftd.providers.mail.mailbox import Label
 from draftd.providers.text import stems
 from draftd.state.corrections import OwnAnswer
 from draftd.state.drafts import OPEN
@@ -174,7 +175,11 @@ def _to_the_point(found: Passage, asked: str) -> Passage:
 
 def _is_refused(receipt: Receipt) -> bool:
     is_held_for_a_caller = receipt.origin is Origin.ASSISTANT and receipt.action is Action.HELD
-    is_outdated_outreach = receipt.origin is Origin.DOCS and receipt.struck and not receipt.labels
+    is_outdated_outreach = (
+        receipt.origin is Origin.DOCS
+        and not receipt.ref
+        and (receipt.struck or Label.NEEDS_YOU in receipt.labels)
+    )
     return bool(is_held_for_a_caller or is_outdated_outreach) or (
         bool(receipt.lead_id) and receipt.action is not Action.DRAFTED
     )

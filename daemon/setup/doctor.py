@@ -21,7 +21,7 @@ from draftd.daemon.wiring.context import open_mailbox, unsaved_docs
 from draftd.daemon.wiring.engines import engine_maker, qualification
 from draftd.errors import DraftdError, SetupError
 from draftd.evidence import Passage
-from draftd.findings import Finding, Grade
+from draftd.findings import Finding, Severity
 from draftd.prompts.triage import Question
 from draftd.providers.disk import require_writable
 from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
@@ -56,7 +56,7 @@ class Doctor:
             yield from self._checking(topic, check)
         if not config.knowledge.docs:
             text = "There are none, so no question gets an answer; set knowledge.docs."
-            yield Finding("docs", text, Grade.WARNING)
+            yield Finding("docs", text, Severity.WARNING)
         yield from self._checking("last pass", self._last_pass(config))
 
     def _checking(self, topic: str, check: Iterator[Finding]) -> Iterator[Finding]:
@@ -67,7 +67,7 @@ class Doctor:
 
     def _failed(self, topic: str, fault: DraftdError) -> Finding:
         self.faults.append(fault)
-        return Finding(topic, str(fault), Grade.FAILED)
+        return Finding(topic, str(fault), Severity.FAILED)
 
     def _config(self, config: Config) -> Iterator[Finding]:
         until = f" until {config.drafts.start}" if config.drafts.enabled else ""
@@ -76,7 +76,7 @@ class Doctor:
         for file in (self._installation.folder / ENV_FILE, config.state.dir / TOKEN_NAME):
             if os.access(file, os.F_OK) and file.stat().st_mode & 0o044:
                 text = f"Others on this machine can read {file}; run `chmod 600` on it."
-                yield Finding("secrets", text, Grade.WARNING)
+                yield Finding("secrets", text, Severity.WARNING)
 
     def _mailbox(self, config: Config) -> Iterator[Finding]:
         with closing(open_mailbox(config, self._installation.folder)) as mailbox:
@@ -86,13 +86,13 @@ class Doctor:
         allowed = [alias.address for alias in aliases]
         if aliases and (lacking := [a for a in config.owner.addresses if a not in allowed]):
             text = f"Drafts cannot come from {', '.join(lacking)}; add it under Send mail as."
-            yield Finding("aliases", text, Grade.WARNING)
+            yield Finding("aliases", text, Severity.WARNING)
         if config.mailbox.kind == "gmail":
             token = Token.load(config.state.dir / TOKEN_NAME)
             yield from filter(None, [token.warning(self._now)])
             if config.schedule.report is not None and not token.can_place_reports:
                 text = "This sign-in may not place it in your inbox; run `draftd auth`."
-                yield Finding("report", text, Grade.WARNING)
+                yield Finding("report", text, Severity.WARNING)
 
     def _engine(self, config: Config) -> Iterator[Finding]:
         """Make a real call, since only that shows that the key, the credit and the model work."""
@@ -117,7 +117,7 @@ class Doctor:
             f"The model failed: {result.summary}. So the local checker judges its drafts, which "
             "are plainer and in English. A stronger model or a larger context may pass."
         )
-        return Finding("exam", text, Grade.WARNING)
+        return Finding("exam", text, Severity.WARNING)
 
     def _last_pass(self, config: Config) -> Iterator[Finding]:
         folder, start = config.state.dir, f"start it with `{self._installation.how_to_start}`"
@@ -128,12 +128,12 @@ class Doctor:
             budget = Budget(config, store.spending, lambda: self._now)
             report = store.daily_runs.on(DailyTask.REPORT, budget.today)
             faults = [status.fault, report and report.fault, budget.is_spent and str(budget.fault)]
-        yield from (Finding("last fault", each, Grade.WARNING) for each in faults if each)
+        yield from (Finding("last fault", each, Severity.WARNING) for each in faults if each)
         if status.good_at is None:
-            yield Finding("last pass", f"There has been none yet; {start}.", Grade.WARNING)
+            yield Finding("last pass", f"There has been none yet; {start}.", Severity.WARNING)
             return
         if self._installation.is_stopped():
-            yield Finding("service", f"It is not running; {start}.", Grade.WARNING)
+            yield Finding("service", f"It is not running; {start}.", Severity.WARNING)
             return
         age = self._now - status.good_at
         if age > _LONGEST_PASS + 2 * timedelta(seconds=config.schedule.poll_seconds):

@@ -12,7 +12,7 @@ from draftd.daemon.config.servers import EvidenceServer, Section
 from draftd.daemon.report.sections import fill
 from draftd.daemon.wiring.context import checkouts, docs_roots, docs_sites, unsaved_docs
 from draftd.errors import DraftdError, SetupError
-from draftd.findings import Finding, Grade
+from draftd.findings import Finding, Severity
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.docs.files import UNKNOWN_FORMAT, DocsRoot
 from draftd.providers.evidence.docs.published import LeftOut
@@ -68,7 +68,7 @@ def _site(entry: DocsEntry) -> Iterator[Finding]:
     if len(pages) == 1:
         outages.append("if it has more, give the address that they are all below, or their files")
     text = "; ".join([f"{_many(len(pages), 'page')} at {entry.url}", *outages])
-    yield Finding("docs", text, Grade.WARNING if outages else Grade.OK)
+    yield Finding("docs", text, Severity.WARNING if outages else Severity.OK)
     yield from _told_findings(pages)
     yield from _left_out_findings(left_out)
 
@@ -90,7 +90,7 @@ def _unmarked(topic: str, servers: Servers) -> Iterator[Finding]:
         if tools := server.unmarked():
             text = f"{server.name} does not mark these as read-only: {', '.join(tools)}"
             text += ". Make sure that they change nothing."
-            yield Finding(topic, text, Grade.WARNING)
+            yield Finding(topic, text, Severity.WARNING)
 
 
 def _desk(servers: Servers) -> Iterator[Finding]:
@@ -114,7 +114,7 @@ def _section(section: Section, config: Config, folder: Path, today: date) -> Ite
         filled = fill(section, servers, config, today)
         warnings = [] if filled.fault else list(_unmarked("report", servers))
     text = filled.fault or f"{section.title} has {_many(len(filled.records), 'line')}"
-    yield Finding("report", text, Grade.WARNING if filled.fault else Grade.OK)
+    yield Finding("report", text, Severity.WARNING if filled.fault else Severity.OK)
     yield from warnings
 
 
@@ -148,8 +148,8 @@ def _left_out_findings(left_out: Sequence[LeftOut]) -> Iterator[Finding]:
         if each.reason == UNKNOWN_FORMAT and _holds_no_text(path):
             counted[path.suffix.lower() or path.name] += 1
         else:
-            grade = Grade.WARNING if each.reason == UNKNOWN_FORMAT else Grade.OK
-            yield Finding("left out", f"{each.place}: {each.reason}", grade)
+            severity = Severity.WARNING if each.reason == UNKNOWN_FORMAT else Severity.OK
+            yield Finding("left out", f"{each.place}: {each.reason}", severity)
     if counted:
         kinds = ", ".join(f"{count} {kind}" for kind, count in counted.most_common())
         yield Finding("left out", f"pictures and a site's own files: {kinds}")

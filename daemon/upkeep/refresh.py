@@ -70,12 +70,7 @@ def refresh_draft(job: Job, applier: Applier) -> None:
             else None
         )
 
-    before = store.drafts.get(job.target)
     applier.run_job(job, plan)
-    after = store.drafts.get(job.target)
-    if before and after and after.status in OPEN and after.checked == before.checked:
-        # The owner got to it first, so what they made of it has yet to be looked at.
-        store.queue.add(replace(job, attempts=job.attempts + 1), context.now())
 
 
 def refresh_failure(job: Job, outcome: Outcome, context: Context) -> Plan:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Grade(StrEnum):
+class Severity(StrEnum):
     OK = "ok"
     WARNING = "warning"
     FAILED = "failed"
@@ -15,4 +15,4 @@ class Finding:
     topic: str
     text: str
     """Unless all is well, it ends with the remedy."""
-    grade: Grade = Grade.OK
+    severity: Severity = Severity.OK

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
 from draftd.errors import SetupError
-from draftd.findings import Finding, Grade
+from draftd.findings import Finding, Severity
 from draftd.providers.network import require_secure_url
 
 if TYPE_CHECKING:
@@ -89,4 +89,4 @@ class Token(Client):
             text = f"If your OAuth app is still in Testing, it ends in seven days ({end:%Y-%m-%d})"
         else:
             return None
-        return Finding("sign-in", f"{text}; {_PUBLISH}.", Grade.WARNING)
+        return Finding("sign-in", f"{text}; {_PUBLISH}.", Severity.WARNING)

@@ -7,7 +7,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
-from draftd.findings import Finding, Grade
+from draftd.findings import Finding, Severity
 from draftd.providers.mail.mailbox import NESTED_LABELS, Label, nested_labels_finding
 
 Selected = Mapping[bytes, Any]
@@ -41,7 +41,7 @@ class KeywordLabels:
         if all(_keeps(folder, label) for label in Label):
             return Finding("labels", "kept as keywords, such as draftd-urgent")
         text = "The server keeps no keywords, so go by stars and the report, and redraft by a note."
-        return Finding("labels", text, Grade.WARNING)
+        return Finding("labels", text, Severity.WARNING)
 
 
 class GmailLabels:

@@ -118,7 +118,11 @@ FROM old WHERE json_extract(plan, '$.rechecks') IS NOT NULL;
 INSERT INTO effects SELECT id, 'UseKey', json_object('key', json_extract(plan, '$.once'))
 FROM old WHERE json_extract(plan, '$.once') IS NOT NULL;
 UPDATE journal SET plan = json_object(
-    'receipt', json_extract(plan, '$.receipt'),
+    'receipt', json_set(
+        json_extract(plan, '$.receipt'),
+        '$.reason_code',
+        iif(json_extract(plan, '$.receipt.awaits_confirmation'), 'note_unconfirmed', NULL)
+    ),
     'effects', json((
         SELECT json_group_array(json_array(name, json(fields)))
         FROM (SELECT * FROM effects WHERE effects.id = journal.id ORDER BY rowid)

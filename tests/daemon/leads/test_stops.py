@@ -5,8 +5,10 @@ from datetime import timedelta
 import pytest
 
 from draftd.daemon.leads.book import LeadChanges, resume_lead, update_lead
+from draftd.errors import MessageFault
 from draftd.prompts.lead import LeadReview
 from tests.support import owner
+from tests.support.faults import at, raising
 from tests.support.leads import add, follow_up, lead, written
 from tests.support.mails import CUSTOMER, NEWSLETTER, OWNER, ago, from_owner, mail
 from tests.support.phones import ImapPhone
@@ -128,3 +130,15 @@ def test_a_request_in_screened_mail_counts_too(due, headers):
     due.phone.receive(mail(STOP, **headers))
     due.run()
     assert (follow_up(due), lead(due).status) == ([], "stopped")
+
+
+def test_a_follow_up_that_could_not_be_withdrawn_is_withdrawn_by_a_later_pass(due):
+    follow_up(due)
+    due.phone.receive(mail(STOP, **IN_THREAD))
+    refusal = raising(MessageFault("The mailbox refused", remedy="try later"))
+    for _ in range(2):
+        due.run(through=at(("remove_draft", "before"), refusal))
+    assert len(due.phone.drafts()) == 1
+    due.run()
+    assert due.phone.drafts() == []
+    assert sum("follow-up was withdrawn" in each["reason"] for each in due.log()) == 1

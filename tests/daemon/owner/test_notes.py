@@ -10,6 +10,7 @@ from draftd.daemon.config.schema import Owner
 from draftd.daemon.owner.orders import Verb, order_in
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
+from draftd.errors import SetupError
 from draftd.providers.evidence.source import Query
 from tests.support import owner
 from tests.support.faults import Killed, killed_at_step
@@ -383,3 +384,13 @@ class TestProof:
     def test_a_forward_of_mail_that_draftd_never_handled_is_proof_too(self, any_office):
         any_office.phone.receive(old := mail(when=ago(days=60)))
         assert send_note(any_office, owner.forward(old, f"draftd remember: {REFUNDS}")) == {"Done"}
+
+
+def test_an_answer_that_cannot_be_saved_is_refused_and_holds_up_no_mail(office, phone, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise SetupError("The disk is full", remedy="make room")
+
+    monkeypatch.setattr("draftd.daemon.apply.outside.save_text", full_disk)
+    phone.receive(mail())
+    assert send_note(office, owner.by_link(office, f"draftd remember: {REFUNDS}")) == {"Skipped"}
+    assert (saved(office), len(phone.drafts())) == ("", 1)

@@ -17,7 +17,7 @@ from tests.support.scripted import triage
 
 def examine(office, **later):
     findings = Doctor(Installation(office.config), ago(minutes=0) + timedelta(**later)).findings()
-    return "\n".join(f"{each.grade} {each.topic}: {each.text}" for each in findings)
+    return "\n".join(f"{each.severity} {each.topic}: {each.text}" for each in findings)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from draftd.daemon.core.company_mail import fingerprint
 from draftd.daemon.reading.read import read
 from draftd.daemon.reading.types import Identity
-from draftd.findings import Grade
+from draftd.findings import Severity
 from draftd.providers.mail.mailbox import Label
 from tests.support.mails import CUSTOMER, OWNER, ago, compose, from_owner, mail, parsed, plain_text
 
@@ -210,9 +210,9 @@ class MailboxContract:
 
     def test_examining_changes_nothing(self, phone, mailbox, received):
         before = phone.everything_but_drafts()
-        grades = {finding.grade for finding in mailbox.examine()}
-        assert Grade.OK in grades
-        assert Grade.FAILED not in grades
+        grades = {finding.severity for finding in mailbox.examine()}
+        assert Severity.OK in grades
+        assert Severity.FAILED not in grades
         assert phone.everything_but_drafts() == before
 
     def test_removing_a_draft_leaves_the_others(self, phone, mailbox):
