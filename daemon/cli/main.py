@@ -29,7 +29,7 @@ COMMANDS = {
     "forget": "Remove all that is stored of a person.",
     "inspect": "Show how saved mail is read. Uses the config if there is one, and no model.",
     "verify": "Check any text against your docs, sentence by sentence.",
-    "eval": "Severity the engine's drafts, and score its triage and verification. Touches no mailbox.",
+    "eval": "Grade the engine's drafts, and score its triage and verification. Touches no mailbox.",
 }
 """The help for each command, by the name of its module. That has the `command`."""
 
