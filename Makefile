@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 RUN := $(UV) run --frozen
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 
-.PHONY: demo install test eval bench test-dovecot test-sentry test-installs test-unit-file test-server fuzz docs lint format
+.PHONY: demo install test test-fast eval bench test-dovecot test-sentry test-installs test-unit-file test-server fuzz docs lint format
 
 demo: install
 	@.venv/bin/draftd demo
@@ -14,6 +14,10 @@ install: $(UV)
 
 test: $(UV)
 	$(RUN) pytest --numprocesses auto --dist worksteal
+
+# An empty model cache and no network prove that none of these tests needs a download.
+test-fast: $(UV)
+	HF_HUB_OFFLINE=1 HF_HOME=/nonexistent $(RUN) pytest --numprocesses auto @tests/fast.txt
 
 # make eval CONFIG=draftd.toml SETS="report my-cases.jsonl"
 eval: install

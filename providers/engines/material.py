@@ -114,7 +114,7 @@ def _claim(number: int, claim: Claim, review: Review) -> Fields:
         text=claim.text,
         **{"candidates" if claim.has_candidates else "quotes": cited},
         derived=[each.model_dump() for each in claim.derived],
-        conflicts=[
+        rivals=[
             {"number": n, "title": rival.passage.title, "text": rival.text}
             for n, rival in enumerate(claim.conflicts, 1)
         ],

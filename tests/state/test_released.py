@@ -97,5 +97,6 @@ def test_each_kind_of_interrupted_plan_keeps_its_effects(office):
         "SaveDraft RemoveDrafts ChangeLabels ArchiveMail ChangeLabels MarkHandled FinishJob"
         " UpdateLeadFromMail UseKey",
     ]
-    assert kinds == {JobKind.CHAT, JobKind.REOPEN, JobKind.RECLASSIFIED}
+    # This mailbox lacks the draft that was to be removed, so that is to be looked at again.
+    assert kinds == {JobKind.CHAT, JobKind.REOPEN, JobKind.RECLASSIFIED, JobKind.REFRESH}
     assert (stopped, due) == ("they asked you to stop", {"lou@shop.example"})

@@ -31,15 +31,16 @@ _BUSINESS_TOPICS = (
 _PLAIN_MARK = re.compile(
     rf"(?:{_FILLER} )*+{_INTERNAL}(?: (?:{_FILLER}|{_BUSINESS_TOPICS}|{_INTERNAL}))*+"
     r"|.* internal (?:use )?only|\w+ confidential|private (?:notes|and confidential)|社[内外][用秘]"
-    r"|(?:for )?(?:the )?(?:\w+ (?=team))?(?:staff|employees?|team)(?: use| eyes)? only"
-    r"|unpublished|unreleased|wip"
+    r"|(?!team only)(?:for )?(?:the )?(?:\w+ (?=team))?(?:staff|employees?|team)"
+    r"(?: use| eyes)? only|unpublished|unreleased|wip"
     r"|work in progress|not (?:public|for (?:customers|publication|distribution))"
     r"|(?:please )?(?:do not|don ?t) (?:publish|share|distribute)"
     r"(?: this(?: page| doc\w*)?)?(?: externally| outside.*| (?:with|to) (?:customers|clients))?"
 )
-# As a heading, one of these may name a feature.
+# As a heading, one of these may name a feature or a plan.
 _WEAK_MARK = re.compile(
     r"drafts?|priv(?:ate?|ée?s?|ad[oa]s?)|entw(?:urf|ürfe)|brouillons?|borrador(?:es)?|bozz[ae]"
+    r"|team only"
 )
 _IN_CAPS = re.compile(r"(?<![A-Za-z])(?:INTERNAL|CONFIDENTIAL|DRAFT|WIP)(?![A-Za-z]|[_ ][A-Z]{2})")
 _SEPARATOR = re.compile(r"[\[\](){}:|.,;!]|\s[-–—]+\s|--|__")
