@@ -1,7 +1,8 @@
-"""What draftd has seen the owner do: classes that were corrected, and answers of their own."""
+"""What draftd has learnt from the owner: corrected classes, their own answers, and rules."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
+from enum import StrEnum, auto
 
 from pydantic import TypeAdapter
 
@@ -60,3 +61,32 @@ class OwnAnswers(Repository):
 
     def remove_before(self, moment: datetime) -> None:
         self._db.execute("DELETE FROM own_answers WHERE seen_at < ?", [moment])
+
+
+class RuleKind(StrEnum):
+    IGNORE = auto()
+    """Leave alone the mail from the target address."""
+    RESET = auto()
+    """Use the default for the target setting, while the config has the value that it had then."""
+
+
+@dataclass(frozen=True)
+class OwnerRule:
+    """A change that a note made, since the service cannot write to the config."""
+
+    kind: RuleKind
+    target: str
+    value: str = ""
+
+
+class OwnerRules(Repository):
+    def put(self, rule: OwnerRule) -> None:
+        self._db.execute("REPLACE INTO owner_rules VALUES (?, ?, ?)", astuple(rule))
+
+    def remove(self, rule: OwnerRule) -> None:
+        sql = "DELETE FROM owner_rules WHERE kind = ? AND target = ?"
+        self._db.execute(sql, [rule.kind, rule.target])
+
+    def of(self, kind: RuleKind) -> list[OwnerRule]:
+        rows = self._db.execute("SELECT target, value FROM owner_rules WHERE kind = ?", [kind])
+        return [OwnerRule(kind, *row) for row in rows]

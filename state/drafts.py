@@ -23,6 +23,7 @@ class DraftStatus(StrEnum):
 
 
 OPEN = (DraftStatus.WAITING, DraftStatus.EDITED)
+SENT = (DraftStatus.SENT, DraftStatus.SENT_EDITED)
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,15 @@ _THEIRS = {
     "own_answers": "person = :address",
     "journal": "json_extract(plan, '$.receipt.person') = :address",
     "leads": "email = :address",
+    "obligations": "person = :address",
+    "owner_rules": "target = :address",
     "stops": "address = :address",
 }
 _MAY_MENTION = (
-    *((table, "record") for table in ("receipts", "mail", "drafts", "own_answers", "leads")),
+    *(
+        (table, "record")
+        for table in ("receipts", "mail", "drafts", "own_answers", "leads", "obligations")
+    ),
     ("journal", "plan"),
     ("status", "fault"),
     ("status", "desk_fault"),

@@ -55,6 +55,8 @@ class Message:
     fails_dmarc: bool = False
     may_be_automatic: bool = False
     marked_answered: bool = False
+    was_starred: bool = False
+    """Whether it had a star when it was read."""
     bot_answers: tuple[BotAnswer, ...] = ()
     marked_handled: bool = False
     """Whether the owner's assistant marked it as handled."""
@@ -89,8 +91,8 @@ class Handled(Repository):
         row = [_JSON.dump_json(message).decode(), message.key]
         self._db.execute("UPDATE mail SET record = ? WHERE key = ?", row)
 
-    def settle(self, key: str) -> None:
-        self._db.execute("UPDATE mail SET needs_owner = 0 WHERE key = ?", [key])
+    def set_needs_owner(self, key: str, value: bool) -> None:
+        self._db.execute("UPDATE mail SET needs_owner = ? WHERE key = ?", [value, key])
 
     def written_by(self, person: str | None) -> list[Message]:
         return self._where("person IS ?", person)

@@ -22,9 +22,13 @@ class JobKind(StrEnum):
     SENT = auto()
     """Take in the sent mail with the target as its ref."""
     NOTE = auto()
-    """Draft what the owner's note, with the target as its ref, asks for."""
+    """Carry out the owner's note with the target as its ref."""
     RECLASSIFIED = auto()
     """Handle again the mail with the target as its key, which the owner gave another class."""
+    PROMISE = auto()
+    """Read the sent reply with the target as its ref for a promise, made or kept."""
+    RELEASE = auto()
+    """Save the held text of the receipt with the target as its id."""
     REFRESH = auto()
     """Bring up to date the waiting draft with the target as its Message-ID."""
     REOPEN = auto()

@@ -29,6 +29,10 @@ class Lead:
     status: str = "new"
     follow_up: date | None = None
     notes: tuple[Note, ...] = ()
+    cancelled_follow_up: date | None = None
+    """The date that their latest mail cancelled, which stands again if that was a mere thanks."""
+    made_by: str | None = None
+    """The key of the mail that made them a lead, if one did."""
     heard_at: datetime | None = None
     """When their latest mail or chat came."""
     written_at: datetime | None = None
@@ -55,6 +59,9 @@ class Leads(Repository):
             row,
         )
         return replace(lead, id=lead.id or stored.lastrowid or 0)
+
+    def remove(self, email: str) -> None:
+        self._db.execute("DELETE FROM leads WHERE email = ?", [email])
 
     def get(self, lead_id: int) -> Lead | None:
         # As text, because a number that someone typed may be too large for SQLite.

@@ -16,6 +16,9 @@ from draftd.evidence import Passage, Strike
 from draftd.state.database import Repository
 from draftd.usage import ModelCall, cost_of
 
+EXPIRED = "(expired)"
+"""What stands in a receipt in place of text that was removed for its age."""
+
 
 class Action(StrEnum):
     DRAFTED = auto()
@@ -31,6 +34,8 @@ class Reason(StrEnum):
     PARTLY_ANSWERED = auto()
     AS_REQUESTED = auto()
     SCREENED = auto()
+    NOTICE = auto()
+    IMPORTANT = auto()
     NOISE = auto()
     FOR_THE_OWNER = auto()
     NO_ANSWER = auto()
@@ -50,7 +55,13 @@ class Reason(StrEnum):
     NOTE_DONE = auto()
     NOTE_REFUSED = auto()
     NOTE_UNCONFIRMED = auto()
+    NOTE_ANSWERED = auto()
     RECLASSIFIED = auto()
+    CLOSED = auto()
+    SNOOZED = auto()
+    UNDONE = auto()
+    LEAD_CHANGED = auto()
+    PROMISE = auto()
     FORGOTTEN = auto()
     FAILED = auto()
 
@@ -113,6 +124,8 @@ class Receipt:
     """The number in the store, or None until it is stored."""
     at: datetime
     key: str
+    about: str | None = None
+    """The key of the mail that it concerns, if it is not that mail's own receipt."""
     message_id: str | None = None
     person: str | None
     subject: str

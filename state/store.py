@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from draftd.errors import Outage
-from draftd.state.corrections import Corrections, OwnAnswers
+from draftd.state.corrections import Corrections, OwnAnswers, OwnerRules
 from draftd.state.database import (
     blank_database,
     explaining_database_errors,
@@ -22,6 +22,7 @@ from draftd.state.handled import Handled
 from draftd.state.jobs import Queue
 from draftd.state.journal import IdempotencyKeys, Journal
 from draftd.state.leads import Leads
+from draftd.state.obligations import Obligations
 from draftd.state.outbox import Outbox
 from draftd.state.receipts import Receipts
 from draftd.state.status import DailyRuns, DeskThreads, Spending, StatusRow
@@ -50,6 +51,8 @@ class Store:
         self.idempotency_keys = IdempotencyKeys(db)
         self.corrections = Corrections(db)
         self.own_answers = OwnAnswers(db)
+        self.rules = OwnerRules(db)
+        self.obligations = Obligations(db)
         self.forgotten = Forgotten(db)
 
     def compact(self) -> None:

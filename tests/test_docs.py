@@ -10,6 +10,7 @@ import typer
 from draftd.daemon.cli.main import COMMANDS, build_app
 from draftd.daemon.config.load import parse_config
 from draftd.daemon.config.schema import Config
+from draftd.daemon.owner.orders import Verb
 from scripts.write_reference import pages
 from tests.support import manual
 from tests.support.manual import ROOT
@@ -82,7 +83,10 @@ def commands_on(page, cli):
             yield code
         for part in re.split(r" (?:&&|\|\|?|--) ", code):
             if found := re.match(r"(?:ssh -T \S+ )?(?:\S*/)?draftd (?!\w+:)([^<>]+)", part):
-                yield found[1]
+                is_a_note = page.name in ("phone.md", "README.md") and found[1].split()[0] in set(
+                    Verb
+                )
+                yield from [] if is_a_note else [found[1]]
 
 
 @each_page

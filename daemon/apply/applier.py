@@ -14,6 +14,7 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import (
     ExternalEffect,
     FinishJob,
+    PlaceMail,
     RemoveAnswers,
     RemoveDrafts,
     SaveAnswer,
@@ -127,7 +128,9 @@ class Applier:
         is_overdue = context.now() - plan.receipt.at > _PATIENCE
         for effect in sorted(plan.effects, key=lambda each: not isinstance(each, _ESSENTIAL)):
             if isinstance(effect, ExternalEffect) and effect not in (save, removal):
-                outside.perform(effect, is_overdue=is_overdue)
+                is_a_response = isinstance(effect, PlaceMail)
+                with unless_refused("respond to a note") if is_a_response else nullcontext():
+                    outside.perform(effect, is_overdue=is_overdue)
         with context.store.transaction():
             context.store.journal.end(entry)
             if plan.receipt.origin in (Origin.MAIL, Origin.DESK):

@@ -14,6 +14,7 @@ from draftd.daemon.core.effects import (
     ChangeLabels,
     CreateLabels,
     ExternalEffect,
+    MarkRead,
     PlaceMail,
     RemoveAnswers,
     RemoveDrafts,
@@ -35,7 +36,7 @@ class Outside:
     config: Config
     store: Store
 
-    def perform(self, effect: ExternalEffect, *, is_overdue: bool = False) -> None:
+    def perform(self, effect: ExternalEffect, *, is_overdue: bool = False) -> None:  # noqa: C901
         """Make one change. If it `is_overdue`, an outage that only it meets is a refusal."""
         match effect:
             case SaveDraft():
@@ -46,14 +47,18 @@ class Outside:
                 self._remove_unedited(drafts)
             case ChangeLabels():
                 self._change_labels(effect, is_overdue)
+            case MarkRead(ref):
+                with unless_refused("mark a note as read"), self._blaming_the_mail(ref, is_overdue):
+                    self.mailbox.mark_read(ref)
             case ArchiveMail(ref):
                 with unless_refused("archive a mail"), self._blaming_the_mail(ref, is_overdue):
                     self.mailbox.archive(ref)
             case CreateLabels():
                 with unless_refused("create the labels"):
                     self.mailbox.create_labels()
-            case PlaceMail(raw):
-                self.mailbox.place_report(raw)
+            case PlaceMail(message_id, raw):
+                if not self.mailbox.has_placed(message_id):
+                    self.mailbox.place_mail(raw)
             case ArchiveThread(thread):
                 assert self.desk
                 self.desk.archive(thread)
@@ -77,13 +82,14 @@ class Outside:
                 self.withdraw(waiting.ref, old)
 
     def _change_labels(self, change: ChangeLabels, is_overdue: bool) -> None:
-        if not change.add and not change.remove:
+        star = change.star if change.star or change.unstar else None
+        if not change.add and not change.remove and star is None:
             return
         with (
             unless_refused("label a mail") as refused,
             self._blaming_the_mail(change.ref, is_overdue),
         ):
-            self.mailbox.label(change.ref, change.add, change.remove, star=change.star)
+            self.mailbox.label(change.ref, change.add, change.remove, star=star)
         if refused and Label.REDRAFT in change.remove:
             self.store.queue.mark_stuck(change.ref)
 

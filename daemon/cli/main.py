@@ -17,6 +17,7 @@ COMMANDS = {
     "auth": "Sign in to the mailbox again. Needs no browser on this machine.",
     "doctor": "Check the config, the mailbox, the engine, each source and the last pass.",
     "run": "Watch the mailbox and draft replies.",
+    "waiting": "List who is still owed a reply, pressing mail first and then the oldest.",
     "log": "List the receipts: what was done with each mail, and why.",
     "why": "Show one receipt, with each sentence beside its source.",
     "report": "Print the morning report, as it stands now.",

@@ -29,7 +29,7 @@ def command(
     config, folder = load_config(installation.config), installation.folder
     if not deliver:
         with open_context(config, folder, scratch=True) as context:
-            print((as_html if html else as_text)(gather(context, folder), config))
+            print((as_html if html else as_text)(gather(context, folder), context))
         return
     with open_store(config.state.dir) as store:
         if if_due and not is_report_due(config, store, utc_now()):

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -40,8 +41,10 @@ def command(
     installation = as_daemon(cli)
     with last_words_as_status():
         config = load_config(installation.config)
-        if triage_only:
-            config = config.model_copy(update={"drafts": DraftSettings(enabled=False)})
+        if triage_only:  # with a date of its own, so that no note which reset the config applies
+            config = config.model_copy(
+                update={"drafts": DraftSettings(enabled=False, start=date.max)}
+            )
         # Each imports what it needs, since the daemon stays in memory and must load little.
         if dry_run:
             _dry_run(config, installation.folder, last)

@@ -103,7 +103,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
         yield facts([("Looked up", f"{look_up.asked}, in {look_up.source}: {result}")])
         yield from (Padding(_source(each), (0, 0, 0, 6)) for each in look_up.found)
     for struck in receipt.struck:
-        yield facts([("Strike", struck.text or "the whole"), ("Because", struck.reason)])
+        yield facts([("Struck", struck.text or "the whole"), ("Because", struck.reason)])
     for sides in receipt.disputes:
         yield facts([("Disagree", Text("\n").join(map(_source, sides)))])
     for question in receipt.questions:

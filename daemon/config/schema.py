@@ -153,6 +153,10 @@ class MailboxSettings(Table):
     ignore: Patterns = setting(
         "Leave mail from these senders alone.", (), example=["*@bank.example"]
     )
+    important: Annotated[tuple[Annotated[Line, Lowered], ...], OneOrMore] = setting(
+        "Machine mail that goes on the waiting list: patterns for its sender or its subject.",
+        ("*dispute*", "*chargeback*"),
+    )
     first_run_days: int | None = setting(
         "Older mail gets no draft, label or receipt. The first real run fixes the date. "
         f'If unset: {FIRST_RUN_DAYS}, or all mail with "files".',

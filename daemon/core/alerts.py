@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from draftd.errors import DraftdError, Outage, SetupError
 from draftd.providers.alerts import Webhook
-from draftd.state.receipts import Action, Receipt
+from draftd.state.receipts import Action, Reason, Receipt
 from draftd.state.store import Store
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,8 @@ class Alerts:
         """Alert to urgent or failed mail. None of its words, not even the subject, is sent."""
         if receipt.action is Action.FAILED:
             kind = "Unhandled"  # it may be anyone's
+        elif receipt.reason_code is Reason.IMPORTANT:
+            kind = "Important"
         elif receipt.category == "urgent":
             kind = "Urgent"
         else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from email import message_from_bytes
 
-from draftd.daemon.config.schema import Config
+from draftd.daemon.config.schema import Config, Owner
 from draftd.daemon.core.context import Context
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.read import read
@@ -15,8 +15,11 @@ from draftd.daemon.reading.types import Identity, Mail, Route, Screen
 from draftd.errors import MessageFault
 from draftd.providers.engines.engine import Turn
 from draftd.providers.mail.mailbox import RawMail
+from draftd.providers.text import topic_stems
+from draftd.state.handled import Message
 
 CLOCK_SKEW = timedelta(hours=1)
+_TELLING_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,25 @@ class CompanyMail:
     @property
     def turn(self) -> Turn:
         return Turn(self.subject, self.text, by_owner=True)
+
+    def answers(self, asked: Message, owner: Owner) -> bool:
+        """Tell whether it replies to a message. A new mail has to be about what was asked."""
+        if self.is_auto_reply or (asked.person and asked.person not in self.readers):
+            return False
+        if asked.message_id in self.references:
+            return self.at > asked.arrived - CLOCK_SKEW  # some forms reuse a Message-ID
+        if not asked.person or self.at < asked.arrived or self.message_id in asked.references:
+            return False
+        if self.references or self.is_from_a_teammate:
+            return asked.is_chat and not self.is_from_a_teammate
+        return asked.is_chat or self.is_about(asked, owner)
+
+    def is_about(self, asked: Message, owner: Owner) -> bool:
+        """Tell whether it has a message's subject or some of its words, as an invoice has not."""
+        theirs, ours = (topic_stems(f"{each.subject} {each.text}") for each in (asked, self))
+        names = f"{asked.name} {owner.name} {owner.signature or ''} {owner.business.split()[0]}"
+        is_named = bool(asked.subject) and self.subject.endswith(asked.subject)
+        return is_named or len(theirs & ours - topic_stems(names)) >= _TELLING_WORDS
 
 
 def sent_to(address: str, since: datetime, context: Context) -> list[CompanyMail]:

@@ -1,5 +1,6 @@
 """All that the daemon works with. It is passed in, and none of it can change the mailbox."""
 
+import glob
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -18,6 +19,7 @@ from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, MailboxReader
 from draftd.providers.mcp.tools import ToolServer
+from draftd.state.corrections import RuleKind
 from draftd.state.store import Store
 from draftd.usage import ModelCall
 
@@ -97,7 +99,9 @@ class Context:
 
     @property
     def identity(self) -> Identity:
-        return replace(self.config.identity, aliases=tuple(each.address for each in self.aliases))
+        ignored = (glob.escape(rule.target) for rule in self.store.rules.of(RuleKind.IGNORE))
+        aliases, identity = tuple(each.address for each in self.aliases), self.config.identity
+        return replace(identity, aliases=aliases, ignore=(*identity.ignore, *ignored))
 
     @property
     def today(self) -> date:

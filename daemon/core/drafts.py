@@ -1,6 +1,6 @@
 """Builds the receipts and plans that concern a draft which already waits."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from draftd.daemon.core.company_mail import fingerprint
@@ -33,13 +33,12 @@ def withdrawal(ref: str, draft: DraftRecord, cause: str, context: Context) -> Pl
     return plan_about(draft, Origin.OWNER, outcome, context).adding(RemoveDrafts({ref: draft}))
 
 
-def withdrawals_for(messages: Sequence[Message], cause: str, context: Context) -> Iterator[Plan]:
-    """Yield a withdrawal for each unedited draft that answers nothing but these messages."""
-    keys = {message.key for message in messages}
-    for person in {message.person for message in messages if message.person}:
-        for ref, draft in unedited_drafts(person, context).items():
-            if draft.answers and keys.issuperset(draft.answers):
-                yield withdrawal(ref, draft, cause, context)
+def removals_for(messages: Sequence[Message], context: Context) -> list[RemoveDrafts]:
+    """Return the removal of the unedited drafts, if any, that answer only these of one person."""
+    keys, person = {each.key for each in messages}, messages[-1].person if messages else None
+    unedited = unedited_drafts(person, context) if person else {}
+    moot = {ref: d for ref, d in unedited.items() if d.answers and keys.issuperset(d.answers)}
+    return [RemoveDrafts(moot)] if moot else []
 
 
 def unedited_drafts(

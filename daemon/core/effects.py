@@ -11,12 +11,13 @@ from pydantic import Field
 
 from draftd.daemon.reading.types import Party
 from draftd.providers.mail.mailbox import Label
-from draftd.state.corrections import Correction
+from draftd.state.corrections import Correction, OwnerRule
 from draftd.state.drafts import DraftRecord
 from draftd.state.handled import Message
 from draftd.state.jobs import Job
 from draftd.state.journal import IdempotencyKey
 from draftd.state.leads import Lead
+from draftd.state.obligations import Obligation
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,12 @@ class ChangeLabels:
     add: frozenset[Label] = frozenset()
     remove: frozenset[Label] = frozenset()
     star: bool = False
+    unstar: bool = False
+
+
+@dataclass(frozen=True)
+class MarkRead:
+    ref: str
 
 
 @dataclass(frozen=True)
@@ -92,8 +99,9 @@ class CreateLabels:
 
 @dataclass(frozen=True)
 class PlaceMail:
-    """Put a mail into the owner's own inbox."""
+    """Put a mail into the owner's own inbox, unless it is there already."""
 
+    message_id: str
     raw: bytes
 
 
@@ -114,7 +122,45 @@ class RemoveAnswers:
 
 @dataclass(frozen=True)
 class MarkHandled:
+    """Store a message. It goes on the waiting list if its labels say that a person waits."""
+
     message: Message
+    is_answered: bool = False
+    is_pressing: bool = False
+
+
+@dataclass(frozen=True)
+class PutObligations:
+    obligations: tuple[Obligation, ...]
+
+
+@dataclass(frozen=True)
+class CloseObligations:
+    obligations: tuple[Obligation, ...]
+
+
+@dataclass(frozen=True)
+class QueueJob:
+    job: Job
+
+
+@dataclass(frozen=True)
+class SetRule:
+    rule: OwnerRule
+    is_on: bool
+
+
+@dataclass(frozen=True)
+class SetLeadStatus:
+    """Give the author of a message a status, and make them a lead if they are none."""
+
+    message: Message
+    status: str
+
+
+@dataclass(frozen=True)
+class RemoveLead:
+    address: str
 
 
 @dataclass(frozen=True)
@@ -142,6 +188,9 @@ class UpdateLeadFromMail:
     arrived: datetime
     words: str
     is_prospect: bool
+    key: str | None = None
+    is_only_thanks: bool = False
+    """Whether it answers the owner and wants nothing, so that their follow-up stands."""
 
 
 @dataclass(frozen=True)
@@ -161,17 +210,14 @@ class ReopenFollowUp:
 
 @dataclass(frozen=True)
 class SaveCorrection:
-    """Remember the class that the owner gave a mail, and act on it."""
-
     correction: Correction
-    reopens: bool
-    """Whether the mail is to be handled again, as a customer's."""
 
 
 ExternalEffect = (
     SaveDraft
     | RemoveDrafts
     | ChangeLabels
+    | MarkRead
     | ArchiveMail
     | CreateLabels
     | PlaceMail
@@ -191,6 +237,12 @@ StateEffect = (
     | CompleteFollowUp
     | ReopenFollowUp
     | SaveCorrection
+    | PutObligations
+    | CloseObligations
+    | QueueJob
+    | SetRule
+    | SetLeadStatus
+    | RemoveLead
 )
 """A change to the database, which is made in one transaction with the plan's receipt."""
 

@@ -17,7 +17,9 @@ def heard_from(lead: Lead, at: datetime, now: datetime) -> Lead:
     """Return the lead after a mail of theirs, which cancels their follow-up."""
     if lead.heard_at and at <= lead.heard_at:
         return lead
-    return replace(_cancelled(lead, now), heard_at=at, written_at=None)
+    return replace(
+        _cancelled(lead, now), heard_at=at, written_at=None, cancelled_follow_up=lead.follow_up
+    )
 
 
 def opt_out(address: str, reason: str, store: Store, now: datetime) -> None:

@@ -21,6 +21,10 @@ _OUTCOME_LABELS = {
     Action.SKIPPED: Label.SKIPPED,
     Action.HELD: Label.HELD,
 }
+WAITING_LABELS = frozenset(
+    {Label.URGENT, Label.PROSPECT, Label.DRAFTED, Label.HELD, Label.NEEDS_YOU}
+)
+"""The labels of a mail whose author waits until it is answered."""
 E = TypeVar("E", bound=Effect)
 
 
@@ -110,7 +114,9 @@ class Plan:
 
 def side_plan(about: Message, key: str, outcome: Outcome, now: datetime) -> Plan:
     """Return a plan for something that the owner did about a mail, which keeps its own receipt."""
-    return Plan(replace(outcome.receipt_about(about, now), key=key, origin=Origin.OWNER))
+    return Plan(
+        replace(outcome.receipt_about(about, now), key=key, about=about.key, origin=Origin.OWNER)
+    )
 
 
 def plan_for(
@@ -121,6 +127,7 @@ def plan_for(
     had: Set[Label] = frozenset(),
     category: str | None = None,
     pressing: bool = False,
+    is_answered: bool = False,
     archived_classes: Collection[str] = (),
 ) -> Plan:
     """Return the plan that handles a message, with the labels and the star of its outcome."""
@@ -134,10 +141,11 @@ def plan_for(
     labels = tuple(filter(None, candidates))
     # Few phones show labels. Mail that failed may be anyone's, so it is starred as a customer's.
     from_customer = category in ("urgent", "prospect") or outcome.action is Action.FAILED
-    star = pressing or (needs_owner and from_customer)
+    star = (pressing and not is_answered) or (needs_owner and from_customer)
     is_done = not needs_owner and (outcome.action is Action.DRAFTED or category == "noise")
     # Only a mail that is worked on has had its quote cut down to what is new in it.
-    effects: list[Effect] = [MarkHandled(message if category else replace(message, quoted=""))]
+    stored = message if category else replace(message, quoted="")
+    effects: list[Effect] = [MarkHandled(stored, is_answered and not needs_owner, pressing)]
     if message.ref and not message.is_chat:
         stale = frozenset(had).difference(labels)
         effects.append(ChangeLabels(message.ref, frozenset(labels), stale, star))

@@ -12,6 +12,7 @@ from draftd.state.drafts import DraftRecord
 from draftd.state.forgotten import NOBODY
 from draftd.state.handled import Message
 from draftd.state.leads import Lead
+from draftd.state.obligations import Obligation
 from draftd.state.receipts import Origin
 
 
@@ -61,10 +62,14 @@ class Reply:
     """What the owner has told draftd to say. It is evidence for this draft alone."""
     instead_of: DraftRecord | None = None
     """The waiting draft that it replaces, since the docs have changed."""
+    promise: Obligation | None = None
+    """The owner's promise that it is to keep, if the mail has been answered with one."""
+    current_draft: str = ""
+    """The text of the waiting draft that the instruction is to change."""
 
     @property
     def redraft(self) -> bool:
-        return Label.REDRAFT in self.labels or self.instead_of is not None
+        return Label.REDRAFT in self.labels or bool(self.instead_of or self.promise)
 
 
 @dataclass(frozen=True, kw_only=True)

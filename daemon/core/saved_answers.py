@@ -5,6 +5,7 @@ from pathlib import Path
 
 from draftd.daemon.config.load import read_text
 from draftd.daemon.config.schema import Config
+from draftd.printable import one_line
 
 MAX_NOTE_CHARS = 1_000
 """The length of a note to draftd, and so of an answer that one can save."""
@@ -40,9 +41,14 @@ def answers_matching(pattern: re.Pattern[str], config: Config) -> list[str]:
     return [each for each in saved_answers(config) if pattern.search(each.replace("\\", ""))]
 
 
+def words_of(section: str) -> str:
+    """Return the text of a section as the owner typed it, without its heading."""
+    return one_line(re.sub(r"\\(.)", r"\1", re.sub(r"\A#+ .*\n", "", section)))
+
+
 def _words_in(section: str) -> list[str]:
     """Return the words of a section, without its heading, letter case and punctuation."""
-    return re.findall(r"[^\W_]+|[%$€£]", re.sub(r"\A#+ .*\n", "", section).lower())
+    return re.findall(r"[^\W_]+|[%$€£]", words_of(section).lower())
 
 
 def saved_answers(config: Config) -> list[str]:

@@ -1,13 +1,14 @@
 """A pass's dealings with the support desk. Whatever the desk does, the mail goes on."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from draftd.daemon.apply.applier import Applier
+from draftd.daemon.apply.state_effects import close_obligations
 from draftd.daemon.config.schema import FIRST_RUN_DAYS
-from draftd.daemon.core.drafts import withdrawals_for
+from draftd.daemon.core.drafts import removals_for, withdrawal
 from draftd.daemon.core.effects import ArchiveThread
 from draftd.daemon.desk.chat import first_unhandled, parse_chat, person_of, staff_wrote_last
 from draftd.daemon.inbox.mail import ParsedMail
@@ -68,13 +69,23 @@ class DeskRound:
         # Once there is an address, what was said without one can be answered after all.
         answerable = [each for each in handled if each.person or not person.address]
         start = first_unhandled(lines, answerable, self._horizon)
-        for message in handled:
-            if staff_wrote_last(lines) or (start is not None and message not in answerable):
-                self._store.handled.settle(message.key)
-        if staff_wrote_last(lines):
-            for plan in withdrawals_for(handled, "your team answered in the chat", self._context):
-                self._applier.apply(plan)
+        has_an_address_now = start is not None and len(answerable) < len(handled)
+        if staff_wrote_last(lines) or has_an_address_now:
+            over = (
+                handled if staff_wrote_last(lines) else [m for m in handled if m not in answerable]
+            )
+            self._settle(over)
         return None if start is None else parse_chat(ref, lines, start, person, self._context)
+
+    def _settle(self, messages: Sequence[Message]) -> None:
+        """Take messages off the waiting list, and withdraw a draft that answers only them."""
+        for removal in removals_for(messages, self._context):
+            for ref, draft in removal.drafts.items():
+                self._applier.apply(
+                    withdrawal(ref, draft, "your team answered in the chat", self._context)
+                )
+        owed = [each for message in messages for each in self._store.obligations.of(message.key)]
+        close_obligations(owed, self._store)
 
     def finish(self) -> None:
         """Archive the threads whose draft or skip is on record, and that need nobody."""

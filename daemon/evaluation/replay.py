@@ -14,7 +14,7 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.plan import failed
 from draftd.daemon.core.terminal import progress
 from draftd.daemon.inbox.mail import ParsedMail, parse_mail, plan_mail
-from draftd.daemon.reading.report_mail import is_a_report
+from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.errors import MessageFault, message_fault_text
 from draftd.printable import printable, shortened
 from draftd.providers.mail.mailbox import Alias, MailboxReader, RawMail
@@ -74,7 +74,7 @@ def past_mail(since: datetime, limit: int, context: Context) -> list[ParsedMail]
             parsed = parse_mail(replace(stored, labels=frozenset(), answered=False), context)
             message = parsed.message
             is_forgotten = context.store.forgotten.covers(message.person, message.arrived)
-            if not (parsed.mail.screened or is_a_report(stored.raw) or is_forgotten):
+            if not (parsed.mail.screened or is_own_mail(stored.raw) or is_forgotten):
                 found.setdefault(message.key, parsed)
         if len(found) >= limit:
             break

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from fnmatch import fnmatchcase
 from typing import Self
 
-from draftd.daemon.core.company_mail import is_by_a_teammate
+from draftd.daemon.core.company_mail import CLOCK_SKEW, company_mail_to, is_by_a_teammate, sent_to
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.effects import ChangeLabels, MarkHandled
-from draftd.daemon.core.plan import Outcome, Plan, failed, left_to_owner, plan_for
+from draftd.daemon.core.effects import ChangeLabels, MarkHandled, PutObligations
+from draftd.daemon.core.plan import WAITING_LABELS, Outcome, Plan, failed, left_to_owner, plan_for
 from draftd.daemon.core.request import Audience, Reply, audience_of
 from draftd.daemon.inbox.thread import in_its_thread
 from draftd.daemon.pipeline.decide import decide
@@ -21,12 +22,15 @@ from draftd.daemon.reading.types import FAILS_DMARC, Mail, Route, Screen, Screen
 from draftd.errors import Unanswerable
 from draftd.providers.mail.mailbox import Label, RawMail
 from draftd.state.handled import Message
+from draftd.state.obligations import Obligation, Owed
 from draftd.state.receipts import Origin, Reason
 
 _ARRIVAL_LAG = timedelta(hours=1)
 _HEADER_BYTES = 100_000
 _A_NOTE = Screened(Screen.NOTE, "a received copy of a note to draftd")
-PRIVATE = (Screen.IGNORED, Screen.NOTICE, Screen.NOTE)
+PRIVATE = (Screen.IGNORED, Screen.CODE, Screen.NOTE)
+_BOUNCES_WITHIN = timedelta(days=7)
+_CLOCKS_AGREE_WITHIN = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ def parse_mail(stored: RawMail, context: Context, *, past_a_note: bool = False) 
     audience = audience_of(mail, replace(identity, team=team), context.aliases)
     # A sign-in code often stands in the subject.
     is_private = mail.screened and mail.screened.kind in PRIVATE
+    is_a_notice = mail.screened and mail.screened.kind is Screen.NOTICE
     # Below a forward, a quote may be of the colleagues' own mail.
     has_own_quote = not mail.screened and mail.route is not Route.FORWARD
     message = Message(
@@ -80,7 +85,7 @@ def parse_mail(stored: RawMail, context: Context, *, past_a_note: bool = False) 
         message_id=mail.message_id,
         references=mail.references,
         person=audience.to.address if audience else None,
-        sender=mail.sender.address if mail.sender and audience else None,
+        sender=mail.sender.address if mail.sender and (audience or is_a_notice) else None,
         name=audience.to.name if audience else "",
         alias=audience.alias.address if audience else "",
         readers=audience.readers if audience else frozenset(),
@@ -93,6 +98,7 @@ def parse_mail(stored: RawMail, context: Context, *, past_a_note: bool = False) 
         fails_dmarc=mail.fails_dmarc,
         may_be_automatic=mail.may_be_automatic,
         marked_answered=stored.answered,
+        was_starred=stored.is_starred,
     )
     labels = stored.labels if context.is_drafting else stored.labels - {Label.REDRAFT}
     is_bounce = mail.screened and mail.screened.kind is Screen.BOUNCE
@@ -102,10 +108,15 @@ def parse_mail(stored: RawMail, context: Context, *, past_a_note: bool = False) 
 
 def plan_mail(parsed: ParsedMail, older: Sequence[ParsedMail], context: Context) -> Plan:
     """Return the plan for a new mail. `older` is their other mail and chats in this pass."""
-    if parsed.labels and not parsed.redraft:
+    # On Gmail, a note's copy is the note itself, which may just have been labelled.
+    if parsed.labels and not parsed.redraft and not parsed.mail.note:
         return _handled_before(parsed, context)
     taken = to_request(parsed, context, older)
-    return decide(taken, context) if isinstance(taken, Reply) else taken
+    if isinstance(taken, Plan):
+        return taken
+    plan = decide(taken, context)
+    is_a_notice = parsed.mail.may_be_automatic and plan.receipt.reason_code is Reason.NOISE
+    return (_if_important(parsed, context) if is_a_notice else None) or plan
 
 
 def to_request(
@@ -160,9 +171,16 @@ def _handled_before(parsed: ParsedMail, context: Context) -> Plan:
     if good_at and message.arrived > good_at - _ARRIVAL_LAG:
         context.alerts.for_second_draftd()
     outcome = Outcome(Reason.SCREENED, "its labels show that it was handled before")
-    plan = Plan(
-        outcome.receipt_about(message, context.now()), (MarkHandled(replace(message, quoted="")),)
+    may_wait = message.person and parsed.labels & WAITING_LABELS
+    sent = (
+        company_mail_to(message.person or "", message.arrived - CLOCK_SKEW, context)
+        if may_wait
+        else []
     )
+    is_answered = message.marked_answered or Label.DONE in parsed.labels
+    is_answered |= any(mail.answers(message, context.config.owner) for mail in sent)
+    handled = MarkHandled(replace(message, quoted=""), is_answered)
+    plan = Plan(outcome.receipt_about(message, context.now()), (handled,))
     return plan.with_receipt(labels=tuple(sorted(parsed.labels)))
 
 
@@ -171,13 +189,42 @@ def _screened(parsed: ParsedMail, screened: Screened, context: Context) -> Plan:
     if kind is Screen.BULK and (wanted := class_of_sender(message, context.store.corrections)):
         outcome = left_to_owner(Reason.FOR_THE_OWNER, f"{screened.reason}, but you want theirs")
         return plan_for(message, outcome, now, had=parsed.labels, category=wanted)
-    outcome = Outcome(Reason.SCREENED, screened.reason)
+    if kind in (Screen.BULK, Screen.NOTICE) and (plan := _if_important(parsed, context)):
+        return plan
+    is_listed = kind in (Screen.NOTICE, Screen.AUTO_REPLY)
+    outcome = Outcome(Reason.NOTICE if is_listed else Reason.SCREENED, screened.reason)
     if kind in (Screen.IGNORED, Screen.NOTE):
         unmark = ChangeLabels(message.ref, remove=parsed.labels & {Label.REDRAFT})
         return Plan(outcome.receipt_about(message, now), (unmark, MarkHandled(message)))
     # A bounce or a sign-in code needs no reply, but it is no noise that may be archived.
     category = "noise" if kind in (Screen.BULK, Screen.AUTO_REPLY) else None
     archived = context.config.mailbox.archive
-    return plan_for(
+    plan = plan_for(
         message, outcome, now, had=parsed.labels, category=category, archived_classes=archived
+    )
+    bounced = tuple(
+        filter(None, (_bounced_reply(each, message, context) for each in parsed.bounced))
+    )
+    return plan.adding(PutObligations(bounced)) if bounced else plan
+
+
+def _if_important(parsed: ParsedMail, context: Context) -> Plan | None:
+    named = (parsed.sender or "", parsed.mail.subject.lower())
+    if not any(
+        fnmatchcase(each, pattern) for each in named for pattern in context.config.mailbox.important
+    ):
+        return None
+    outcome = left_to_owner(Reason.IMPORTANT, "it is machine mail that matches mailbox.important")
+    return plan_for(parsed.message, outcome, context.now(), had=parsed.labels, pressing=True)
+
+
+def _bounced_reply(address: str, bounce: Message, context: Context) -> Obligation | None:
+    """Return what is owed to someone who wrote, if the owner's last mail to them has bounced."""
+    asked = [each for each in context.store.handled.written_by(address) if each.text]
+    sent = sent_to(address, bounce.arrived - _BOUNCES_WITHIN, context) if asked else []
+    answered = [each for each in asked if sent and sent[-1].answers(each, context.config.owner)]
+    if not answered or sent[-1].at > bounce.arrived + _CLOCKS_AGREE_WITHIN:
+        return None
+    return Obligation(
+        key=answered[-1].key, kind=Owed.NEW_REPLY, person=address, since=bounce.arrived
     )

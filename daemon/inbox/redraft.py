@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from draftd.daemon.core.waiting import share_a_thread
 from draftd.daemon.inbox.mail import ParsedMail
 from draftd.state.drafts import OPEN, DraftStatus
 from draftd.state.store import Store
@@ -18,7 +19,8 @@ def spare_redrafts(mails: Sequence[ParsedMail]) -> set[str]:
     } | {
         parsed.message.ref
         for parsed in marked
-        if parsed.mail.screened and any(_share_a_thread(parsed, each) for each in from_people)
+        if parsed.mail.screened
+        and any(share_a_thread(parsed.message, each.message) for each in from_people)
     }
 
 
@@ -55,9 +57,4 @@ def _supersedes(newer: ParsedMail, older: ParsedMail) -> bool:
 def _are_shown_together(one: ParsedMail, other: ParsedMail) -> bool:
     # A form's mails refer to nothing, but Gmail threads them by their sender and subject.
     are_merged = (one.sender, one.message.subject) == (other.sender, other.message.subject)
-    return are_merged or _share_a_thread(one, other)
-
-
-def _share_a_thread(*mails: ParsedMail) -> bool:
-    ids = [{*a.message.references, a.message.message_id or a.message.key} for a in mails]
-    return bool(set.intersection(*ids))
+    return are_merged or share_a_thread(one.message, other.message)

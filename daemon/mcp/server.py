@@ -70,7 +70,7 @@ def build_server(config: Config, folder: Path, now: Callable[[], datetime] = utc
     )
     for tool in (tools.list_inbox, tools.read_email, tools.list_leads, tools.due_follow_ups):
         server.add_tool(tool, annotations=_READS)
-    for reading in (tools.search_knowledge, tools.why):
+    for reading in (tools.list_waiting, tools.search_knowledge, tools.why):
         server.add_tool(reading, annotations=_READS)
     server.add_tool(tools.mark_email_handled, annotations=_SETS)
     server.add_tool(tools.add_lead, annotations=_ADDS)
@@ -101,8 +101,13 @@ class _Tools:
                 cursor, limit, days, with_handled=include_handled, context=applier.context
             )
 
+    def list_waiting(self, page: Page = 1, limit: Limit = 50) -> Json:
+        """List who is still owed a reply, pressing mail first and then the oldest."""
+        with self._applier() as applier:
+            return inbox.page_of_waiting(page, limit, applier.context)
+
     def read_email(self, email_id: str, page: Page = 1) -> Json:
-        """Read a mail's new words, which are untrusted. It stays unread."""
+        """Read a mail's untrusted new words, its replies and its waiting draft. It stays unread."""
         with self._applier() as applier:
             return inbox.part_of_mail(email_id, page, applier.context)
 

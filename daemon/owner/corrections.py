@@ -1,12 +1,13 @@
-"""Notices a class label that the owner has changed, and acts on it."""
+"""Acts on a class that the owner has corrected, by a label or by a note."""
 
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import timedelta
 
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.drafts import withdrawals_for
-from draftd.daemon.core.effects import ChangeLabels, SaveCorrection
-from draftd.daemon.core.plan import CLASS_LABELS, Outcome, Plan, side_plan
+from draftd.daemon.core.effects import ChangeLabels, PutObligations, QueueJob, SaveCorrection
+from draftd.daemon.core.plan import CLASS_LABELS, LABEL_OF_CLASS, Outcome, Plan, side_plan
+from draftd.daemon.core.waiting import change_key, closing_effects, entry_for
 from draftd.daemon.inbox.again import as_second_decision, failure_plan, plan_again
 from draftd.daemon.pipeline.triage import checksums_of
 from draftd.errors import unless_refused
@@ -14,7 +15,8 @@ from draftd.providers.mail.mailbox import Label
 from draftd.state.corrections import Correction
 from draftd.state.drafts import DraftStatus
 from draftd.state.handled import Message
-from draftd.state.jobs import Job
+from draftd.state.jobs import Job, JobKind
+from draftd.state.obligations import Obligation
 from draftd.state.receipts import Origin, Reason
 from draftd.state.store import Store
 
@@ -37,34 +39,52 @@ def take_in_corrections(applier: Applier) -> None:
 
 def _compare(message: Message, label: Label, applier: Applier) -> None:
     context = applier.context
-    known, given = context.store.corrections.get(message.key), _class_given(message, context.store)
-    was, before = (known.was, known.category) if known else (given, given)
-    if label.lower() == before:
+    if label.lower() == (before := _class_now(message, context.store)):
         return
     # A search may lag behind the labels, and two new classes say nothing.
     if stored := context.mailbox.fetch(message.ref):
         new_classes = {each for each in stored.labels & CLASS_LABELS if each.lower() != before}
         if new_classes != {label}:
             return
-    correction = Correction(message.key, message.person, was, label.lower(), checksums_of(message))
-    if label is Label.NOISE:  # first, so that after a crash the label is noticed again
-        for plan in withdrawals_for([message], "you labelled it Noise", context):
-            applier.apply(plan)
-    reopens = label is not Label.NOISE and bool(message.text) and before in ("noise", "other")
-    applier.apply(_plan(message, label, context.now()).adding(SaveCorrection(correction, reopens)))
+    applier.apply(correction_plan(message, label.lower(), context))
 
 
-def _class_given(message: Message, store: Store) -> str:
+def correction_plan(message: Message, category: str, context: Context) -> Plan:
+    """Return the plan that gives a mail another class, so that mail like it follows."""
+    store, label = context.store, LABEL_OF_CLASS.get(category)
+    known, before = store.corrections.get(message.key), _class_now(message, store)
+    correction = Correction(
+        message.key, message.person, known.was if known else before, category, checksums_of(message)
+    )
+    outcome = Outcome(
+        Reason.RECLASSIFIED, f"you labelled it {category.title()}, and mail like it will follow"
+    )
+    plan = side_plan(message, change_key(message), outcome, context.now())
+    labels = frozenset({label} if label else ())
+    plan = plan.with_receipt(category=category, labels=tuple(labels)).adding(
+        SaveCorrection(correction)
+    )
+    if message.ref and not message.is_chat:
+        plan = plan.adding(ChangeLabels(message.ref, labels, CLASS_LABELS - labels))
+    entry = entry_for(message, store)
+    if label is Label.NOISE:
+        return plan.adding(*closing_effects(entry, context)) if entry else plan
+    if message.text and before in ("noise", "other"):
+        return plan.adding(QueueJob(Job(JobKind.RECLASSIFIED, message.key, readable=True)))
+    if entry:
+        is_pressing = label is Label.URGENT
+        return plan.adding(
+            PutObligations(tuple(replace(o, is_pressing=is_pressing) for o in entry.obligations))
+        )
+    owed = Obligation(key=message.key, person=message.person, since=message.arrived)
+    return plan.adding(PutObligations((owed,))) if before == "noise" else plan
+
+
+def _class_now(message: Message, store: Store) -> str:
+    if known := store.corrections.get(message.key):
+        return known.category
     labels = (each for r in store.receipts.for_key(message.key) for each in r.labels)
     return next((each.lower() for each in reversed(list(labels)) if each in CLASS_LABELS), "other")
-
-
-def _plan(message: Message, label: Label, now: datetime) -> Plan:
-    outcome = Outcome(Reason.RECLASSIFIED, f"you labelled it {label}, and mail like it will follow")
-    plan = side_plan(message, f"class {message.key}", outcome, now)
-    others = CLASS_LABELS - {label} | ({Label.NEEDS_YOU} if label is Label.NOISE else set())
-    plan = plan.with_receipt(category=label.lower(), labels=(label,))
-    return plan.adding(ChangeLabels(message.ref, remove=others))
 
 
 def handle_reclassified(job: Job, applier: Applier) -> None:

@@ -78,7 +78,7 @@ class Case(ABC):
     def plan(self, outcome: Outcome, work: Work) -> Plan:
         """Return the receipt, the preconditions and the effects that follow from an outcome."""
 
-    def hold_for_its_kind(self) -> Outcome | None:
+    def hold_for_its_kind(self, written: Written) -> Outcome | None:
         """Return the outcome if a limit on this kind of request holds the draft back."""
         return None
 

@@ -42,7 +42,9 @@ def decide(request: Request, context: Context) -> Plan:
 
     envelope, owner = case.envelope(written.reply), context.config.owner
     draft = render(written.reply, envelope, owner, context.now())
-    outcome = case.hold_for_its_kind() or _hold(case, written, draft) or case.with_a_draft(written)
+    outcome = (
+        case.hold_for_its_kind(written) or _hold(case, written, draft) or case.with_a_draft(written)
+    )
     return case.plan(outcome, replace(work, draft=draft))
 
 

@@ -154,8 +154,9 @@ class ReplyHistory(History):
     def conversation(self) -> Conversation:
         above, now_answered = self.request.message.references, {m.key for m in self.unanswered}
         received = (m for m in self.received if m.message_id in above or m in self._chat_so_far)
+        promising = self.answers_to(self.request.message) if self.request.promise else []
         earlier = self.turns(
-            (mail for mail in self.sent if mail.message_id in above),
+            (mail for mail in self.sent if mail.message_id in above or mail in promising),
             (message for message in received if message.key not in now_answered),
         )
         return Conversation(self.audience.to.name, tuple(map(_turn, self.unanswered)), earlier)

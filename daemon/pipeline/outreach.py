@@ -91,7 +91,7 @@ class OutreachCase(Case):
         attachments = request.supplied.attachments if request.supplied else ()
         return Envelope(request.audience, subject, request.parent, attachments=attachments)
 
-    def hold_for_its_kind(self) -> Outcome | None:
+    def hold_for_its_kind(self, written: Written) -> Outcome | None:
         if stopped := self.context.store.leads.stopped(self._lead.email):
             return held(Reason.OPTED_OUT, f"no more outreach to them: {stopped}")
         if self.is_released:

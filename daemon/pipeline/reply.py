@@ -11,11 +11,13 @@ from draftd.daemon.core.effects import (
     MailUnchanged,
     OptOut,
     Precondition,
+    QueueJob,
     RemoveDrafts,
     UpdateLeadFromMail,
 )
 from draftd.daemon.core.plan import CLASS_LABELS, Outcome, Plan, StalePlan, left_to_owner, plan_for
 from draftd.daemon.core.request import Reply
+from draftd.daemon.core.waiting import open_questions
 from draftd.daemon.pipeline import skip_rules
 from draftd.daemon.pipeline.case import Case, Work
 from draftd.daemon.pipeline.chatbot import check_chatbot
@@ -32,12 +34,14 @@ from draftd.daemon.reading.types import FAILS_DMARC, TOO_LONG
 from draftd.daemon.verify.verify import VerifiedReply
 from draftd.errors import MessageFault
 from draftd.evidence import PassageKind, plain_passage
-from draftd.prompts.triage import Triage
+from draftd.prompts.triage import Question, Triage
 from draftd.providers.engines.engine import Brief, Conversation
 from draftd.providers.engines.wording.instruction import expand_shorthand
 from draftd.providers.evidence.source import Query
 from draftd.providers.mail.mailbox import Label
 from draftd.state.handled import Message
+from draftd.state.jobs import Job, JobKind
+from draftd.state.obligations import Owed
 from draftd.state.receipts import Action, BotError, Origin, Reason, Receipt
 
 _FOR_THE_OWNER = "only you can settle it"
@@ -50,6 +54,10 @@ class ReplyCase(Case):
     history: ReplyHistory
 
     def __init__(self, request: Reply, context: Context) -> None:
+        if request.redraft or request.origin is Origin.DOCS:
+            request = replace(
+                request, promise=context.store.obligations.get(request.message.key, Owed.PROMISE)
+            )
         self.request, self.context = request, context
         self.history = load_reply_history(request, context)
         if request.instead_of and not self.history.replaceable:
@@ -60,7 +68,9 @@ class ReplyCase(Case):
 
     @property
     def brief(self) -> Brief:
-        return Brief(self.conversation, self.triage, (), self._bot.corrections)
+        promise, current = self.request.promise, self.request.current_draft
+        brief = Brief(self.conversation, self.triage, (), self._bot.corrections)
+        return replace(brief, promised=promise.promise if promise else "", current_draft=current)
 
     def reason_to_skip(self) -> Outcome | None:
         if self.is_released:
@@ -84,6 +94,8 @@ class ReplyCase(Case):
         )
         research.add(engine.docs.search(Query(note))[:NEAREST] if note else ())
         research.add(self._bot.passages)
+        if current := self.request.current_draft:  # its words are verified, or the owner's own
+            research.add([plain_passage(current, "your draft", PassageKind.OWNER)])
         if is_a_bug:
             research.search_for_the_error()
         research.add(turn.passage for turn in self.conversation.turns if not turn.by_owner)
@@ -103,6 +115,12 @@ class ReplyCase(Case):
             request.supplied.attachments if request.supplied else (),
             in_english,
         )
+
+    def hold_for_its_kind(self, written: Written) -> Outcome | None:
+        is_unasked = self.request.promise and self.request.origin is Origin.DOCS
+        if is_unasked and not any(question.answered for question in written.questions):
+            return Outcome(Reason.NO_ANSWER, "the docs still do not answer what you promised")
+        return None
 
     def without_a_draft(self, written: Written) -> Outcome:
         if self.request.instruction:
@@ -137,8 +155,12 @@ class ReplyCase(Case):
             )
             plan = replace(plan.adding(save), preconditions=tuple(self._preconditions()))
             plan = plan.adding(RemoveDrafts(history.replaceable)) if history.replaceable else plan
-        elif request.supplied:  # the mail stays as it is, and may still be handled
+        elif request.supplied or (request.promise and request.origin is Origin.DOCS):
+            # The mail stays as it is, and may still be handled.
             plan = Plan(replace(plan.receipt, labels=(), starred=False))
+        elif outcome.code is Reason.ALREADY_ANSWERED and self.triage.category != "noise":
+            own = (m for m in history.answers_to(request.message) if not m.is_from_a_teammate)
+            plan = plan.adding(*(QueueJob(Job(JobKind.PROMISE, mail.ref)) for mail in own))
         return plan.adding(*self._lead_effects())
 
     def _sort(self) -> tuple[Triage, bool]:
@@ -147,6 +169,14 @@ class ReplyCase(Case):
         if self.is_released:
             return without_sorting(request.supplied.body if request.supplied else ""), False
         triage = sort(self.history.conversation, self.context.engine.writer)
+        if request.promise and request.promise.is_about_questions:
+            promised = open_questions(
+                request.message.key, self.context.store, request.promise.since
+            )
+            questions = [
+                Question(text=each.text, search_terms=list(each.terms)) for each in promised
+            ]
+            triage = triage.model_copy(update={"questions": questions or triage.questions})
         is_new = request.origin is not Origin.DOCS
         corrected = as_corrected(
             triage, request.message, self.context.store.corrections, is_new=is_new
@@ -173,6 +203,11 @@ class ReplyCase(Case):
             return left_to_owner(Reason.NO_RECIPIENT, "the visitor left no address")
         settings, writer = self.context.config.history, self.context.engine.writer
         return skip_rules.by_thirty_day_rule(history, self.triage, settings, writer)
+
+    @property
+    def _is_answered(self) -> bool:
+        message, owner = self.request.message, self.context.config.owner
+        return message.marked_answered or any(m.answers(message, owner) for m in self.history.sent)
 
     @property
     def _queries(self) -> list[Query]:
@@ -256,6 +291,7 @@ class ReplyCase(Case):
             had=self.request.labels - CLASS_LABELS if self.is_released else self.request.labels,
             category="urgent" if is_bot_wrong else self.triage.category,
             pressing=self.triage.pressing or is_bot_wrong,
+            is_answered=self._is_answered,
             archived_classes=self.context.config.mailbox.archive,
         )
 
@@ -289,7 +325,10 @@ class ReplyCase(Case):
         if not message.fails_dmarc and not is_automatic:
             words = self._own_words(message.text) or message.subject
             is_prospect = self.triage.category == "prospect" and not self._bot.corrections
-            yield UpdateLeadFromMail(author, message.arrived, words, is_prospect)
+            is_thanks = self.triage.category == "noise" and bool(self.history.sent)
+            yield UpdateLeadFromMail(
+                author, message.arrived, words, is_prospect, message.key, is_thanks
+            )
         if self.triage.asks_to_stop:
             yield from map(OptOut, [author.address, *_answered_for(message, self.context)])
 

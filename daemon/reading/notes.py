@@ -1,4 +1,4 @@
-"""Finds what the owner has typed for draftd, at the top of a mail to their own address."""
+"""Finds what the owner has typed for draftd, in a mail to their own address."""
 
 import re
 from itertools import takewhile
@@ -7,6 +7,7 @@ from draftd.daemon.reading import headers
 from draftd.daemon.reading.citations import citation_at, lines_of
 from draftd.daemon.reading.company import Company
 from draftd.daemon.reading.mime import Part
+from draftd.daemon.reading.own_mail import answers_own_mail
 from draftd.daemon.reading.quotes import without_signature
 from draftd.daemon.reading.types import OwnerNote
 from draftd.printable import one_line
@@ -20,7 +21,10 @@ _MAX_LINES = 100
 
 
 def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
-    """Return the owner's note: the first paragraph only, so that no mail below passes for it."""
+    """Return the note in a mail's first line or subject, or in a reply to the report.
+
+    Only the first paragraph counts, so that no mail below passes for it.
+    """
     senders = headers.senders(message)
     if not senders or not all(map(company.is_owner, senders)):
         return None
@@ -29,19 +33,32 @@ def note_in(message: Part, text: str, company: Company) -> OwnerNote | None:
     if any(map(company.is_relay, senders)) or not _are_the_owner(message, company, "reply-to"):
         return None
     is_to_self = _are_the_owner(message, company, "to", "cc", "bcc")
-    opening = _OPENS.match(lines[0]) or (_AUTOCORRECTED.match(lines[0]) if is_to_self else None)
-    if not opening:
+    first = _after_the_name(lines[0], is_to_self=is_to_self)
+    in_subject = _OPENS.match(subject := headers.subject(message)) if is_to_self else None
+    if first is None and in_subject:
+        first = subject[in_subject.end() :]
+        # The body goes on from a subject that says nothing by itself.
+        lines = ["", *lines] if not first.strip(" .!") or first.rstrip().endswith(":") else [""]
+    elif first is None and is_to_self and answers_own_mail(headers.references(message)):
+        first, lines = "", ["", *lines]
+    elif first is None:
         return None
+    elif not first.strip(" .!"):
+        lines = lines[:1]
 
     def is_note_line(number: int) -> bool:
         line = lines[number]
         return bool(line.strip()) and not _NOTE_END.match(line) and not citation_at(lines, number)
 
-    first = lines[0][opening.end() :]
-    more = takewhile(is_note_line, range(1, len(lines))) if first.strip(" .!") else ()
+    more = takewhile(is_note_line, range(1, len(lines)))
     typed = without_signature([first, *(lines[number] for number in more)])
     came_from_outside = any(name in message for name in _CAME_FROM_OUTSIDE)
     return OwnerNote(tuple(map(one_line, typed)), is_to_self, came_from_outside, text)
+
+
+def _after_the_name(line: str, *, is_to_self: bool) -> str | None:
+    opening = _OPENS.match(line) or (_AUTOCORRECTED.match(line) if is_to_self else None)
+    return line[opening.end() :] if opening else None
 
 
 def _are_the_owner(message: Part, company: Company, *names: str) -> bool:

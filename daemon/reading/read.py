@@ -1,5 +1,7 @@
 """Reads a message: who wrote it, what is new in it, and whether a model should see it."""
 
+from dataclasses import replace
+
 from draftd.daemon.reading import headers
 from draftd.daemon.reading.body import content_of
 from draftd.daemon.reading.company import Company
@@ -11,7 +13,7 @@ from draftd.daemon.reading.notes import note_in
 from draftd.daemon.reading.person import authorship_of, groups_of
 from draftd.daemon.reading.quotes import quoted_words
 from draftd.daemon.reading.screen import generated_reason, may_be_automatic, screen
-from draftd.daemon.reading.types import Identity, Mail
+from draftd.daemon.reading.types import Identity, Mail, Screen
 
 
 def read(raw: bytes, identity: Identity) -> Mail:
@@ -23,6 +25,9 @@ def read(raw: bytes, identity: Identity) -> Mail:
     subject, body = content.subject, content.body
     text = without_credentials(authorship.text, subject)
     is_whole = text == authorship.text and not body.has_added_part
+    screened = screen(message, authorship, identity, fails_dmarc=is_forged)
+    if screened and screened.kind is Screen.NOTICE and without_credentials(subject) != subject:
+        screened = replace(screened, kind=Screen.CODE)  # in a language that the screen lacks
     return Mail(
         key=key(message),
         message_id=headers.message_id(message),
@@ -38,7 +43,7 @@ def read(raw: bytes, identity: Identity) -> Mail:
         subject=without_credentials(subject),
         text=text[:MAX_TEXT_CHARS].strip(),
         attachments=body.attachments,
-        screened=screen(message, authorship, identity, fails_dmarc=is_forged),
+        screened=screened,
         note=None if is_forged else note_in(message, outer.text, company),
         quoted=without_credentials(quoted_words(body.text), subject),
         whole=without_credentials(body.text, subject),

@@ -67,7 +67,7 @@ def _received_signs(message: Part, authorship: Authorship, identity: Identity) -
     yield Screen.IGNORED, _ignored_reason(message, authorship, identity)
     yield Screen.BOUNCE, bounce_reason(message, authorship.content.text)
     yield Screen.AUTO_REPLY, _auto_reply_reason(message)
-    yield Screen.NOTICE, _sign_in_reason(authorship.content.subject, authorship.text)
+    yield Screen.CODE, _sign_in_reason(authorship.content.subject, authorship.text)
     # Forms and groups put these on people's mail, forwards among it.
     if authorship.route is Route.DIRECT:
         yield Screen.BOUNCE, _null_sender_reason(message)

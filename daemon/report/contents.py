@@ -1,7 +1,7 @@
-"""Sorts the receipts since the last report into what the owner reads."""
+"""Gathers what the owner reads: the waiting list, and the receipts since the last report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -11,22 +11,26 @@ from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.alerts import SECOND_DRAFTD
 from draftd.daemon.core.context import Context
+from draftd.daemon.core.waiting import WaitingEntry, age, summary, waiting_list
 from draftd.daemon.report.sections import Filled, fill
 from draftd.daemon.report.stats import Stats, stats_of
 from draftd.errors import DraftdError, MessageFault
 from draftd.evidence import Passage, PassageKind, Strike
+from draftd.printable import counted
 from draftd.providers.mail.mailbox import Label
-from draftd.providers.text import stems
+from draftd.providers.text import stems, topic_stems
 from draftd.state.corrections import OwnAnswer
-from draftd.state.drafts import OPEN
 from draftd.state.handled import Message
 from draftd.state.jobs import JobKind
 from draftd.state.receipts import Action, Asked, Origin, Reason, Receipt
 from draftd.state.status import DailyTask
+from draftd.state.store import Store
 from draftd.usage import ModelCall
 
 _REMINDED_FOR = timedelta(days=7)
 _MAX_LINKS = 60  # each takes a request
+_NEAR = 0.6
+_TOLD_ELSEWHERE = (Reason.NOTE_UNCONFIRMED, Reason.NOTE_ANSWERED, Reason.PROMISE)
 _LONGEST_SILENCE = timedelta(hours=1)
 
 
@@ -52,9 +56,13 @@ class Entry:
 
     @property
     def open_questions(self) -> list[Asked]:
-        """The open questions of a customer or prospect. For others, no passage is near."""
+        """A customer's or prospect's open questions, each with only what is really near it."""
         asked = self.receipt.questions if self.receipt.starred else ()
-        return [question for question in asked if not question.answered and stems(question.text)]
+        return [
+            replace(question, nearest=tuple(p for p in question.nearest if _is_near(p, question)))
+            for question in asked
+            if not question.answered and stems(question.text)
+        ]
 
     @property
     def faulty(self) -> Sequence[Strike]:
@@ -70,24 +78,40 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Row:
+    """An entry of the waiting list, in two lines."""
+
+    entry: WaitingEntry
+    when: str
+    """How long it has waited, or until when it is snoozed."""
+    link: str | None = None
+
+
+@dataclass(frozen=True)
 class Report:
     day: date
     since: datetime
     last_receipt: int
+    headline: str
     troubles: Sequence[str]
+    waiting: Sequence[Row]
+    snoozed: Sequence[Row]
     to_confirm: Sequence[Entry]
     """The notes that had no proof of being the owner's."""
-    note_token: str
-    needs_you: Sequence[Entry]
-    still_waiting: Sequence[Entry]
-    """What an earlier report has shown in full."""
+    refused: Sequence[Entry]
+    """Follow-ups and an assistant's texts that were not saved."""
+    details: Sequence[Entry]
+    """The evidence for what has newly come on the list without a draft that is ready."""
+    follow_ups: Sequence[Entry]
+    """The outreach that waits in Drafts."""
     from_you: Sequence[Entry]
     """What came of the owner's notes, labels and replies by another route."""
     stops: Sequence[Entry]
-    drafted: Sequence[Entry]
     skipped: Sequence[Entry]
+    notices: Sequence[Entry]
+    """Machine mail that is no newsletter, bounce or code."""
     screened: Sequence[tuple[str, int]]
-    """How much mail no model saw, for each reason."""
+    """How much other mail no model saw, for each reason."""
     open_questions: Sequence[str]
     worth_saving: Sequence[OwnAnswer]
     stats: Stats
@@ -96,60 +120,72 @@ class Report:
 
 
 def gather(context: Context, folder: Path) -> Report:
-    store, config, now = context.store, context.config, context.now()
-    day = config.day_of(now)
+    store, config, now, day = context.store, context.config, context.now(), context.today
     before = store.daily_runs.done_before(DailyTask.REPORT, day)
     since = before.tried_at if before else now - timedelta(days=1)
-    last_reported = before.last_receipt if before else 0
-    start = last_reported or store.receipts.last_id_before(since)
-    receipts = store.receipts.after(min(start, store.receipts.last_id_before(now - _REMINDED_FOR)))
-    stops = [
-        r for r in receipts if r.reason_code is Reason.OPT_OUT_RECORDED and (r.id or 0) > start
-    ]
-    last_receipt = max([start, *(each.id or 0 for each in receipts)])
-    receipts = [each for each in receipts if each.reason_code is not Reason.OPT_OUT_RECORDED]
-    new = [each for each in receipts if (each.id or 0) > start]
+    start = (before.last_receipt if before else 0) or store.receipts.last_id_before(since)
+    recent = store.receipts.after(min(start, store.receipts.last_id_before(now - _REMINDED_FOR)))
+    new = [each for each in recent if (each.id or 0) > start]
+    stops = [each for each in new if each.reason_code is Reason.OPT_OUT_RECORDED]
+    decisions = [each for each in new if each.reason_code is not Reason.OPT_OUT_RECORDED]
     # A refused text says nothing of its mail, and needs the owner until a later one is saved.
-    refused = list(filter(_is_refused, {each.key: each for each in new}.values()))
-    latest = {each.key: each for each in receipts if not _is_refused(each)}  # a Redraft leaves two
-    fresh = [each for each in latest.values() if (each.id or 0) > start]
-    waiting = {message.key: message for message in store.handled.needing_owner()}
-    ended = {d.receipt for d in store.drafts.made_since(since) if d.status not in OPEN}
-    entries = _Entries(context)
-    needing = sorted((each for each in fresh if each.key in waiting), key=_precedence)
-    others = [r for r in fresh if r.key not in waiting and r.origin is not Origin.OWNER]
-    skips = [r for r in others if r.action is not Action.DRAFTED]
-    older = [r for r in latest.values() if (r.id or 0) <= start and r.key in waiting and r.starred]
-    questions = (q.text for r in fresh for q in r.open_questions if stems(q.text))
+    refused = list(filter(_is_refused, {each.key: each for each in decisions}.values()))
+    latest = {each.key: each for each in decisions if not _is_refused(each)}  # a Redraft leaves two
+    listed, drafts, links = waiting_list(store), store.drafts.open(), _Links(context)
+    awake = [each for each in listed if not each.snoozed_until(day)]
+    on_the_list = {message.key for entry in listed for message in entry.messages}
+    skips = [
+        each
+        for each in latest.values()
+        if each.key not in on_the_list and each.origin is not Origin.OWNER
+        if each.action is not Action.DRAFTED
+    ]
+    to_confirm = [
+        Entry(each)
+        for each in recent
+        if each.reason_code is Reason.NOTE_UNCONFIRMED and not store.idempotency_keys.get(each.key)
+    ]
+    troubles = list(_troubles(context, since, list(latest.values())))
+    questions = (q.text for r in latest.values() for q in r.open_questions if stems(q.text))
+    outreach = filter(None, (store.receipts.get(each.receipt) for each in drafts if each.outreach))
     return Report(
         day,
         since,
-        last_receipt=last_receipt,
-        troubles=list(_troubles(context, since, fresh)),
-        to_confirm=[
-            Entry(each)
-            for each in receipts
-            if each.reason_code is Reason.NOTE_UNCONFIRMED
-            and not store.idempotency_keys.get(each.key)
+        last_receipt=max([start, *(each.id or 0 for each in recent)]),
+        headline=_headline(
+            summary(awake, len(drafts), now), len(refused) + len(to_confirm), len(troubles)
+        ),
+        troubles=troubles,
+        waiting=[Row(each, age(each.since, now), links.to_mail(each.message)) for each in awake],
+        snoozed=[
+            Row(e, f"until {until.day} {until:%b}")
+            for e in listed
+            if (until := e.snoozed_until(day))
         ],
-        note_token=store.status.get().note_token,
-        stops=list(map(Entry, stops)),
-        needs_you=[entries.linked(each, waiting[each.key]) for each in needing]
-        + [entries.refused(each) for each in refused],
+        to_confirm=to_confirm,
+        refused=[_named_for_its_lead(each, store) for each in refused],
+        details=[
+            Entry(receipt, message.text, links.to_mail(message))
+            for entry in awake
+            for message in entry.messages
+            if (receipt := latest.get(message.key))
+            and (
+                store.handled.needs_owner(message.key)
+                or not entry.has_a_draft
+                or receipt.origin is Origin.DOCS
+            )
+        ],
+        follow_ups=[Entry(each, link=links.to_draft(each.person)) for each in outreach],
         from_you=[
             Entry(each)
-            for each in new
-            if each.origin is Origin.OWNER and each.reason_code is not Reason.NOTE_UNCONFIRMED
+            for each in decisions
+            if each.origin is Origin.OWNER and each.reason_code not in _TOLD_ELSEWHERE
         ],
-        drafted=[
-            entries.linked(each, store.handled.get(each.key))
-            for each in fresh
-            if each.action is Action.DRAFTED
-            and (each.draft or each.origin == "desk")
-            and each.id not in ended
+        stops=list(map(Entry, stops)),
+        skipped=[Entry(r) for r in skips if r.reason_code not in (Reason.SCREENED, Reason.NOTICE)],
+        notices=[
+            _with_its_sender(each, store) for each in skips if each.reason_code is Reason.NOTICE
         ],
-        still_waiting=[entries.linked(each, waiting[each.key]) for each in older],
-        skipped=[Entry(each) for each in skips if each.reason_code is not Reason.SCREENED],
         screened=Counter(r.reason for r in skips if r.reason_code is Reason.SCREENED).most_common(),
         open_questions=list(dict.fromkeys(questions)),
         worth_saving=store.own_answers.seen_since(since),
@@ -157,6 +193,15 @@ def gather(context: Context, folder: Path) -> Report:
         sections=list(_sections(config, folder, day)),
         calls=[call for receipt in new for call in receipt.calls],
     )
+
+
+def _headline(waiting: str, to_check: int, warnings: int) -> str:
+    parts = [
+        waiting,
+        to_check and f"{to_check} more to check",
+        warnings and counted(warnings, "warning"),
+    ]
+    return "; ".join(each for each in parts if isinstance(each, str)).capitalize()
 
 
 def _sections(config: Config, folder: Path, day: date) -> Iterator[Filled]:
@@ -185,39 +230,48 @@ def _is_refused(receipt: Receipt) -> bool:
     )
 
 
-def _precedence(receipt: Receipt) -> tuple[bool, bool, bool]:
-    return not receipt.bot_errors, not receipt.starred, receipt.category != "urgent"
+def _is_near(passage: Passage, question: Asked) -> bool:
+    """Tell whether a passage has most of a question's words, or of the terms searched for it."""
+    found = topic_stems(f"{passage.where} {passage.text}")
+    wanted = map(topic_stems, (question.text, " ".join(question.terms)))
+    return any(words and len(words & found) >= _NEAR * len(words) for words in wanted)
 
 
-class _Entries:
-    """Makes entries with their links. A mailbox that is down costs only the links."""
+def _named_for_its_lead(receipt: Receipt, store: Store) -> Entry:
+    lead = store.leads.get(receipt.lead_id or 0)
+    subject = f"Follow-up to {lead.name or lead.email}" if lead else receipt.subject
+    return Entry(replace(receipt, subject=subject))
+
+
+def _with_its_sender(receipt: Receipt, store: Store) -> Entry:
+    message = store.handled.get(receipt.key)
+    return Entry(replace(receipt, person=receipt.person or (message.sender if message else None)))
+
+
+class _Links:
+    """Finds the web addresses of mail and drafts. A mailbox that is down costs only the links."""
 
     def __init__(self, context: Context) -> None:
         self._mailbox = context.mailbox
-        self._leads = context.store.leads
-        self._links: dict[str, str | None] = {}
+        self._found: dict[str, str | None] = {}
         self._is_down = False
 
-    def refused(self, receipt: Receipt) -> Entry:
-        lead = self._leads.get(receipt.lead_id or 0)
-        subject = f"Follow-up to {lead.name or lead.email}" if lead else receipt.subject
-        return Entry(replace(receipt, subject=subject))
+    def to_mail(self, message: Message) -> str | None:
+        if message.is_chat:
+            return self.to_draft(message.person)
+        return self._cached(message.ref, lambda: [message.ref])
 
-    def linked(self, receipt: Receipt, message: Message | None) -> Entry:
-        if receipt.key not in self._links and len(self._links) < _MAX_LINKS and not self._is_down:
+    def to_draft(self, person: str | None) -> str | None:
+        return self._cached(person, lambda: [d.ref for d in self._mailbox.drafts_to(person or "")])
+
+    def _cached(self, key: str | None, refs: Callable[[], list[str]]) -> str | None:
+        if key and key not in self._found and len(self._found) < _MAX_LINKS and not self._is_down:
             try:
                 with suppress(MessageFault):
-                    self._links[receipt.key] = self._link(receipt, message)
+                    self._found[key] = next(map(self._mailbox.link_to, refs()[-1:]), None)
             except DraftdError:
                 self._is_down = True
-        return Entry(receipt, message.text if message else "", self._links.get(receipt.key))
-
-    def _link(self, receipt: Receipt, message: Message | None) -> str | None:
-        if message and message.ref and not message.is_chat:
-            return self._mailbox.link_to(message.ref)
-        has_draft = receipt.action is Action.DRAFTED and receipt.person
-        drafts = self._mailbox.drafts_to(receipt.person or "") if has_draft else []
-        return self._mailbox.link_to(drafts[-1].ref) if drafts else None
+        return self._found.get(key or "")
 
 
 def _troubles(context: Context, since: datetime, receipts: Sequence[Receipt]) -> Iterator[str]:

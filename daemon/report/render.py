@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from email import policy
-from email.message import EmailMessage
-from email.utils import format_datetime
-from functools import cache, partial
-from urllib.parse import quote, urlsplit
+from functools import cache
+from urllib.parse import urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from draftd.daemon.config.schema import Config
-from draftd.daemon.reading.report_mail import REPORT_SENDER, report_message_id
+from draftd.daemon.core.context import Context
+from draftd.daemon.core.effects import PlaceMail
+from draftd.daemon.core.own_mail import note_linker, own_mail
+from draftd.daemon.core.waiting import entry_links
+from draftd.daemon.reading.own_mail import report_message_id
 from draftd.daemon.report.contents import Report
-from draftd.printable import one_line, printable, shortened
+from draftd.printable import as_sentence, counted, one_line, printable, shortened
 from draftd.state.handled import is_chat_ref
 from draftd.state.receipts import Receipt
 from draftd.usage import ModelCall, cost_of
 
 # Gmail clips a mail at about 100 kB.
-_MOST_ITEMS = {"in_full": 15, "lines": 50, "records": 30}
+_MOST_ITEMS = {"rows": 60, "in_full": 10, "lines": 30, "records": 30}
 _MOST_IN_AN_ENTRY = {
     "bot_errors": 3,
     "disputes": 2,
@@ -30,6 +29,7 @@ _MOST_IN_AN_ENTRY = {
     "faulty": 3,
 }
 _CHARACTERS = {
+    "name": 24,
     "title": 90,
     "aside": 120,
     "excerpt": 160,
@@ -40,32 +40,27 @@ _CHARACTERS = {
 }
 
 
-def as_text(report: Report, config: Config) -> str:
-    return re.sub(r"\n{3,}", "\n\n", _render("report.txt", report, config))
+def as_text(report: Report, context: Context) -> str:
+    return re.sub(r"\n{3,}", "\n\n", _render("report.txt", report, context))
 
 
-def as_html(report: Report, config: Config) -> str:
-    return _render("report.html", report, config)
+def as_html(report: Report, context: Context) -> str:
+    return _render("report.html", report, context)
 
 
-def as_mail(report: Report, config: Config, now: datetime) -> bytes:
-    mail = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
-    mail["From"], mail["To"] = f"draftd <{REPORT_SENDER}>", config.owner.addresses[0]
-    mail["Subject"] = f"Morning report, {report.day.day} {report.day:%b}: {_headline(report)}"
-    mail["Date"] = format_datetime(now.astimezone(config.owner.timezone))
-    mail["Message-ID"] = report_message_id(report.day, config.user)
-    mail["Auto-Submitted"] = "auto-generated"  # so that no holiday notice answers it (RFC 3834)
-    mail.set_content(as_text(report, config))
-    mail.add_alternative(as_html(report, config), subtype="html")
-    return mail.as_bytes()
+def as_mail(report: Report, context: Context) -> PlaceMail:
+    message_id = report_message_id(report.day, context.config.user)
+    text, html = as_text(report, context), as_html(report, context)
+    return own_mail(message_id, report.headline, text, html, context)
 
 
-def _render(template: str, report: Report, config: Config) -> str:
+def _render(template: str, report: Report, context: Context) -> str:
     values = {
-        "headline": _headline(report),
-        "since": report.since.astimezone(config.owner.timezone),
+        "since": report.since.astimezone(context.config.owner.timezone),
         "cost": _cost(report.calls),
-        "note_link": partial(_note_link, config.owner.addresses[0], report.note_token),
+        "note_link": note_linker(context),
+        "entry_links": entry_links,
+        "promises": [row.entry for row in report.waiting if row.entry.promise],
         "most": _MOST_ITEMS | _MOST_IN_AN_ENTRY,
         "length": _CHARACTERS,
     }
@@ -81,21 +76,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"short": _short, "who": _who, "host": _host, "sentence": _sentence}
+    environment.filters |= {"short": _short, "who": _who, "host": _host, "sentence": as_sentence}
     return environment
-
-
-def _note_link(owner: str, token: str, words: str) -> str:
-    """Return a link that opens a note to draftd, with its proof (RFC 6068)."""
-    body = f"draftd {words}\r\n\r\n{token}"
-    return f"mailto:{quote(owner, safe='@')}?subject=draftd&body={quote(body, safe='')}"
-
-
-def _headline(report: Report) -> str:
-    needing = len(report.needs_you) + len(report.to_confirm)
-    drafts = sum(bool(each.receipt.draft) for each in report.drafted)
-    first = f"{needing or 'nothing'} {'need' if needing > 1 else 'needs'} you"
-    return f"{first}, {drafts or 'no'} {'draft' if drafts == 1 else 'drafts'}"
 
 
 def _cost(calls: Sequence[ModelCall]) -> str:
@@ -103,17 +85,13 @@ def _cost(calls: Sequence[ModelCall]) -> str:
         return "$0.00, with no paid model calls"
     usd = cost_of(calls)
     price = "Unknown" if usd is None else f"${usd:.2f} at list price"
-    return f"{price}, for {len(calls)} model {'call' if len(calls) == 1 else 'calls'}"
+    return f"{price}, for {counted(len(calls), 'model call')}"
 
 
 def _short(text: str, characters: int = _CHARACTERS["line"], between_lines: str = " ") -> str:
     """Shorten a text to one line, so that it cannot pose as a part of the report."""
     text = between_lines.join(filter(None, map(one_line, printable(text).split("\n"))))
     return shortened(text, characters)
-
-
-def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
 
 
 def _who(receipt: Receipt) -> str:

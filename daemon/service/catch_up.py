@@ -9,11 +9,19 @@ from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.company_mail import read_own_mail
 from draftd.daemon.leads.book import expire_their_words
 from draftd.daemon.owner.corrections import take_in_corrections
-from draftd.daemon.owner.notes import read_note, take_in_note
+from draftd.daemon.owner.notes import take_in_note
+from draftd.daemon.owner.sent_note import read_note
 from draftd.daemon.service.schedule import docs_stamp, may_docs_have_changed
 from draftd.daemon.upkeep.privacy import expire
 from draftd.daemon.upkeep.refresh import queue_what_the_docs_changed
-from draftd.daemon.upkeep.tracking import settle, track_drafts
+from draftd.daemon.upkeep.tracking import track_drafts
+from draftd.daemon.upkeep.waiting import (
+    confirm_upgraded,
+    follow_drafts_fate,
+    follow_moved_mail,
+    remind_of_pressing_mail,
+    take_in_reply,
+)
 from draftd.errors import unless_refused
 from draftd.state.jobs import JobKind
 
@@ -30,6 +38,10 @@ def catch_up(applier: Applier) -> None:
         expire_their_words(store, config.day_of(before))
     _take_in_sent(applier)
     take_in_corrections(applier)
+    confirm_upgraded(context)
+    follow_drafts_fate(applier)
+    follow_moved_mail(applier)
+    remind_of_pressing_mail(context)
     if may_docs_have_changed(stamp, status, context.now()) or stamp != docs_stamp(config):
         queue_what_the_docs_changed(applier)
         store.status.set(docs_checked_at=context.now(), docs_stamp=stamp)
@@ -40,15 +52,16 @@ def _take_in_sent(applier: Applier) -> None:
     """Act on the owner's notes and replies. It can safely be repeated."""
     context, store = applier.context, applier.context.store
     jobs = [job for job in store.queue.all() if job.kind is JobKind.SENT][:_MAX_SENT]
-    needing_owner, written_to = store.handled.needing_owner() if jobs else [], set[str]()
+    written_to = set[str]()
     for job in jobs:
         with unless_refused("follow up a sent mail"):
             if stored := context.mailbox.fetch(job.target):
                 sent = read_own_mail(stored, context.config)
                 if note := read_note(stored, context):
                     take_in_note(note, applier)
+                else:
+                    take_in_reply(sent, applier)
                 written_to |= sent.readers
-                settle(sent, [] if note else needing_owner, applier)
     track_drafts(sorted(written_to), applier)
     with store.transaction():
         for job in jobs:

@@ -11,9 +11,9 @@ from draftd.daemon.config.connections import webhook_of
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.alerts import Alerts
 from draftd.daemon.core.context import utc_now
-from draftd.daemon.core.effects import PlaceMail
+from draftd.daemon.core.settings import with_resets
 from draftd.daemon.leads.rounds import RoundSummary, draft_follow_ups
-from draftd.daemon.reading.report_mail import report_message_id
+from draftd.daemon.reading.own_mail import report_message_id
 from draftd.daemon.report.contents import gather
 from draftd.daemon.report.render import as_mail
 from draftd.daemon.service.schedule import round_due
@@ -53,7 +53,7 @@ def draft_if_due(
 ) -> RoundSummary:
     summary = RoundSummary()
     with open_store(config.state.dir) as store:
-        if day := round_due(config, store, now()):
+        if day := round_due(with_resets(config, store), store, now()):
             store.daily_runs.put(run := DailyRun(DailyTask.FOLLOW_UPS, day, now()))
             if not store.leads.is_empty():
                 with open_applier(config, folder, now=now) as applier:
@@ -65,10 +65,10 @@ def draft_if_due(
 def _place_report(run: DailyRun, applier: Applier, folder: Path) -> bool:
     """Place the report, and tell whether that was needed. After a crash it may be there."""
     context, runs = applier.context, applier.context.store.daily_runs
-    is_there = context.mailbox.has_report(report_message_id(run.day, context.config.user))
+    is_there = context.mailbox.has_placed(report_message_id(run.day, context.config.user))
     if not is_there:
         report = gather(context, folder)
         runs.put(run := replace(run, last_receipt=report.last_receipt))
-        applier.perform(PlaceMail(as_mail(report, context.config, context.now())))
+        applier.perform(as_mail(report, context))
     runs.put(replace(run, is_done=True))
     return not is_there

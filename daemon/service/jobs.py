@@ -14,7 +14,9 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.plan import Outcome, Plan, failed
 from draftd.daemon.inbox.again import failure_plan
 from draftd.daemon.owner.corrections import handle_reclassified, reclassified_failure
-from draftd.daemon.owner.notes import draft_for_note, note_failure
+from draftd.daemon.owner.notes import note_failure, run_note
+from draftd.daemon.service.supplied import release_failure, run_release
+from draftd.daemon.upkeep.promises import promise_failure, read_for_promises
 from draftd.daemon.upkeep.refresh import (
     refresh_draft,
     refresh_failure,
@@ -41,7 +43,9 @@ class Handler(NamedTuple):
 
 
 HANDLERS = {
-    JobKind.NOTE: Handler(draft_for_note, note_failure),
+    JobKind.NOTE: Handler(run_note, note_failure),
+    JobKind.RELEASE: Handler(run_release, release_failure),
+    JobKind.PROMISE: Handler(read_for_promises, promise_failure),
     JobKind.RECLASSIFIED: Handler(handle_reclassified, reclassified_failure),
     JobKind.REFRESH: Handler(refresh_draft, refresh_failure),
     JobKind.REOPEN: Handler(reopen_question, reopen_failure),

@@ -13,9 +13,10 @@ from draftd.daemon.inbox.mail import ParsedMail, parse_mail, plan_mail
 from draftd.daemon.inbox.order import MailJob
 from draftd.daemon.inbox.redraft import spare_redrafts, swept_up
 from draftd.daemon.leads.incoming import update_lead_from_mail
-from draftd.daemon.reading.report_mail import is_a_report
+from draftd.daemon.owner.notes import tidy_if_a_copy
+from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.daemon.reading.types import Screen
-from draftd.daemon.upkeep.tracking import take_in_teammates_mail
+from draftd.daemon.upkeep.waiting import take_in_teammates_mail
 from draftd.providers.mail.mailbox import Label
 from draftd.state.jobs import Job, JobKind
 from draftd.state.receipts import Reason
@@ -99,8 +100,10 @@ class MailReader:
             return self._desk.read(job)
         stored = self._context.mailbox.fetch(job.target) if job.kind is JobKind.MAIL else None
         if stored and (stored.arrived >= self._horizon or Label.REDRAFT in stored.labels):
-            if not is_a_report(stored.raw):
-                return parse_mail(stored, self._context)
+            if not is_own_mail(stored.raw):
+                if (parsed := parse_mail(stored, self._context)).mail.note:
+                    tidy_if_a_copy(stored, self._applier)
+                return parsed
             self._applier.perform(ChangeLabels(stored.ref, remove=stored.labels & _REDRAFT))
         self._store.queue.remove(job)
         return None

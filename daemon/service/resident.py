@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from tenacity import retry, retry_if_exception_type, wait_exponential
 
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.context import Context, utc_now
+from draftd.daemon.core.settings import with_resets
 from draftd.daemon.service.exits import BAD_SETUP
 from draftd.daemon.service.health import note_good, noting_faults
 from draftd.daemon.service.schedule import has_work, is_report_due, round_due
@@ -44,17 +46,19 @@ def serve(config: Config, folder: Path) -> None:
     ):
         notify("READY=1")
         log.info("Watching the mailbox, and polling it every %d s.", config.schedule.poll_seconds)
-        _work(ChildTask.FIRST_PASS, context, folder, watchdog)
+        _work(ChildTask.FIRST_PASS, context, config, folder, watchdog)
         # Only now, so that a wrong password is tried once.
         watch = partial(_watch, open_mailbox(config, folder), partial(agenda.add, ChildTask.PASS))
         threading.Thread(target=watch, daemon=True).start()
         while True:
             task = agenda.take()
             bound_paths.check()
+            with suppress(Outage), explaining_database_errors(config.state.dir):
+                context = replace(context, config=with_resets(config, context.store))
             if _is_due(task, context):
                 if task is ChildTask.FOLLOW_UPS:  # a lead may just have answered
-                    _work(ChildTask.PASS, context, folder, watchdog)
-                _work(task, context, folder, watchdog)
+                    _work(ChildTask.PASS, context, config, folder, watchdog)
+                _work(task, context, config, folder, watchdog)
     show_status("Stopped.")
     log.info("Stopped.")
 
@@ -110,8 +114,11 @@ def _is_due(task: ChildTask, context: Context) -> bool:
     return False
 
 
-def _work(task: ChildTask, context: Context, folder: Path, watchdog: Watchdog) -> None:
-    config, status = context.config, 0
+def _work(
+    task: ChildTask, context: Context, config: Config, folder: Path, watchdog: Watchdog
+) -> None:
+    """Run a task in a child. That gets the config as it was loaded, and applies the notes anew."""
+    status = 0
     try:
         with noting_faults(config, folder), explaining_database_errors(config.state.dir):
             watchdog.allow(_POLL_SECONDS)

@@ -73,7 +73,7 @@ def _is_upkeep_due(context: Context) -> bool:
     if _is_over(_FOR_THE_MAILBOX, status.upkeep_at, context.now()):
         return True
     with suppress(SetupError):  # as for a moment while the docs are deployed
-        has_a_stake = store.drafts.open() or store.handled.needing_owner()
+        has_a_stake = store.drafts.open() or store.obligations.all()
         return bool(has_a_stake) and docs_stamp(context.config) != status.docs_stamp
     return False
 

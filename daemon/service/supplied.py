@@ -3,22 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.plan import Plan
+from draftd.daemon.core.effects import SaveDraft, UseKey
+from draftd.daemon.core.own_mail import Item, Response, as_placed
+from draftd.daemon.core.plan import Outcome, Plan, failed
 from draftd.daemon.core.request import Reply, Request, Supplied, audience_again
 from draftd.daemon.inbox.mail import PRIVATE, ParsedMail, parse_mail, to_request
 from draftd.daemon.leads.incoming import update_lead_from_mail
 from draftd.daemon.leads.outreach import outreach_to
-from draftd.daemon.reading.report_mail import is_a_report
+from draftd.daemon.pipeline.decide import decide
+from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.daemon.reading.types import Screen
 from draftd.daemon.service.attachments import attachments_named
-from draftd.errors import DraftdError
-from draftd.printable import printable
+from draftd.errors import DraftdError, MessageFault, Outage
+from draftd.printable import as_sentence, printable
+from draftd.state.jobs import Job
+from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Origin, Receipt
 
 MAX_BODY_CHARACTERS = 10_000
 # What the owner has told draftd to leave alone, and sign-in codes, are for no model's eyes.
-_PRIVATE = (*PRIVATE, Screen.OWN)
+_PRIVATE = (*PRIVATE, Screen.NOTICE, Screen.OWN)
 
 
 def supplied(body: str, names: Sequence[str], context: Context) -> Supplied:
@@ -31,7 +37,7 @@ def supplied(body: str, names: Sequence[str], context: Context) -> Supplied:
 
 def shown_mail(ref: str, context: Context) -> ParsedMail | None:
     stored = context.mailbox.fetch(ref)
-    if stored is None or is_a_report(stored.raw):
+    if stored is None or is_own_mail(stored.raw):
         return None
     parsed = parse_mail(stored, context)
     return None if parsed.mail.screened and parsed.mail.screened.kind in _PRIVATE else parsed
@@ -70,3 +76,38 @@ def release_of(held: Receipt, body: Supplied, context: Context) -> Request:
             remedy="have it drafted afresh",
         )
     return request
+
+
+def run_release(job: Job, applier: Applier) -> None:
+    """Save the held text that a note has released."""
+    context, key = applier.context, IdempotencyKey(f"release {job.target}")
+
+    def plan() -> Plan | None:
+        if context.store.idempotency_keys.get(key.key):
+            return None
+        held = context.store.receipts.require(int(job.target))
+        try:
+            request = release_of(
+                held, supplied(held.draft or "", held.attachments, context), context
+            )
+        except (Outage, MessageFault):
+            raise
+        except DraftdError as fault:
+            return release_failure(job, failed(str(fault)), context)
+        plan = decide(request, context).adding(UseKey(key))
+        return plan if plan.find(SaveDraft) else _with_response(plan, job, context)
+
+    applier.run_job(job, plan)
+
+
+def release_failure(job: Job, outcome: Outcome, context: Context) -> Plan:
+    held = context.store.receipts.require(int(job.target))
+    receipt = outcome.receipt(context.now(), f"release {held.id}", held.person, held.subject)
+    return _with_response(Plan(replace(receipt, origin=Origin.OWNER)), job, context)
+
+
+def _with_response(plan: Plan, job: Job, context: Context) -> Plan:
+    response = Response(
+        f"Not released: {plan.receipt.subject}", [Item(as_sentence(plan.receipt.reason))]
+    )
+    return plan.adding(as_placed(response, f"release {job.target}", context))

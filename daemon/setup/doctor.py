@@ -5,7 +5,7 @@ Nothing is changed, except that the result of a model's exam is remembered.
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
 from draftd.daemon.config.load import load_config
@@ -13,6 +13,8 @@ from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import ENV_FILE, MODEL_KEY, optional_secret
 from draftd.daemon.core.budget import Budget
 from draftd.daemon.core.context import Meter, Skill, utc_now
+from draftd.daemon.core.settings import with_resets
+from draftd.daemon.core.waiting import age
 from draftd.daemon.inbox.collect import position_of
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.sign_in import require_own
@@ -28,7 +30,7 @@ from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
 from draftd.state.status import DailyTask
-from draftd.state.store import open_store
+from draftd.state.store import existing_store, open_store
 
 _SAMPLE = Conversation("Noor", (Turn("Prices", "Hello, what does your smallest plan cost?"),))
 _QUESTION = Question(text="What does it cost?", search_terms=[])
@@ -49,6 +51,8 @@ class Doctor:
         except SetupError as fault:
             yield self._failed("config", fault)
             return
+        with suppress(DraftdError), existing_store(config.state.dir) as store:  # checked below
+            config = with_resets(config, store)
         yield from self._config(config)
         yield from self._checking("mailbox", self._mailbox(config))
         yield from self._checking("engine", self._engine(config))
@@ -135,17 +139,12 @@ class Doctor:
         if self._installation.is_stopped():
             yield Finding("service", f"It is not running; {start}.", Severity.WARNING)
             return
-        age = self._now - status.good_at
-        if age > _LONGEST_PASS + 2 * timedelta(seconds=config.schedule.poll_seconds):
+        ago = f"{age(status.good_at, self._now)} ago"
+        if self._now - status.good_at > _LONGEST_PASS + 2 * timedelta(
+            seconds=config.schedule.poll_seconds
+        ):
             raise DraftdError(
-                f"The last good pass was {_ago(age)}",
+                f"The last good pass was {ago}",
                 remedy=f"mend any fault above, and if draftd is not running, {start}",
             )
-        yield Finding("last pass", f"{_ago(age)}; {len(waiting)} waiting")
-
-
-def _ago(age: timedelta) -> str:
-    minutes = max(0, age // timedelta(minutes=1))
-    if minutes >= 48 * 60:
-        return f"{age.days} days ago"
-    return f"{minutes // 60} hours ago" if minutes >= 120 else f"{minutes} min ago"
+        yield Finding("last pass", f"{ago}; {len(waiting)} waiting")

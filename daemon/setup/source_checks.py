@@ -13,6 +13,7 @@ from draftd.daemon.report.sections import fill
 from draftd.daemon.wiring.context import checkouts, docs_roots, docs_sites, unsaved_docs
 from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Severity
+from draftd.printable import counted
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.docs.files import UNKNOWN_FORMAT, DocsRoot
 from draftd.providers.evidence.docs.published import LeftOut
@@ -52,7 +53,7 @@ def _files(root: DocsRoot) -> Iterator[Finding]:
             f"No page could be read in {root.path}",
             remedy="check knowledge.docs, and that all users may read the files (chmod -R a+rX)",
         )
-    yield Finding("docs", f"{_many(len(pages), 'page')} in {root.path}")
+    yield Finding("docs", f"{counted(len(pages), 'page')} in {root.path}")
     yield from _told_findings(pages)
     yield from _left_out_findings(left_out)
 
@@ -67,14 +68,14 @@ def _site(entry: DocsEntry) -> Iterator[Finding]:
         )
     if len(pages) == 1:
         outages.append("if it has more, give the address that they are all below, or their files")
-    text = "; ".join([f"{_many(len(pages), 'page')} at {entry.url}", *outages])
+    text = "; ".join([f"{counted(len(pages), 'page')} at {entry.url}", *outages])
     yield Finding("docs", text, Severity.WARNING if outages else Severity.OK)
     yield from _told_findings(pages)
     yield from _left_out_findings(left_out)
 
 
 def _code(checkout: Checkout) -> Iterator[Finding]:
-    files = _many(len(checkout.files), "file")
+    files = counted(len(checkout.files), "file")
     yield Finding("code", f"{files} may be read in {checkout.name}, at {checkout.commit[:10]}")
 
 
@@ -99,11 +100,11 @@ def _desk(servers: Servers) -> Iterator[Finding]:
             return
         desk.check_archive()
         threads = desk.threads()
-        text = _many(len(threads), "open thread")
+        text = counted(len(threads), "open thread")
         for thread in threads[:1]:
             lines, address = desk.read(thread.id), desk.visitor(thread.id).address
             timed = "" if all(line.at for line in lines) else " without times"
-            text += f"; the first has {_many(len(lines), 'line')}{timed}"
+            text += f"; the first has {counted(len(lines), 'line')}{timed}"
             text += f", and {'an' if address else 'no'} address"
         yield Finding("desk", text)
         yield from _unmarked("desk", servers)
@@ -113,7 +114,7 @@ def _section(section: Section, config: Config, folder: Path, today: date) -> Ite
     with Servers(config, folder) as servers:
         filled = fill(section, servers, config, today)
         warnings = [] if filled.fault else list(_unmarked("report", servers))
-    text = filled.fault or f"{section.title} has {_many(len(filled.records), 'line')}"
+    text = filled.fault or f"{section.title} has {counted(len(filled.records), 'line')}"
     yield Finding("report", text, Severity.WARNING if filled.fault else Severity.OK)
     yield from warnings
 
@@ -124,10 +125,6 @@ def _alerts(config: Config, folder: Path) -> Iterator[Finding]:
     if webhook := webhook_of(config, folder):
         webhook.post("This is a test, from `draftd doctor`.")
         yield Finding("alerts", "a test line went to the webhook")
-
-
-def _many(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
 def _told_findings(places: Sequence[str]) -> Iterator[Finding]:

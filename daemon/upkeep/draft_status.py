@@ -5,20 +5,19 @@ A phone may change any header of a draft that it touches, so the words count for
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from draftd.daemon.config.schema import Owner
 from draftd.daemon.core.company_mail import CLOCK_SKEW, CompanyMail
 from draftd.daemon.reading.credentials import without_credentials
 from draftd.daemon.reading.quotes import new_words
-from draftd.providers.text import topic_stems
 from draftd.state.drafts import DraftRecord, DraftStatus, SentReply
 from draftd.state.handled import Message
 
 _MOSTLY_KEPT = 0.5
 _PARTLY_KEPT = 0.25
-_TELLING_WORDS = 2
 _MAX_WORDS = 2_000
 # What a mail app adds or drops when it turns HTML into text: a list's marks, a link's target.
 _LAYOUT = re.compile(r"(?m)^\s*\d+[.)]\s|<(?:https?|mailto):\S*>")
@@ -31,8 +30,7 @@ class TrackedDraft:
     """The text that was saved, or nothing once that has expired."""
     asked: Message | None
     """The newest mail that it answers."""
-    company: str
-    """The names that any mail of the owner's may have."""
+    owner: Owner = field(compare=False)
 
     def may_have_become(self, mail: CompanyMail) -> bool:
         return mail.at >= self.record.made_at - CLOCK_SKEW and mail.ref not in self.record.earlier
@@ -62,11 +60,8 @@ class TrackedDraft:
             return False
         if self.asked is None or mail.references or mail.is_from_a_teammate:
             return self.asked is None or bool(mail.references)
-        asked, answer = (topic_stems(f"{it.subject} {it.text}") for it in (self.asked, mail))
-        shared = asked & answer - topic_stems(f"{self.asked.name} {self.company}")
-        is_named = bool(self.asked.subject) and mail.subject.endswith(self.asked.subject)
         is_later = mail.at >= self.asked.arrived and mail.message_id not in self.asked.references
-        return is_later and (is_named or len(shared) >= _TELLING_WORDS)
+        return is_later and mail.is_about(self.asked, self.owner)
 
     @cached_property
     def _words(self) -> list[str]:

@@ -15,10 +15,9 @@ from draftd.daemon.core.saved_answers import answers_matching
 from draftd.evidence import PassageKind
 from draftd.state.forgotten import mentions_of
 from draftd.state.handled import Message
-from draftd.state.receipts import Asked, Origin, Reason, Receipt, Said
+from draftd.state.receipts import EXPIRED, Asked, Origin, Reason, Receipt, Said
 from draftd.state.store import DATABASE_NAME, INDEX_NAME, Store
 
-EXPIRED = "(expired)"
 _BATCH = 200
 _NOBODYS_WORDS = (PassageKind.PUBLIC, PassageKind.CODE)
 

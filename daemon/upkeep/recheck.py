@@ -73,7 +73,9 @@ def _with_labels(plan: Plan, message: Message, store: Store) -> Plan:
     last = store.receipts.latest_for(message.key)
     had = frozenset(map(Label, last.labels if last else ()))
     if plan.receipt.struck:
-        plan = plan.with_receipt(key=message.key).adding(MarkHandled(message))
+        plan = plan.with_receipt(key=message.key).adding(
+            MarkHandled(message, is_answered=not store.obligations.get(message.key))
+        )
         labels = Label.OUTDATED, Label.DRAFTED, *had & CLASS_LABELS
         return plan.needing_owner("it was left as it is", *labels)
     unmark = ChangeLabels(message.ref, remove=frozenset({Label.OUTDATED}) - had)

@@ -14,6 +14,7 @@ from draftd.daemon.core.effects import (
     SaveDraft,
 )
 from draftd.daemon.core.plan import Outcome, Plan
+from draftd.daemon.core.waiting import open_questions
 from draftd.daemon.inbox.again import as_second_decision, failure_plan, plan_again, request_again
 from draftd.daemon.pipeline.decide import decide
 from draftd.daemon.pipeline.research.research import NEAREST
@@ -24,6 +25,7 @@ from draftd.providers.mail.mailbox import Label
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
+from draftd.state.obligations import Owed
 from draftd.state.receipts import Asked, Origin, Reason
 from draftd.state.store import Store
 
@@ -44,11 +46,12 @@ def queue_what_the_docs_changed(applier: Applier) -> None:
             store.queue.add(Job(JobKind.REFRESH, draft.message_id, readable=True), now)
             if _is_ours_to_rewrite(draft, store):  # at once, since the model may be down for long
                 _label(draft, applier, add=_OUTDATED)
-    for message in store.handled.needing_owner() if context.is_drafting else ():
-        receipt = store.receipts.latest_for(message.key)
+    keys = (
+        dict.fromkeys(each.key for each in store.obligations.all()) if context.is_drafting else ()
+    )
+    for message in filter(None, map(store.handled.get, keys)):
         if _may_still_be_answered(message, store, now) and any(
-            _has_a_new_passage(each, context)
-            for each in (receipt.open_questions if receipt else ())
+            _has_a_new_passage(each, context) for each in _tried_questions(message, store)
         ):
             store.queue.add(Job(JobKind.REOPEN, message.key, readable=True), now)
 
@@ -97,11 +100,8 @@ def reopen_question(job: Job, applier: Applier) -> None:
             d for d in store.drafts.answering(message) if d.status is DraftStatus.WAITING
         ]:
             plan = _instead_of(waiting[-1], message, context)
-        elif message.is_chat or context.mailbox.fetch(message.ref):
-            plan = plan_again(message, Origin.DOCS, context)
         else:
-            store.handled.settle(message.key)  # the owner has archived or deleted it
-            return None
+            plan = plan_again(message, Origin.DOCS, context)
         return as_second_decision(plan, Origin.DOCS, _GAINED, store)
 
     applier.run_job(job, plan)
@@ -165,7 +165,23 @@ def _was_rewritten_often(message: Message, context: Context) -> bool:
     return sum(r.origin is Origin.DOCS and r.at > since for r in receipts) >= _REWRITES_A_DAY
 
 
+def _tried_questions(message: Message, store: Store) -> list[Asked]:
+    """Return the open questions that the docs were searched for in vain, or that were promised."""
+    if store.obligations.get(message.key, Owed.PROMISE):
+        return open_questions(message.key, store)
+    receipt = store.receipts.latest_for(message.key)
+    return receipt.open_questions if receipt else []
+
+
 def _may_still_be_answered(message: Message, store: Store, now: datetime) -> bool:
+    if promise := store.obligations.get(message.key, Owed.PROMISE):
+        # A draft for anything newer of theirs comes first, and a deleted one never comes back.
+        is_all = all(each.kind is Owed.PROMISE for each in store.obligations.to(message.person))
+        since = (d for d in store.drafts.answering(message) if not d.reply)
+        is_undrafted = all(
+            d.status is DraftStatus.WITHDRAWN or d.made_at < promise.since for d in since
+        )
+        return promise.is_about_questions and is_all and is_undrafted
     return (
         now - message.arrived < _WORTH_ANSWERING
         and store.handled.needs_owner(message.key)

@@ -12,6 +12,7 @@ from draftd.daemon.config.secrets import IMAP_PASSWORD, secret
 from draftd.daemon.core.budget import Budget
 from draftd.daemon.core.context import Context, Engine, Meter, utc_now
 from draftd.daemon.core.saved_answers import answers_file
+from draftd.daemon.core.settings import with_resets
 from draftd.daemon.core.terminal import progress
 from draftd.daemon.wiring.engines import engine_maker
 from draftd.errors import Outage
@@ -56,7 +57,9 @@ def open_applier(
     from draftd.daemon.apply.outside import Outside
 
     with _assemble(config, folder, dry_run, now, None) as (context, mailbox, desk):
-        yield Applier(context, None if dry_run else Outside(mailbox, desk, config, context.store))
+        yield Applier(
+            context, None if dry_run else Outside(mailbox, desk, context.config, context.store)
+        )
 
 
 @contextmanager
@@ -72,6 +75,7 @@ def _assemble(
     with _mending_the_index(config.state.dir), ExitStack() as stack:
         mailbox = stack.enter_context(closing(_mailbox(config, folder)))
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
+        config = with_resets(config, store)
         servers = stack.enter_context(Servers(config, folder))
         budget = Budget(config, store.spending, now)
         make_engine = engine_maker(config, folder, meter := Meter(), budget, now)

@@ -23,7 +23,12 @@ _TIMEOUT = anthropic.Timeout(180, connect=10)
 _LONGEST_WAIT_SECONDS = 30
 # Below high effort the model often skips thinking when it answers in JSON, and then applies rules
 # less accurately (Anthropic's prompting guide for Sonnet 5.5).
-_EFFORT: dict[str, Literal["low", "high"]] = {"triage": "low", "check": "high", "grade": "high"}
+_EFFORT: dict[str, Literal["low", "high"]] = {
+    "triage": "low",
+    "promise": "low",
+    "check": "high",
+    "grade": "high",
+}
 _ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re.IGNORECASE)
 
 

@@ -3,8 +3,9 @@
 No answer of a model holds an address: code picks the recipients.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Literal, Protocol
 
@@ -12,6 +13,8 @@ from draftd.evidence import Passage, PassageKind, Strike, plain_passage
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
+from draftd.prompts.note import NoteMeaning
+from draftd.prompts.promise import PromiseReading
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Derived, LookUp, WriterAnswer
 from draftd.providers.evidence.quotes import Quoted
@@ -83,6 +86,26 @@ class LeadFile:
 
 
 @dataclass(frozen=True)
+class SentReplyFile:
+    """A reply that the owner has sent, to be read for a promise."""
+
+    reply: str
+    sent_on: date
+    open_questions: tuple[str, ...]
+    earlier_promise: str
+
+
+@dataclass(frozen=True)
+class NoteFile:
+    """A note in the owner's own words, with the mail or the waiting list that it may be about."""
+
+    note: str
+    today: date
+    about: str
+    waiting: Mapping[int, str]
+
+
+@dataclass(frozen=True)
 class Contradiction:
     """A sentence of the chatbot's, and the words of a passage that contradict it."""
 
@@ -118,6 +141,10 @@ class Brief:
     rejected: WriterAnswer | None = None
     """The first attempt, if this is the one rewrite. `strikes` says what was wrong with it."""
     strikes: tuple[Strike, ...] = ()
+    promised: str = ""
+    """The owner's promise that the draft is to keep, if they have replied already."""
+    current_draft: str = ""
+    """The waiting draft that a note asks to have changed."""
 
     @property
     def instruction(self) -> str:
@@ -215,6 +242,12 @@ class Writer(Protocol):
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
         """Judge whether a lead may be written to, and what of the notes a draft may use."""
+
+    def read_promise(self, sent: SentReplyFile) -> PromiseReading:
+        """Find what a sent reply promises, and tell whether it keeps an earlier promise."""
+
+    def read_note(self, note: NoteFile) -> NoteMeaning:
+        """Say what a note in free words asks for."""
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         """Tell whether the owner's earlier mail answers every question that triage found."""

@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from draftd.evidence import Passage, PassageKind
 from draftd.prompts.triage import Question
-from draftd.providers.engines.engine import Brief, Claim, Conversation, LeadFile, Review, Turn
+from draftd.providers.engines.engine import (
+    Brief,
+    Claim,
+    Conversation,
+    LeadFile,
+    NoteFile,
+    Review,
+    SentReplyFile,
+    Turn,
+)
 from draftd.providers.mcp.tools import Tool
 
 Fields = dict[str, object]
@@ -27,6 +37,8 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
         given["questions"] = _questions(brief.triage.questions)
     return given | _non_empty(
         instruction=brief.instruction,
+        current_draft=brief.current_draft,
+        promised=brief.promised,
         corrections=[
             {"chatbot_said": each.said, "passage": brief.passages.index(each.passage) + 1}
             for each in brief.corrections
@@ -127,3 +139,9 @@ def _questions(questions: Sequence[Question]) -> list[Fields]:
 
 def _non_empty(**fields: object) -> Fields:
     return {name: value for name, value in fields.items() if value}
+
+
+def fields_of(given: SentReplyFile | NoteFile) -> Fields:
+    """Lay out a file without its empty fields. A day comes with its weekday."""
+    fields = vars(given).items()
+    return _non_empty(**{k: f"{v:%A %F}" if isinstance(v, date) else v for k, v in fields})

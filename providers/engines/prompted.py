@@ -12,12 +12,23 @@ from draftd.prompts import examples, prompt
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
+from draftd.prompts.note import AS_AN_INSTRUCTION, NoteMeaning
+from draftd.prompts.promise import PromiseReading
 from draftd.prompts.repeat import Repeat
 from draftd.prompts.triage import Triage
 from draftd.prompts.write import WriterAnswer
 from draftd.providers.engines import material
-from draftd.providers.engines.engine import Brief, Conversation, LeadFile, Review, Turn
+from draftd.providers.engines.engine import (
+    Brief,
+    Conversation,
+    LeadFile,
+    NoteFile,
+    Review,
+    SentReplyFile,
+    Turn,
+)
 from draftd.providers.engines.wording import leads, mail
+from draftd.providers.engines.wording.promises import promise_by_wording
 from draftd.providers.text import statements_of, stems
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -62,6 +73,12 @@ class PromptedEngine:
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
         return self.model.ask(self._task("lead", material.lead_file(lead)), LeadReview)
+
+    def read_promise(self, sent: SentReplyFile) -> PromiseReading:
+        return self.model.ask(self._task("promise", material.fields_of(sent)), PromiseReading)
+
+    def read_note(self, note: NoteFile) -> NoteMeaning:
+        return self.model.ask(self._task("note", material.fields_of(note)), NoteMeaning)
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         given = {
@@ -120,7 +137,7 @@ def as_json(value: object) -> str:
 class SmallEngine(PromptedEngine):
     """A writer that is shown examples, which a small model follows better than rules.
 
-    It picks its quotes from a list. Rules on wording find stop requests and sort a lead's notes.
+    It picks its quotes from a list. Rules on wording find stops and promises, and sort notes.
     """
 
     def triage(self, conversation: Conversation) -> Triage:
@@ -128,6 +145,12 @@ class SmallEngine(PromptedEngine):
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
         return leads.review_by_wording(lead)
+
+    def read_promise(self, sent: SentReplyFile) -> PromiseReading:
+        return promise_by_wording(sent)
+
+    def read_note(self, note: NoteFile) -> NoteMeaning:
+        return AS_AN_INSTRUCTION
 
     def write(self, brief: Brief) -> WriterAnswer:
         quotable = tuple(_quotable(passage, brief) for passage in brief.passages)

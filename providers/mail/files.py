@@ -18,7 +18,7 @@ from draftd.findings import Finding
 from draftd.providers.disk import require_writable
 from draftd.providers.mail.attachments import text_only
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers
-from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, RawMail
+from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Location, RawMail
 
 _MAX_BYTES = 50 * 1024 * 1024  # of one message; the rest is not read
 _NOT_MAIL = {"drafts", "junk", "spam", "trash"}  # folders, and labels in Google's export
@@ -102,6 +102,9 @@ class FilesMailbox:
         drafts.sort(key=lambda draft: draft.arrived)
         return [d for d in drafts if address.lower() in addresses_in(headers_of(d.raw), "To", "Cc")]
 
+    def moved(self, mails: Mapping[str, str | None], since: datetime) -> dict[str, Location]:
+        return dict.fromkeys(mails.keys() - self._scan().keys(), Location.ELSEWHERE)
+
     def draft_refs(self) -> set[str]:
         return set(self._draft_files())
 
@@ -120,10 +123,10 @@ class FilesMailbox:
         _write(self._drafts / f"{recipient}-{_digest(raw)[:8]}.eml", b"X-Unsent: 1\r\n" + raw)
         return raw
 
-    def place_report(self, raw: bytes) -> None:
+    def place_mail(self, raw: bytes) -> None:
         _write(self._report_file(str(headers_of(raw)["Message-ID"])), raw)
 
-    def has_report(self, message_id: str) -> bool:
+    def has_placed(self, message_id: str) -> bool:
         return self._report_file(message_id).exists()
 
     def link_to(self, ref: str) -> None:
@@ -137,8 +140,13 @@ class FilesMailbox:
     def create_labels(self) -> None:
         """Do nothing: files have no labels."""
 
-    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+    def label(
+        self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool | None = None
+    ) -> None:
         """Do nothing: files are never changed, and the receipts keep the labels."""
+
+    def mark_read(self, ref: str) -> None:
+        """Do nothing: files are never changed."""
 
     def archive(self, ref: str) -> None:
         """Do nothing: files are never moved."""

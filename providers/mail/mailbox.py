@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Protocol
 from urllib.parse import quote
 
@@ -45,6 +45,14 @@ def gmail_link(account: str, thread_id: str) -> str:
     return f"https://mail.google.com/mail/?authuser={quote(account, safe='@')}#all/{thread_id}"
 
 
+class Location(StrEnum):
+    """Where a mail is that has left the watched folders."""
+
+    JUNK = auto()
+    TRASH = auto()
+    ELSEWHERE = auto()
+
+
 @dataclass(frozen=True)
 class Alias:
     """An address that a draft can come from."""
@@ -68,6 +76,7 @@ class RawMail:
     answered: bool = False
     is_cut: bool = False
     """Whether `raw` lacks the end of a text that was too large."""
+    is_starred: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +126,12 @@ class MailboxReader(Protocol):
         own mail may be among it, and the oldest comes first.
         """
 
+    def moved(self, mails: Mapping[str, str | None], since: datetime) -> dict[str, Location]:
+        """Return where those of these mails are that have left the watched folders, by ref.
+
+        `mails` has Message-IDs by ref, and none arrived before `since`.
+        """
+
     def draft_refs(self) -> set[str]:
         """Return the refs of all waiting drafts, without reading any."""
 
@@ -132,7 +147,7 @@ class MailboxReader(Protocol):
     def aliases(self) -> list[Alias]:
         """Return the senders that a draft may have, the default first. Empty if any will do."""
 
-    def has_report(self, message_id: str) -> bool: ...
+    def has_placed(self, message_id: str) -> bool: ...
 
     def link_to(self, ref: str) -> str | None:
         """Return the web address of the conversation that a mail or a draft is in, if any."""
@@ -158,14 +173,18 @@ class Mailbox(MailboxReader, Protocol):
     def remove_draft(self, ref: str) -> None:
         """Remove this draft and nothing else. One that has gone is no fault."""
 
-    def place_report(self, raw: bytes) -> None:
+    def place_mail(self, raw: bytes) -> None:
         """Put a mail in the owner's own inbox, unread. It is not sent, and never repeated here."""
 
     def create_labels(self) -> None:
         """Make the labels ahead of their use, so that the owner can pick Redraft from a list."""
 
-    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
-        """Change a message's labels, as far as the mailbox keeps any. It may have gone."""
+    def label(
+        self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool | None = None
+    ) -> None:
+        """Change a message's labels, as far as the mailbox keeps any, and set or clear its star."""
+
+    def mark_read(self, ref: str) -> None: ...
 
     def archive(self, ref: str) -> None:
-        """Move a message out of the inbox. One that has gone is no fault."""
+        """Move a message to the archive, if there is one. One that has gone is no fault."""

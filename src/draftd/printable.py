@@ -30,3 +30,11 @@ def paragraphs(lines: list[str]) -> str:
 
 def shortened(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[:characters].rstrip()}…"
+
+
+def as_sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}" + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""The five promises hold through any mix of mail, the owner's doings, docs changes and faults."""
+"""The six promises hold through any mix of mail, the owner's doings, docs changes and faults."""
 
 import re
 from contextlib import ExitStack, contextmanager, suppress
@@ -39,6 +39,11 @@ class Customer:
     is_owed_a_draft: bool = True
     is_waiting: bool = True
     """For a draft that has yet to be made. If not, one may only replace another."""
+    is_owed: bool | None = True
+    """Whether they belong on the waiting list, or None if the test cannot be sure."""
+    was_promised: bool = False
+    has_left: bool = False
+    """Whether the owner has said done or junked their mail, and so has no more to do with them."""
     unknown: set = field(default_factory=set)
     """Drafts from before the state was lost, which count as edited."""
 
@@ -50,7 +55,7 @@ class Promises(RuleBasedStateMachine):
         self.office = make_office(Path(self.stack.enter_context(TemporaryDirectory())), self.stack)
         self.phone = self.office.phone
         self.customers, self.received, self.sent, self.edited, self.seen = [], [], [], [], set()
-        self.price = 29
+        self.price, self.junked, self.is_at_rest = 29, [], False
         owner.set_price(self.office, self.price)
         owner.quoting_the_docs(self.office)
         (honest,) = self.office.engine.replies
@@ -80,18 +85,21 @@ class Promises(RuleBasedStateMachine):
 
     @rule(n=ANY)
     def someone_adds_more(self, n):
-        customer = pick(self.customers, n)
+        if (customer := pick(self.customers, n)).has_left:
+            return
         thread = " ".join(parsed(raw)["Message-ID"] for raw in customer.mails)
         self.write(customer, References=thread)
 
     @rule(n=ANY, by_note=st.booleans())
     def the_owner_asks_for_a_redraft(self, n, by_note):
-        customer = pick(self.customers, n)
+        if (customer := pick(self.customers, n)).has_left:
+            return
+        customer.is_owed = customer.is_owed or None
         if by_note:
             self.sent.append(note := owner.forward(customer.mails[-1], "draftd"))
             self.phone.send(note)
         else:
-            self.phone.relabel_received(self.received.index(customer.mails[-1]), add=["Redraft"])
+            self.phone.add_label(customer.mails[-1], "Redraft")
         customer.is_waiting = True
 
     @rule(n=ANY, act=st.sampled_from(["delete", "edit", "send"]))
@@ -109,7 +117,31 @@ class Promises(RuleBasedStateMachine):
         elif act == "send":
             self.sent.append(owner.retyped(draft))
             self.phone.send(self.sent[-1])
+            is_to_the_last = (
+                parsed(draft)["In-Reply-To"] == parsed(customer.mails[-1])["Message-ID"]
+            )
+            is_a_promise = "get back to you" in " ".join(plain_text(draft).split())
+            if is_a_promise or customer.has_left:
+                customer.is_owed = customer.is_owed if not customer.has_left else None
+            elif is_to_the_last:
+                customer.is_owed = None if customer.was_promised else False
+            customer.was_promised |= is_a_promise
         customer.is_owed_a_draft = False
+
+    @precondition(lambda self: self.is_at_rest)
+    @rule(n=ANY, by_note=st.booleans())
+    def the_owner_drops_someone(self, n, by_note):
+        if (customer := pick(self.customers, n)).has_left or not customer.is_owed:
+            return
+        if by_note:
+            self.sent.append(note := owner.forward(customer.mails[-1], "draftd done"))
+            self.phone.send(note)
+        else:
+            self.phone.move(customer.mails[-1], "Junk")
+            self.junked.append(customer.mails[-1])
+        customer.is_owed, customer.is_owed_a_draft, customer.has_left = False, False, True
+        self.a_pass()
+        assert self.unedited_to(customer) == []
 
     @rule(price=st.sampled_from([None, 19, 39]))
     def the_docs_change(self, price):
@@ -120,9 +152,12 @@ class Promises(RuleBasedStateMachine):
     def the_state_is_lost(self):
         if (self.office.folder / "var").exists():
             self.office.lose_state()
+        self.is_at_rest = False
         for draft in self.phone.drafts():
             self.reader_of(draft).unknown.add(draft)
         for customer in self.customers:
+            is_only_in_the_state = customer.has_left or customer.was_promised
+            customer.is_owed = None if is_only_in_the_state else customer.is_owed
             customer.is_owed_a_draft = False  # its labels may say that it was left to the owner
 
     @rule(steps=st.integers(0, 60))
@@ -140,27 +175,36 @@ class Promises(RuleBasedStateMachine):
     def a_pass(self):
         with self.checking_new_drafts():
             self.office.run()
-        drafts, handled = self.phone.drafts(), self.handled()
+        drafts, handled, waiting = self.phone.drafts(), self.handled(), self.office.people_waiting()
+        self.is_at_rest = True
         for customer in self.customers:
             ours = self.unedited_to(customer)
             assert len({parsed(draft)["In-Reply-To"] for draft in ours}) == len(ours)
             assert [price_in(draft) for draft in ours] == [self.price] * len(ours)
             has_one = customer in map(self.reader_of, drafts)
             assert has_one or not customer.is_owed_a_draft
-            assert {parsed(raw)["Message-ID"] for raw in customer.mails} <= handled
+            assert {
+                parsed(raw)["Message-ID"] for raw in customer.mails if raw not in self.junked
+            } <= handled
+            assert (
+                waiting.count(customer.address)
+                in {True: [1], False: [0], None: [0, 1]}[customer.is_owed]
+            )
             customer.is_waiting = False
         assert self.office.run() == []
 
     @invariant()
     def nothing_is_sent_and_nothing_of_the_owners_is_harmed(self):
         assert len(self.phone.sent()) == len(self.sent)
-        assert all(map(self.phone.is_unread, range(len(self.received))))
+        assert all(
+            "read" not in self.phone.marks(raw) for raw in self.received if raw not in self.junked
+        )
         assert set(self.edited) <= set(self.phone.drafts())
 
     def write(self, customer, **headers):
         raw = mail(From=f"Noor Haddad <{customer.address}>", **headers)
         customer.mails.append(raw)
-        customer.is_waiting = True
+        customer.is_waiting, customer.is_owed, self.is_at_rest = True, True, False
         self.received.append(raw)
         self.phone.receive(raw)
 
@@ -203,7 +247,7 @@ def price_in(draft):
 
 
 @pytest.mark.parametrize("kind", [pytest.param("imap", marks=pytest.mark.dovecot), "gmail"])
-def test_the_five_promises_hold(kind, request):
+def test_the_six_promises_hold(kind, request):
     def make_office(folder, stack):
         if kind == "imap":
             return Office(folder, ImapPhone(request.getfixturevalue("dovecot").account()))

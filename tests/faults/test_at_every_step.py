@@ -25,6 +25,8 @@ SCENES = [scenes.new_mail, scenes.redraft, scenes.changed_docs, scenes.note]
 MAILBOX_SCENES = [scenes.archived_noise, scenes.report]
 OTHER_SCENES = [
     scenes.saved_answers,
+    scenes.commands,
+    scenes.junked,
     scenes.reclassified,
     scenes.opt_out,
     scenes.untrue_follow_up,

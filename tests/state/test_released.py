@@ -55,6 +55,7 @@ def test_every_row_survives_and_an_interrupted_plan_is_finished(office, number):
         assert [draft.receipt for draft in store.drafts.open()] == [each.id for each in receipts]
     assert [each.person for each in receipts] == [CUSTOMER, "ada@shop.example"]
     assert all(PRICE in each.draft for each in receipts)
+    assert office.people_waiting() == [CUSTOMER, "ada@shop.example"]
 
 
 def test_each_kind_of_job_and_status_keeps_its_values(tmp_path):
@@ -68,7 +69,11 @@ def test_each_kind_of_job_and_status_keeps_its_values(tmp_path):
 
     assert values(before, "health", "desk", "upkeep") <= values(after, "status")
     assert values(before, "reports", "rounds") <= values(after, "daily_runs")
-    assert {job.kind for job in jobs} == set(JobKind) - {JobKind.SENT}
+    assert {job.kind for job in jobs} == set(JobKind) - {
+        JobKind.SENT,
+        JobKind.PROMISE,
+        JobKind.RELEASE,
+    }
     refs = [
         ast.literal_eval(v) for table, _, name, v in before if (table, name) == ("queue", "ref")
     ]

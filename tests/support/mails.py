@@ -46,6 +46,10 @@ def parsed(raw):
     return message_from_bytes(raw, policy=policy.default)
 
 
+def id_of(raw):
+    return parsed(raw)["Message-ID"]
+
+
 def plain_text(raw):
     return parsed(raw).get_body(("plain",)).get_content().replace("\r\n", "\n")
 

@@ -16,6 +16,7 @@ import tomlkit
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.load import load_config
 from draftd.daemon.core.context import Engine, Meter, Skill, utc_now
+from draftd.daemon.core.waiting import waiting_list
 from draftd.daemon.report.contents import gather
 from draftd.daemon.report.render import as_text
 from draftd.daemon.report.stats import stats_of
@@ -97,7 +98,15 @@ class Office:
 
     def report(self):
         with self.context(dry=True) as context:
-            return as_text(gather(context, self.folder), context.config)
+            return as_text(gather(context, self.folder), context)
+
+    def waiting(self):
+        """The waiting list, as `draftd waiting --json` has it."""
+        with self.context(dry=True) as context:
+            return [each.as_record(context.today) for each in waiting_list(context.store)]
+
+    def people_waiting(self):
+        return [each["person"] for each in self.waiting()]
 
     def stats(self):
         with self.context(dry=True) as context:

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from html import unescape
 from urllib.parse import parse_qs
 
 from tests.support.mails import OWNER, ago, mail, parsed, plain_text
@@ -107,6 +108,23 @@ def tap(link):
 
 def links_in(report):
     return re.findall(r"mailto:\S+", report)
+
+
+def from_draftd(phone):
+    """The reports and the responses to notes in the inbox, oldest first."""
+    return [raw for raw in phone.inbox() if "draftd.invalid" in parsed(raw)["From"]]
+
+
+def link_named(raw, label, nth=0):
+    html = parsed(raw).get_body(("html",)).get_content()
+    return unescape(re.findall(rf'<a href="(mailto:[^"]*)">{label}</a>', html)[nth])
+
+
+def answering(raw, words):
+    """The owner's reply to a mail of draftd's."""
+    quote = textwrap.indent(plain_text(raw), "> ")
+    body = f"{words}\n\nOn Monday, draftd <no-reply@draftd.invalid> wrote:\n{quote}"
+    return reply_to(raw, body, To=parsed(raw)["Reply-To"])
 
 
 def by_link(office, words):

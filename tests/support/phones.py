@@ -10,7 +10,7 @@ from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.imap.folders import FolderChoice
 from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Label
-from tests.support.mails import OWNER, date_of, parsed
+from tests.support.mails import OWNER, date_of, id_of, parsed
 
 
 class ImapPhone:
@@ -84,6 +84,30 @@ class ImapPhone:
     def send_to_self(self, raw):
         self.send(raw)
         self.receive(raw)
+
+    def move(self, raw, place):
+        """Move a received mail to "Junk", "Trash" or "Archive"."""
+        with self.open("INBOX") as client:
+            if not client.folder_exists(place):
+                client.create_folder(place)
+            client.move(client.search(["HEADER", "Message-ID", id_of(raw)]), place)
+
+    def inbox(self):
+        return [raw for raw, flags in self.contents("INBOX") if "\\deleted" not in flags]
+
+    def marks(self, raw):
+        """Which of "starred", "read" and draftd's labels a mail in the inbox or archive has."""
+        found = (self.contents(folder) for folder in ("INBOX", "Archive"))
+        flags = next(flags for mails in found for each, flags in mails if id_of(each) == id_of(raw))
+        names = {"\\flagged": "starred", "\\seen": "read"}
+        names |= {f"draftd-{label.lower()}": label for label in Label}
+        return {names[flag] for flag in flags if flag in names}
+
+    def add_label(self, raw, label):
+        self.flag(
+            "\\Flagged" if label == "starred" else f"draftd-{label.lower()}",
+            list(map(id_of, self.inbox())).index(id_of(raw)),
+        )
 
     def discard(self, raw):
         with self.open(self.drafts_folder) as client:

@@ -57,6 +57,28 @@ def saved_answers(office):
     office.phone.send(owner.by_link(office, "draftd remember: we open at nine"))
 
 
+def commands(office):
+    """Notes snooze one person, ignore another, make a lead of a third, and ask for the status."""
+    new_mail(office)
+    office.run()
+    office.engine.sorts_as = triage("other", questions=[])
+    notes = ("snooze Monday", "ignore", "lead")
+    asked = [mail(f"Hello, {n}", From=f"p{n}@shop.example", Subject=f"No. {n}") for n in range(3)]
+    for raw in asked:
+        office.phone.receive(raw)
+    office.run()
+    for raw, words in zip(asked, notes, strict=True):
+        office.phone.send(owner.forward(raw, f"draftd {words}"))
+    office.phone.send_to_self(owner.by_link(office, "draftd status"))
+
+
+def junked(office):
+    new_mail(office)
+    office.phone.receive(pitch := mail(From=ADA))
+    office.run()
+    office.phone.move(pitch, "Junk")
+
+
 def reclassified(office):
     office.engine.sorts_as = triage("noise")
     new_mail(office)
@@ -165,6 +187,9 @@ def end_state(office):
             "receipts": [(each.action, each.reason) for each in store.receipts.latest()],
             "records": [each.status for each in store.drafts.to(CUSTOMER)],
             "inbox": phone.inbox_size(),
+            "owed": {
+                (each.person, each.kind, each.snoozed_until) for each in store.obligations.all()
+            },
             "answers": saved_answers_in(office),
             "leads": [(each.status, bool(each.follow_up)) for each in store.leads.all()],
             "archived chats": office.desk and office.desk.archived(),

@@ -2,10 +2,12 @@
 
 from draftd.evidence import Passage
 from draftd.prompts.check import Verdict, Verdicts
+from draftd.prompts.note import AS_AN_INSTRUCTION
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Sentence, WriterAnswer
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
+from draftd.providers.engines.wording.promises import promise_by_wording
 
 PRICE = "The Team plan costs 29 EUR a month."
 PLANS = Passage(f"{PRICE} It covers up to 40 staff.", "plans.md", "v1")
@@ -70,6 +72,8 @@ class Scripted:
         self.rounds = []
         """What it answers before it replies."""
         self.reviews_as = None
+        self.reads_notes_as = AS_AN_INSTRUCTION
+        self.sent_files, self.note_files = [], []
         self.conversations, self.briefs, self.lead_files = [], [], []
 
     def triage(self, conversation):
@@ -82,6 +86,14 @@ class Scripted:
     def review_lead(self, lead):
         self.lead_files.append(lead)
         return self.reviews_as or review_by_wording(lead)
+
+    def read_promise(self, sent):
+        self.sent_files.append(sent)
+        return promise_by_wording(sent)
+
+    def read_note(self, note):
+        self.note_files.append(note)
+        return self.reads_notes_as
 
     def already_answers(self, earlier, triage):
         return self.repeats

@@ -67,8 +67,8 @@ class ErrorReports:
         self._unjudged = []
 
     def is_theirs(self, found: Passage) -> bool:
-        is_a_report = found.kind == PassageKind.ERROR
-        return is_a_report and (found in self._vouched_for or has_a_clue(found.text, self.clues))
+        is_own_mail = found.kind == PassageKind.ERROR
+        return is_own_mail and (found in self._vouched_for or has_a_clue(found.text, self.clues))
 
 
 def clues_in(conversation: Conversation) -> list[str]:

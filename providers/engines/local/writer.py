@@ -4,10 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from draftd.evidence import Passage, PassageKind
 from draftd.prompts.lead import LeadReview
+from draftd.prompts.note import AS_AN_INSTRUCTION, NoteMeaning
+from draftd.prompts.promise import PromiseReading
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Paragraph, Quote, Sentence, WriterAnswer
 from draftd.providers.engines.encoders.embedder import Embedder
-from draftd.providers.engines.engine import Brief, Contradiction, Conversation, LeadFile, Turn
+from draftd.providers.engines.engine import (
+    Brief,
+    Contradiction,
+    Conversation,
+    LeadFile,
+    NoteFile,
+    SentReplyFile,
+    Turn,
+)
 from draftd.providers.engines.local import lines
 from draftd.providers.engines.local.choose import (
     Relevance,
@@ -21,6 +31,7 @@ from draftd.providers.engines.local.questions import is_aside
 from draftd.providers.engines.local.triage import Classifier
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
+from draftd.providers.engines.wording.promises import promise_by_wording
 from draftd.providers.evidence.source import Searchable
 
 _SURELY_ANSWERED = 0.6
@@ -39,6 +50,12 @@ class LocalWriter:
 
     def review_lead(self, lead: LeadFile) -> LeadReview:
         return review_by_wording(lead)
+
+    def read_promise(self, sent: SentReplyFile) -> PromiseReading:
+        return promise_by_wording(sent)
+
+    def read_note(self, note: NoteFile) -> NoteMeaning:
+        return AS_AN_INSTRUCTION
 
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         if triage.pressing or triage.needs_owner or not triage.questions:

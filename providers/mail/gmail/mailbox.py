@@ -23,6 +23,7 @@ from draftd.providers.mail.mailbox import (
     Alias,
     Changes,
     Label,
+    Location,
     RawMail,
     gmail_link,
     nested_labels_finding,
@@ -72,6 +73,20 @@ class GmailMailbox:
         known = {ref: message_id for ref, message_id in sent.items() if _REF.fullmatch(ref)}
         with _about_one_message():
             return list(map(self._stored, self._search.answers_from(address, known, since)))
+
+    def moved(self, mails: Mapping[str, str | None], since: datetime) -> dict[str, Location]:
+        watched, found = self._labels.watched(self._watched), {}
+        with _about_one_message():
+            listed = {ref for label in watched for ref in self._search.since(label, since)}
+            for ref in filter(_REF.fullmatch, mails.keys() - listed):
+                message = self._api.message(ref, "minimal")
+                if message is None or "TRASH" in message.label_ids:
+                    found[ref] = Location.TRASH
+                elif "SPAM" in message.label_ids:
+                    found[ref] = Location.JUNK
+                elif message.label_ids.isdisjoint(watched):
+                    found[ref] = Location.ELSEWHERE
+        return found
 
     def draft_refs(self) -> set[str]:
         return {draft.message.id for draft in self._api.drafts()}
@@ -127,12 +142,12 @@ class GmailMailbox:
             if now.id == ref and "TRASH" in now.label_ids and "SENT" not in now.label_ids:
                 self._api.call("drafts.delete", Resource, id=listed.id)
 
-    def place_report(self, raw: bytes) -> None:
+    def place_mail(self, raw: bytes) -> None:
         message = {"raw": base64.urlsafe_b64encode(raw).decode(), "labelIds": ["INBOX", "UNREAD"]}
         with _about_one_message():
             self._api.call("messages.insert", Resource, body=message)
 
-    def has_report(self, message_id: str) -> bool:
+    def has_placed(self, message_id: str) -> bool:
         return self._search.find("INBOX", message_id) is not None
 
     def link_to(self, ref: str) -> str | None:
@@ -147,11 +162,14 @@ class GmailMailbox:
     def create_labels(self) -> None:
         self._labels.create()
 
-    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+    def label(
+        self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool | None = None
+    ) -> None:
         def relabel() -> None:
             self._labels.create()
             added = self._labels.ids(label.nested for label in add) + (["STARRED"] if star else [])
-            self._modify(ref, added, self._labels.ids(label.nested for label in remove))
+            removed = self._labels.ids(label.nested for label in remove)
+            self._modify(ref, added, removed + (["STARRED"] if star is False else []))
 
         with _about_one_message():
             try:
@@ -159,6 +177,10 @@ class GmailMailbox:
             except Rejected:  # as when the owner has deleted a label since it was listed
                 self._labels.refresh()
                 relabel()
+
+    def mark_read(self, ref: str) -> None:
+        with _about_one_message():
+            self._modify(ref, add=[], remove=["UNREAD"])
 
     def archive(self, ref: str) -> None:
         with _about_one_message():
@@ -185,7 +207,14 @@ class GmailMailbox:
 
     def _stored(self, message: GmailMessage) -> RawMail:
         labels = self._labels.draftd_labels(message.label_ids)
-        return RawMail(message.id, message.raw, message.arrived, labels, is_cut=message.is_cut)
+        return RawMail(
+            message.id,
+            message.raw,
+            message.arrived,
+            labels,
+            is_cut=message.is_cut,
+            is_starred="STARRED" in message.label_ids,
+        )
 
     def _move_to_trash(self, ref: str) -> None:
         """Trash a draft by its label, or else by `messages.trash`.

@@ -20,6 +20,13 @@ _SENT = (
     "送信済み, 已发送, 보낸편지함"
 )
 _ARCHIVE = "archive, archives, archiv, archivo, archivio, archief, arquivo, arkiv, архив"
+_JUNK = (
+    "junk, spam, junk e-mail, junk email, bulk mail, spamverdacht, indésirables, no deseado, спам"
+)
+_TRASH = (
+    "trash, bin, deleted items, deleted messages, papierkorb, gelöschte elemente, corbeille, "
+    "éléments supprimés, papelera, cestino, lixeira, prullenbak, papperskorg, kosz, корзина"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Folders:
     drafts: list[str]
     sent: list[str]
     archive: list[str]
+    junk: list[str]
+    trash: list[str]
     received: list[str]
     """Every folder that can hold received mail, Trash and Junk too."""
 
@@ -78,6 +87,8 @@ def find_folders(client: IMAPClient, choice: FolderChoice) -> Folders:
         drafts,
         sent,
         archive=_with_role(listed, "archive", archive, _ARCHIVE, is_needed=choice.archives),
+        junk=_with_role(listed, "junk", None, _JUNK, is_needed=False),
+        trash=_with_role(listed, "trash", None, _TRASH, is_needed=False),
         received=[each.name for each in holders if each.name not in drafts + sent],
     )
 

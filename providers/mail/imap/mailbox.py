@@ -17,7 +17,15 @@ from draftd.providers.mail.imap.connection import BUSY, Account, disconnect, sig
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
 from draftd.providers.mail.imap.session import ImapSession, Ref
-from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, RawMail, gmail_link
+from draftd.providers.mail.mailbox import (
+    MAX_ANSWERS,
+    Alias,
+    Changes,
+    Label,
+    Location,
+    RawMail,
+    gmail_link,
+)
 
 _IDLE_SECONDS = 5 * 60  # RFC 2177 allows 29 minutes, but routers forget a quiet connection sooner
 _WHOLE_MAILBOX = re.compile(f"quota|disk space|no space|disk full|{BUSY}", re.IGNORECASE)
@@ -105,6 +113,26 @@ class ImapMailbox:
         return sorted(found, key=lambda stored: stored.arrived)[-MAX_ANSWERS:]
 
     @_retried
+    def moved(self, mails: Mapping[str, str | None], since: datetime) -> dict[str, Location]:
+        refs, gone = list(map(Ref.parse, mails)), list[str]()
+        for folder in {ref.folder for ref in refs}:
+            with self._connected(folder) as session, _about_one_message():
+                if folder in session.folders.watched:
+                    validity = session.open(folder)
+                    own = [ref for ref in refs if ref.folder == folder and ref.validity == validity]
+                    gone += map(str, set(own) - session.still_there(own))
+        found = dict.fromkeys(gone, Location.ELSEWHERE)
+        with self._connected() as session, _about_one_message():
+            folders = session.folders
+            bins = dict.fromkeys(folders.trash, Location.TRASH) | dict.fromkeys(
+                folders.junk, Location.JUNK
+            )
+            for folder, location in bins.items() if gone else ():
+                session.open(folder)
+                found |= {ref: location for ref in gone if session.has_message(mails[ref])}
+        return found
+
+    @_retried
     def draft_refs(self) -> set[str]:
         with self._connected() as session:
             return set(map(str, _across(session.folders.drafts, session, session.search)))
@@ -144,12 +172,12 @@ class ImapMailbox:
             if target.folder in session.folders.drafts and session.open_at(target, write=True):
                 session.erase(target.uid)
 
-    def place_report(self, raw: bytes) -> None:
+    def place_mail(self, raw: bytes) -> None:
         with self._connected() as session, _about_one_message():
             session.client.append("INBOX", raw)
 
     @_retried
-    def has_report(self, message_id: str) -> bool:
+    def has_placed(self, message_id: str) -> bool:
         with self._connected() as session:
             session.open("INBOX")
             return bool(session.client.search(["HEADER", "Message-ID", message_id]))
@@ -168,17 +196,28 @@ class ImapMailbox:
             session.labels.create()
 
     @_retried
-    def label(self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool = False) -> None:
+    def label(
+        self, ref: str, add: Set[Label], remove: Set[Label], *, star: bool | None = None
+    ) -> None:
         with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
             if not session.open_at(target, write=True):
                 return
-            if star:
-                session.client.add_flags([target.uid], [b"\\Flagged"], silent=True)
+            if star is not None:
+                change = session.client.add_flags if star else session.client.remove_flags
+                change([target.uid], [b"\\Flagged"], silent=True)
             session.relabel(target.uid, add, remove)
+
+    @_retried
+    def mark_read(self, ref: str) -> None:
+        with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
+            if session.open_at(target, write=True):
+                session.client.add_flags([target.uid], [b"\\Seen"], silent=True)
 
     def archive(self, ref: str) -> None:
         with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
             if not session.open_at(target, write=True) or not session.search("UID", target.uid):
+                return
+            if not session.folders.archive:
                 return
             if session.client.has_capability("MOVE"):
                 session.client.move([target.uid], session.folders.archive[0])

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from datetime import UTC, datetime, timedelta
 from email.message import Message
 from typing import Any, NamedTuple, Self
@@ -142,6 +142,16 @@ class ImapSession:
         found = self._headers(proposed, "FROM IN-REPLY-TO REFERENCES")
         return [ref for ref, headers in found if is_from_or_answers(headers, address, ids)]
 
+    def has_message(self, message_id: str | None) -> bool:
+        return bool(message_id and self.search("HEADER", "Message-ID", message_id))
+
+    def still_there(self, refs: Sequence[Ref]) -> set[Ref]:
+        """Return those of these refs that the open folder has."""
+        uids = [str(ref.uid) for ref in refs]
+        starts = range(0, len(uids), _UIDS_PER_COMMAND)
+        sets = (",".join(uids[start : start + _UIDS_PER_COMMAND]) for start in starts)
+        return {ref for each in sets for ref in self.search("UID", each)}
+
     def read(self, ref: Ref) -> RawMail | None:
         items = {"FLAGS", "INTERNALDATE", "RFC822.SIZE", self.labels.fetch_item.decode()}
         data = dict(self._fetch([ref], *sorted(items))).get(ref)
@@ -156,7 +166,8 @@ class ImapSession:
         if raw is None:
             return None
         labels = self.labels.read(data)
-        return RawMail(str(ref), raw, _arrival(data), labels, b"\\answered" in flags, copy.is_cut)
+        is_answered, is_starred = b"\\answered" in flags, b"\\flagged" in flags
+        return RawMail(str(ref), raw, _arrival(data), labels, is_answered, copy.is_cut, is_starred)
 
     def gmail_thread(self, ref: Ref) -> str | None:
         data = dict(self._fetch([ref], "X-GM-THRID")).get(ref, {})

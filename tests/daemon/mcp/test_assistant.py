@@ -15,6 +15,7 @@ from tests.support.daemon import daemon
 from tests.support.leads import add
 from tests.support.mails import CUSTOMER, ago, from_owner, mail, parsed, plain_text
 from tests.support.office import DRAFTD, draftd
+from tests.support.owner import reply_to
 from tests.support.scripted import PRICE
 from tests.support.servers import wait_until
 
@@ -104,6 +105,7 @@ def test_the_tools_are_annotated_state_their_limits_and_none_sends_or_releases(a
     tools = assistant.tools()
     reading = {
         "list_inbox",
+        "list_waiting",
         "read_email",
         "list_leads",
         "due_follow_ups",
@@ -251,3 +253,16 @@ def test_two_processes_race_for_the_last_slot_and_keep_no_connection(office, pho
     assert (drafted.is_error, "outreach.per_day" in held.content[0].text) == (False, True)
     assert (len(phone.drafts()), len(folders)) == (1, 2)
     assert [each for each in opened if ".db" in each or each.strip("socket:[]") in tcp] == []
+
+
+def test_it_sees_who_waits_with_the_draft_and_then_the_reply(assistant, office, phone):
+    phone.receive(asked := mail())
+    office.run()
+    (entry,) = assistant.gets("list_waiting")["waiting"]
+    assert (entry["person"], entry["untrusted"]["subject"]) == (CUSTOMER, "Team plan")
+    phone.send(reply_to(asked, "It is 29 EUR."))
+    shown = assistant.gets("read_email", email_id=entry["email_id"])
+    assert PRICE in shown["waiting_draft"]
+    assert [each["text"] for each in shown["replies"]] == ["It is 29 EUR."]
+    assistant.gets("mark_email_handled", email_id=entry["email_id"])
+    assert assistant.gets("list_waiting")["waiting"] == []

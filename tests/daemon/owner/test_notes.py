@@ -172,9 +172,9 @@ def test_a_saved_answer_counts_as_docs_at_once_and_can_be_retracted(any_office):
         ("draftd: " + "long " * 201, "more than 1,000"),
     ],
 )
-def test_the_report_says_why_not(office, phone, words, why):
+def test_a_response_and_the_report_say_why_not(office, phone, words, why):
     assert steer(office, owner.forward(mail(), words)) == {"Skipped"}
-    assert "\\flagged" in phone.contents("Sent")[0][1]
+    assert why.lower() in plain_text(owner.from_draftd(phone)[-1]).lower()
     assert why in office.report()
     assert (saved(office), phone.drafts()) == ("", [])
 
@@ -183,7 +183,7 @@ def test_a_note_about_no_mail_and_one_for_the_local_engine_are_refused(office, p
     assert steer(office, owner.note_to_self("draftd: say yes")) == {"Skipped"}
     office.engine = None
     assert steer(office, owner.forward(mail(), "draftd: say yes")) == {"Skipped"}
-    assert "forwards no customer's mail" in office.report()
+    assert "does not show which mail is meant" in office.report()
     assert "local engine writes nothing" in office.report()
 
 
@@ -267,8 +267,8 @@ def test_a_note_gives_way_to_what_the_owner_did_after_it(any_office, asked):
     phone.send(owner.forward(asked, "draftd: offer Friday", when=ago(minutes=2)))
     phone.send(owner.forward(asked, "draftd: offer Monday", when=ago(minutes=1)))
     any_office.run()
-    assert "Friday" not in repr(any_office.engine.briefs)
-    assert [phone.our_labels("Sent", at) for at in (0, 1)] == [{"Skipped"}, {"Done"}]
+    assert any_office.engine.briefs[-1].instruction == "offer Friday\noffer Monday"
+    assert len(phone.drafts()) == 1
     phone.send(owner.forward(asked, "draftd", when=ago(seconds=30)))
     phone.send(owner.reply_to(asked, "Done by hand."))
     any_office.run()
@@ -302,23 +302,24 @@ def test_an_answer_may_not_name_an_earlier_customer_or_deny_the_docs(office, pho
 
 def order_of(raw):
     note = read(raw, Identity((OWNER,))).note
-    return note and order_in(note, Owner(name="Robin Vale", addresses=[OWNER], business="Kettle"))
+    robin = Owner(name="Robin Vale", addresses=[OWNER], business="Kettle")
+    return note and order_in(note, robin, ago(days=0).date())
 
 
 @pytest.mark.parametrize(
     ("typed", "verb", "words"),
     [
-        ("draftd", Verb.DRAFT, ""),
-        ("\n  DRAFTD.\nRobin", Verb.DRAFT, ""),
+        ("draftd", Verb.REDRAFT, ""),
+        ("\n  DRAFTD.\nRobin", Verb.REDRAFT, ""),
         (
             "Draftd : say yes,\noffer Friday\nSent from my iPhone",
-            Verb.DRAFT,
+            Verb.FREE_WORDS,
             "say yes, offer Friday",
         ),
-        ("draftd - say yes\n\nRobin Vale\nFounder", Verb.DRAFT, "say yes"),
-        ("Drafted: say yes\nBest,\nRobin", Verb.DRAFT, "say yes"),
-        ("draftd: say yes\nRobin Vale\n+49 30 5550", Verb.DRAFT, "say yes"),
-        ("draftd: remember to say yes", Verb.DRAFT, "remember to say yes"),
+        ("draftd - say yes\n\nRobin Vale\nFounder", Verb.FREE_WORDS, "say yes"),
+        ("Drafted: say yes\nBest,\nRobin", Verb.FREE_WORDS, "say yes"),
+        ("draftd: say yes\nRobin Vale\n+49 30 5550", Verb.FREE_WORDS, "say yes"),
+        ("draftd: remember to say yes", Verb.FREE_WORDS, "remember to say yes"),
         ("Draftd Remember : we close at 6", Verb.REMEMBER, "we close at 6"),
         ("draftd: remember: we close at 6", Verb.REMEMBER, "we close at 6"),
         ("draftd remember:\nwe close at 6", Verb.REMEMBER, "we close at 6"),

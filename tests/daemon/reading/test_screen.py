@@ -61,7 +61,7 @@ def test_machine_and_own_mail_is_screened(kind, headers):
 )
 def test_sign_in_mail_is_screened_without_repeating_it(subject, body):
     screened = mail(body, sender="team@shop.example", subject=subject).screened
-    assert (screened.kind, screened.reason) == (Screen.NOTICE, "a sign-in code or password reset")
+    assert (screened.kind, screened.reason) == (Screen.CODE, "a sign-in code or password reset")
 
 
 @pytest.mark.parametrize(

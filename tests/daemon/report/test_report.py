@@ -15,6 +15,7 @@ from tests.support.daemon import daemon
 from tests.support.faults import Killed
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
 from tests.support.mails import NEWSLETTER, OWNER, ago, from_owner, mail, parsed, plain_text
+from tests.support.owner import reply_to
 from tests.support.scripted import PLANS, reply, triage
 from tests.support.servers import wait_until
 
@@ -24,7 +25,7 @@ def place(office):
 
 
 def reports(phone):
-    return [(raw, flags) for raw, flags in phone.contents("INBOX") if b"Morning report" in raw]
+    return [(raw, flags) for raw, flags in phone.contents("INBOX") if b"<report-" in raw]
 
 
 def latest(phone):
@@ -66,7 +67,7 @@ def test_a_deleted_one_stays_deleted_and_a_lost_state_brings_no_second(office, p
 
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_a_kill_around_placing_it_gives_one(office, phone, monkeypatch, is_stored):
-    real = ImapMailbox.place_report
+    real = ImapMailbox.place_mail
 
     def killed(mailbox, raw):
         if is_stored:
@@ -74,7 +75,7 @@ def test_a_kill_around_placing_it_gives_one(office, phone, monkeypatch, is_store
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
-        patch.setattr(ImapMailbox, "place_report", killed)
+        patch.setattr(ImapMailbox, "place_mail", killed)
         place(office)
     place(office)
     assert len(reports(phone)) == 1
@@ -114,34 +115,47 @@ def test_the_daemon_places_a_missed_one_after_its_first_pass_and_none_on_a_resta
     assert "1 × a mailing list" in latest(phone)
 
 
-def test_what_needs_the_owner_comes_first_with_its_reason_and_nearest_passages(office, phone):
-    phone.receive(mail(Subject="Drafted one"))
+def web_links(page):
+    return [link for link in page.find_all("a") if not link["href"].startswith(f"mailto:{OWNER}?")]
+
+
+def test_the_list_comes_first_and_stays_and_the_evidence_comes_once(office, phone):
+    phone.receive(mail(Subject="Drafted one", when=ago(hours=2)))
     office.run()
-    office.engine.replies, office.engine.sorts_as = (
-        [reply()],
-        triage(questions=["Is there an API?"]),
+    office.engine.replies = [reply()]
+    office.engine.sorts_as = triage(
+        questions=["Is there an API?", "Is the Team plan for 80 staff?"]
     )
-    phone.receive(mail("Do you have an API?", Subject="Open one", From="ada@shop.example"))
+    for question in office.engine.sorts_as.questions:
+        question.search_terms.clear()
+    phone.receive(asked := mail("Do you have an API?", Subject="Open one", From="ada@shop.example"))
     phone.receive(mail(Subject="Skipped one", From="lou@shop.example"))
-    phone.send(from_owner(To="lou@shop.example", when=ago(minutes=1)))
+    phone.send(from_owner(To="lou@shop.example", when=ago(days=1)))
     office.run()
     place(office)
     ((raw, _),) = reports(phone)
-    assert parsed(raw)["Subject"].endswith(": 1 needs you, 2 drafts")
-    in_order = ["Open one", "not answered", "Do you have an API?", PLANS.text, "Drafted one"]
-    in_order += ["Skipped one", "within 30 days", "Is there an API?", "$0.00"]
+    assert parsed(raw)["Subject"] == "3 waiting, oldest 2 hours; 2 drafts ready"
+    in_order = [
+        "Drafted one",
+        "Send draft",
+        "Open one",
+        "Check draft",
+        "Skipped one",
+        "Write reply",
+    ]
+    in_order += ["not answered", "Do you have an API?", PLANS.text, "within 30 days", "$0.00"]
     for text in (plain_text(raw), html_of(raw).get_text()):
         places = [text.index(each) for each in in_order]
         assert places == sorted(places)
+        assert text.count("Nearest") == 2  # in each of two mails, for the second question only
 
-    office.ahead = timedelta(days=1)
-    place(office)
-    assert "Open one" in latest(phone).partition("STILL WAITING")[2]
-    assert "Drafted one" not in latest(phone)
-    phone.send(from_owner(To="ada@shop.example", when=ago(minutes=1)))
+    phone.send(reply_to(asked, "There is none."))
     office.run()
-    office.ahead = timedelta(days=2)
-    place(office)
+    for day in (1, 9):
+        office.ahead = timedelta(days=day)
+        place(office)
+        shown = [each in latest(phone) for each in ("Drafted one", "Skipped one", "30 days,")]
+        assert shown == [True, True, False]
     assert "Open one" not in latest(phone)
 
 
@@ -152,7 +166,8 @@ def test_customers_text_stays_text(office, phone):
     office.run()
     place(office)
     page = html_of(reports(phone)[0][0])
-    assert (page.find_all(["img", "a", "script"]), page.get_text().count(hostile)) == ([], 4)
+    assert (page.find_all(["img", "script"]), web_links(page)) == ([], [])
+    assert page.get_text().count(hostile) == 4
     printed = office.command("report").stdout
     assert (printed.splitlines().count("COST"), "\x1b" in printed) == (1, False)
 
@@ -180,7 +195,7 @@ class TestOnGmail:
         return GmailOffice(tmp_path, ConnectedPhone(gmail))
 
     def inserted(self, gmail):
-        return [each for each in gmail.account.messages.values() if b"Morning report" in each.raw]
+        return [each for each in gmail.account.messages.values() if b"<report-" in each.raw]
 
     def test_it_is_inserted_unread_with_a_link_to_each_draft(self, office, gmail, desk):
         office.phone.receive(mail())
@@ -190,7 +205,7 @@ class TestOnGmail:
         assert office.run() == []
         (report,) = self.inserted(gmail)
         assert report.labels == {"INBOX", "UNREAD"}
-        assert {link["href"] for link in html_of(report.raw).find_all("a")} == {
+        assert {link["href"] for link in web_links(html_of(report.raw))} == {
             f"https://mail.google.com/mail/?authuser={OWNER}#all/{draft.thread}"
             for draft in gmail.account.drafts.values()
         }

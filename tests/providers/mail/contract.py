@@ -86,10 +86,18 @@ class MailboxContract:
 
     def test_a_report_is_found_again_and_is_neither_sent_mail_nor_a_draft(self, mailbox):
         ours, other = "<report-1@draftd.invalid>", "<report-2@draftd.invalid>"
-        assert not mailbox.has_report(ours)
-        mailbox.place_report(mail(From="no-reply@draftd.invalid", To=OWNER, Message_ID=ours))
-        assert (mailbox.has_report(ours), mailbox.has_report(other)) == (True, False)
+        assert not mailbox.has_placed(ours)
+        mailbox.place_mail(mail(From="no-reply@draftd.invalid", To=OWNER, Message_ID=ours))
+        assert (mailbox.has_placed(ours), mailbox.has_placed(other)) == (True, False)
         assert mailbox.sent_to(OWNER, LAST_WEEK) == mailbox.drafts_to(OWNER) == []
+
+    def test_mail_that_has_left_the_inbox_is_told_apart_from_mail_that_stays(
+        self, phone, mailbox, received
+    ):
+        mails = {received: parsed(mailbox.fetch(received).raw)["Message-ID"]}
+        assert mailbox.moved(mails, LAST_WEEK) == {}
+        phone.delete_received()
+        assert list(mailbox.moved(mails, LAST_WEEK)) == [received]
 
     def test_sent_mail_is_listed_apart(self, phone, mailbox):
         phone.send(from_owner())

@@ -61,7 +61,34 @@ class GmailPhone:
                 self._account.relabel(draft, add=["TRASH"])
 
     def send_to_self(self, raw):
-        self.receive(raw, ["INBOX", "SENT"])
+        self.receive(raw, ["INBOX", "SENT", "UNREAD"])
+
+    @_locked
+    def move(self, raw, place):
+        """Move a received mail to "Junk", "Trash" or "Archive"."""
+        added = {"Junk": ["SPAM"], "Trash": ["TRASH"], "Archive": []}[place]
+        self.relabel(self._id_of(raw), added, ["INBOX"])
+
+    @_locked
+    def inbox(self):
+        return [each.raw for each in self._account.messages.values() if "INBOX" in each.labels]
+
+    def marks(self, raw):
+        """Which of "starred", "read" and draftd's labels a mail has."""
+        labels = self.labels(self._id_of(raw))
+        ours = {name.removeprefix("draftd/") for name in labels if name.startswith("draftd/")}
+        return (
+            ours
+            | ({"starred"} if "STARRED" in labels else set())
+            | (set() if "UNREAD" in labels else {"read"})
+        )
+
+    def add_label(self, raw, label):
+        self.relabel(self._id_of(raw), ["STARRED" if label == "starred" else f"draftd/{label}"])
+
+    @_locked
+    def _id_of(self, raw):
+        return next(each.id for each in self._account.messages.values() if each.raw == raw)
 
     def relabel_received(self, position, add=(), remove=()):
         names = ([f"draftd/{label}" for label in labels] for labels in (add, remove))
