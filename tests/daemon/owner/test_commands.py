@@ -163,7 +163,8 @@ def test_an_ignored_sender_is_listed_by_status_and_one_tap_undoes_it(office, pho
     phone.receive(mail("And another thing?", Subject="More"))
     office.run()
     assert (office.waiting(), phone.drafts()) == ([], [])
-    assert f"IGNORED SENDERS\n\n{CUSTOMER}" in plain_text(listed := status(office))
+    listed = status(office)
+    assert f"IGNORED SENDERS\n\n{CUSTOMER}" in plain_text(listed)
     tap(office, listed, "Undo", -1)
     phone.receive(mail("And a third?", Subject="Third"))
     office.run()
@@ -172,7 +173,8 @@ def test_an_ignored_sender_is_listed_by_status_and_one_tap_undoes_it(office, pho
 
 def test_a_choice_of_init_is_undone_from_the_phone(office, phone):
     office.set("drafts", enabled=False)
-    assert "Drafts are off" in plain_text(listed := status(office))
+    listed = status(office)
+    assert "Drafts are off" in plain_text(listed)
     tap(office, listed, "Undo")
     phone.receive(mail())
     office.run()
