@@ -27,12 +27,21 @@ from draftd.daemon.leads.book import (
     resume_lead,
     update_lead,
 )
-from draftd.daemon.leads.tables import MAX_LEADS, Imported, as_csv, csv_rows, leads_in
+from draftd.daemon.leads.tables import (
+    MAX_LEADS,
+    WORKBOOK_MAGIC,
+    Imported,
+    as_csv,
+    csv_rows,
+    leads_in,
+    sheet_rows,
+)
 from draftd.daemon.leads.values import notes_as_text
 from draftd.daemon.service.installation import Installation
 from draftd.errors import DraftdError
 from draftd.printable import printable
 from draftd.providers.grammar.numbers import plain
+from draftd.providers.rows import Row
 from draftd.state.lead_import import MAGIC, leads_table
 from draftd.state.leads import Lead
 from draftd.state.receipts import Action
@@ -119,7 +128,7 @@ def due(cli: typer.Context, as_json: AsJson = False) -> None:
 def import_(
     cli: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="CSV, or SQLite. - is standard input.", readable=False)
+        Path, typer.Argument(help="CSV, .xlsx or SQLite. - is standard input.", readable=False)
     ],
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2027.")
@@ -128,13 +137,13 @@ def import_(
         list[str] | None,
         typer.Option("--open", metavar="STATUS", help="A status of yours that may be followed up."),
     ] = None,
+    sheet: Annotated[str | None, _field("Which sheet of a workbook holds the leads.")] = None,
 ) -> None:
     """Import leads. Those that are known are not added again."""
     installation = as_caller(cli)
     data = read_bytes(sys.stdin.buffer if str(file) == "-" else file)
     try:
-        is_a_tracker = data.startswith(MAGIC) and file.is_file()
-        rows = enumerate(leads_table(file, MAX_LEADS + 1)) if is_a_tracker else csv_rows(data)
+        rows = _rows(file, data, sheet)
         known = {" ".join(each.lower().split()) for each in open_statuses or ()}
         imported = leads_in(rows, day_first=day_first, open_statuses=known)
     except DraftdError as fault:
@@ -194,6 +203,17 @@ def draft(
         release = f"{installation.command} release ID"
         print(f"A held lead stays due. `{release}` saves its text all the same.")
     exit_unless(all(receipt.action is not Action.FAILED for _, receipt in summary.receipts))
+
+
+def _rows(file: Path, data: bytes, sheet: str | None) -> Iterable[Row]:
+    if data.startswith(MAGIC) and file.is_file():
+        return enumerate(leads_table(file, MAX_LEADS + 1))
+    if not data.startswith(WORKBOOK_MAGIC):
+        return csv_rows(data)
+    rows, other_sheets = sheet_rows(data, sheet)
+    if other_sheets:
+        print(printable(f"Sheets left out: {_some(other_sheets)}."), file=sys.stderr)
+    return rows
 
 
 def _tell_who_is_not_due(imported: Imported) -> None:

@@ -6,29 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 from draftd.daemon.leads.book import as_record
 from draftd.daemon.leads.columns import Field, field_of, status_in
 from draftd.daemon.leads.statuses import Standing, standing_of
 from draftd.daemon.leads.values import as_day, as_email, as_line, as_notes
 from draftd.errors import DraftdError
-from draftd.providers.decoding import decode
+from draftd.providers.rows import Row, header_and_body, separated_rows
 from draftd.state.leads import Lead
 
 MAX_LEADS = 50_000
-_MAX_ROWS = 1_100_000  # a spreadsheet can save all of its 1,048,576, however empty
-_MAX_LINE_CHARACTERS = 100_000
-_TITLE_ROWS = 30
-_SEPARATORS = ",;\t|"
-_LINE = re.compile(r"[^\r\n]++(?:\r\n|\r|\n)?|\r\n|\r|\n")
-_FILLED = re.compile(r"[^\W_]")
+WORKBOOK_MAGIC = b"PK\x03\x04"
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _BETWEEN_ADDRESSES = re.compile(r"(?<=[\w>])\s*(?::::|[,;|\n])\s*(?=[^@]*@)")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
+_NAMING = {Field.NAME, Field.FIRST_NAME, Field.EMAIL}
 _ONLY_ONCE = (Field.NAME, Field.FIRST_NAME, Field.LAST_NAME, Field.FOLLOW_UP)
-
-Row = tuple[int, Sequence[str]]
-"""A row's number as a spreadsheet shows it, and its cells."""
 
 
 @dataclass(frozen=True)
@@ -49,44 +43,44 @@ class Imported:
 
 
 def csv_rows(data: bytes) -> Iterator[Row]:
-    """Yield the rows, split by the separator that gives an early row the most known headings."""
-    text = decode(data)
-    if "\0" in text:
-        raise DraftdError("That is neither CSV nor SQLite", remedy="save it as CSV")
-    early = list(islice(_lines(text), _TITLE_ROWS))
-
-    def headings_by(separator: str) -> int:
-        return max((len(_fields_in(line.split(separator))) for line in early), default=0)
-
-    csv.field_size_limit(len(text) + 1)
-    # Without strict, a quote that is never closed would swallow the rows below it.
-    reader = csv.reader(
-        _lines(text),
-        delimiter=max(_SEPARATORS, key=headings_by),
-        skipinitialspace=True,
-        strict=True,
-    )
-    number = 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
-    except csv.Error:
+    if data.startswith(_OLD_OR_LOCKED_WORKBOOK):
         raise DraftdError(
-            f"Row {number + 1} has a quote mark that is not closed, or text after one",
-            remedy='correct it, and write a " inside a cell as ""',
-        ) from None
+            "That workbook has a password, or Excel's old format",
+            remedy="save it as .xlsx without a password, or as CSV",
+        )
+    return separated_rows(data, _headings_in)
+
+
+def sheet_rows(data: bytes, sheet: str | None) -> tuple[Iterator[Row], list[str]]:
+    """Return the rows of a workbook's sheet of leads, and the names of its other sheets."""
+    from draftd.providers.workbooks import Workbook
+
+    book = Workbook(data)
+    if sheet:
+        found = [each for each in book.sheets if each.casefold() == sheet.casefold()]
+    elif book.sheets[1:]:
+        headers = {each: header_and_body(book.rows(each), _headings_in)[0] for each in book.sheets}
+        found = [each for each, header in headers.items() if _NAMING & {*map(field_of, header)}]
+        found = found or book.sheets[:1]
+    else:
+        found = book.sheets
+    # A second sheet may list customers, or those who asked for no mail.
+    if len(found) != 1:
+        names = ", ".join(f'"{each}"' for each in found or book.sheets)
+        raise DraftdError(f"The leads may be on {names}", remedy="choose with --sheet NAME")
+    return book.rows(found[0]), [each for each in book.sheets if each not in found]
 
 
 def leads_in(
     rows: Iterable[Row], *, day_first: bool | None, open_statuses: Collection[str] = ()
 ) -> Imported:
     """Read the leads. `open_statuses` are the owner's own that may be followed up."""
-    top = list(islice(rest := iter(rows), _TITLE_ROWS))
-    at = max(range(len(top)), key=lambda n: len(_fields_in(top[n][1])), default=0)
-    header = top[at][1] if top else []
+    header, filled = header_and_body(rows, _headings_in)
     _check(list(map(field_of, header)))
+    if len(body := list(islice(filled, MAX_LEADS + 1))) > MAX_LEADS:
+        raise DraftdError(f"There are more than {MAX_LEADS:,} leads", remedy="split the file")
     leads, nameless = [], []
-    for number, cells in _filled_rows(chain(top[at + 1 :], rest), header):
+    for number, cells in body:
         try:
             if lead := _lead(cells, header, day_first, open_statuses):
                 leads.append(lead)
@@ -110,37 +104,14 @@ def as_csv(leads: Iterable[Lead]) -> str:
     return text.getvalue()
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Yield the lines lazily, so that a file past a limit is refused before it fills the memory."""
-    for number, line in enumerate(_LINE.finditer(text), 1):
-        if number > _MAX_ROWS:
-            raise DraftdError(f"There are more than {_MAX_ROWS:,} lines", remedy="split the file")
-        if line.end() - line.start() > _MAX_LINE_CHARACTERS:
-            raise DraftdError(
-                f"Line {number} has more than {_MAX_LINE_CHARACTERS:,} characters",
-                remedy="save the file as CSV, with one lead to a row",
-            )
-        yield line[0]
-
-
 def _check(fields: list[Field | None]) -> None:
-    if {Field.NAME, Field.FIRST_NAME, Field.EMAIL}.isdisjoint(fields):
+    if _NAMING.isdisjoint(fields):
         raise DraftdError(
             "No header row with a name or an email column was found",
             remedy="head the columns name, email, company, status, follow_up and notes",
         )
     if twice := next((field for field in _ONLY_ONCE if fields.count(field) > 1), None):
         raise DraftdError(f"Two columns are headed as {twice}", remedy="rename or remove one")
-
-
-def _filled_rows(rows: Iterable[Row], header: Sequence[str]) -> list[Row]:
-    """Leave out the empty rows, and the header where files were joined."""
-    heading = "".join(header).casefold()
-    texts = ((row, "".join(row[1])) for row in rows)
-    filled = (row for row, text in texts if _FILLED.search(text) and text.casefold() != heading)
-    if len(body := list(islice(filled, MAX_LEADS + 1))) > MAX_LEADS:
-        raise DraftdError(f"There are more than {MAX_LEADS:,} leads", remedy="split the file")
-    return body
 
 
 def _lead(
@@ -194,5 +165,5 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
-def _fields_in(cells: Sequence[str]) -> set[Field]:
-    return set(filter(None, map(field_of, set(cells))))
+def _headings_in(cells: Sequence[str]) -> int:
+    return len(set(filter(None, map(field_of, set(cells)))))
