@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -14,6 +14,8 @@ from draftd.providers.rows import Row
 _MAX_MEGABYTES = 100
 _MAX_CELLS = 5_000_000
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,10})["'][^<>]*+(?<!/)>""")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_SHARED_CELL = re.compile(rb"""\st=["']s["'][^<>]*+>\s*<(?:\w+:)?v>(\d{1,10})""")
 
 
 class Workbook:
@@ -24,6 +26,8 @@ class Workbook:
                 f"A sheet spans more than {_MAX_CELLS:,} cells",
                 remedy="delete what stands far below or beside the table",
             )
+        if _shared_bytes(parts) > _MAX_MEGABYTES * 10**6:
+            raise DraftdError(f"It holds more than {_MAX_MEGABYTES} MB of text", remedy="split it")
         try:
             self._book = CalamineWorkbook.from_filelike(pack(parts))
         except CalamineError:
@@ -51,6 +55,14 @@ def _cells_spanned(sheet: bytes) -> int:
         for column in columns
     )
     return height * max(widths, default=0)
+
+
+def _shared_bytes(parts: Mapping[str, bytes]) -> int:
+    """Return the size of the shared texts, which calamine copies into each cell that uses one."""
+    texts = b"".join(xml for name, xml in parts.items() if "sharedstrings" in name.lower())
+    sizes = dict(enumerate(map(len, _SHARED_TEXT.split(texts)[1:])))
+    cells = (cell for xml in parts.values() for cell in _SHARED_CELL.finditer(xml))
+    return sum(sizes.get(int(cell[1]), 0) for cell in cells)
 
 
 def _as_text(cell: object) -> str:

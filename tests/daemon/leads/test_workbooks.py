@@ -61,3 +61,11 @@ def test_what_would_fill_the_memory_is_refused():
         archive.writestr("xl/sharedStrings.xml", bytes(101 * 10**6))
     with pytest.raises(DraftdError, match="unpacks to more"):
         read(file.getvalue())
+
+
+def test_one_long_text_in_many_cells_is_refused():
+    with ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'a' * 30_000}</t></si></sst>")
+        archive.writestr("xl/worksheets/sheet1.xml", '<c t="s"><v>0</v></c>' * 4_000)
+    with pytest.raises(DraftdError, match="MB of text"):
+        read(file.getvalue())
