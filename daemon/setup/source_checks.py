@@ -15,7 +15,12 @@ from draftd.errors import DraftdError, SetupError
 from draftd.findings import Finding, Severity
 from draftd.printable import counted
 from draftd.providers.evidence.code import Checkout
-from draftd.providers.evidence.docs.files import UNKNOWN_FORMAT, DocsRoot
+from draftd.providers.evidence.docs.files import (
+    NOT_LISTED,
+    OLD_WORD_FORMAT,
+    UNKNOWN_FORMAT,
+    DocsRoot,
+)
 from draftd.providers.evidence.docs.published import LeftOut
 
 Check = tuple[str, Iterator[Finding]]
@@ -35,7 +40,8 @@ _SITE_FILES = {
 
 
 def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
-    yield from (("docs", _files(root)) for root in docs_roots(config))
+    roots = docs_roots(config)
+    yield from (("docs", _files(root, roots)) for root in roots)
     yield from (("docs", _site(each)) for each in docs_sites(config))
     yield from (("code", _code(checkout)) for checkout in checkouts(config))
     yield from (("mcp", _tracker(each, Servers(config, folder))) for each in config.knowledge.mcp)
@@ -44,9 +50,12 @@ def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
     yield "alerts", _alerts(config, folder)
 
 
-def _files(root: DocsRoot) -> Iterator[Finding]:
+def _files(root: DocsRoot, roots: Sequence[DocsRoot]) -> Iterator[Finding]:
     with unsaved_docs([root]) as docs:
         pages, left_out = docs.places(), docs.left_out()
+    inner = (each for each in roots if each != root and each.base.is_relative_to(root.base))
+    listed = {root.place_of(file.path) for each in inner for file in each.files()}
+    left_out = [each for each in left_out if each.place not in listed]
     if not pages:
         yield from _left_out_findings(left_out)
         raise SetupError(
@@ -145,7 +154,8 @@ def _left_out_findings(left_out: Sequence[LeftOut]) -> Iterator[Finding]:
         if each.reason == UNKNOWN_FORMAT and _holds_no_text(path):
             counted[path.suffix.lower() or path.name] += 1
         else:
-            severity = Severity.WARNING if each.reason == UNKNOWN_FORMAT else Severity.OK
+            is_unread = each.reason in (UNKNOWN_FORMAT, NOT_LISTED, OLD_WORD_FORMAT)
+            severity = Severity.WARNING if is_unread else Severity.OK
             yield Finding("left out", f"{each.place}: {each.reason}", severity)
     if counted:
         kinds = ", ".join(f"{count} {kind}" for kind, count in counted.most_common())

@@ -13,7 +13,11 @@ from urllib.parse import quote, unquote, urljoin
 
 from draftd.errors import SetupError
 from draftd.providers.evidence.docs import docusaurus
-from draftd.providers.evidence.docs.published import LeftOut, reason_to_skip_name
+from draftd.providers.evidence.docs.published import (
+    LeftOut,
+    reason_to_skip_copy,
+    reason_to_skip_name,
+)
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,20 @@ FORMATS = {
     ".html": "html",
     ".htm": "html",
     ".txt": "text",
+    ".rst": "rst",
 }
+# Contracts, invoices and customer lists come in these, so a folder's are not read unasked.
+_LISTED_FORMATS = {
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".csv": "questions",
+    ".tsv": "questions",
+    ".zip": "export",
+}
+_ALL_FORMATS = FORMATS | _LISTED_FORMATS
+NOT_LISTED = "it may be private; if it is for customers, list it in knowledge.docs by its name"
+OLD_WORD_FORMAT = "it is in Word's old format; save it as .docx, and list that in knowledge.docs"
+TOO_LARGE = f"it is larger than {MAX_PAGE_BYTES:,} bytes; split it, or save it without pictures"
 UNKNOWN_FORMAT = "draftd does not read this kind of file; save it as Markdown, HTML or text"
 # Site generators publish "a.md" as "a", and "a/index.md" as "a/".
 _SOURCE_ENDING = re.compile(r"(?:(?<=/)(?:_?index|readme))?\.(?:mdx?|markdown)(?=$|[#?])", re.I)
@@ -36,7 +53,7 @@ _SOURCE_ENDING = re.compile(r"(?:(?<=/)(?:_?index|readme))?\.(?:mdx?|markdown)(?
 @dataclass(frozen=True)
 class DocsRoot:
     path: Path
-    """A folder or a single file."""
+    """A folder, a single file, or a folder's files of one kind, such as "manuals/*.pdf"."""
     url: str | None = None
     """The address at which that folder or file is published."""
     private: Path | None = None
@@ -44,21 +61,27 @@ class DocsRoot:
     may_be_missing: bool = False
 
     @cached_property
+    def base(self) -> Path:
+        """The folder or the single file."""
+        return self.path.parent if self.path.stem == "*" else self.path
+
+    @cached_property
     def is_docusaurus(self) -> bool:
-        return self.path.is_dir() and docusaurus.is_site(self.path.absolute())
+        return self.base.is_dir() and docusaurus.is_site(self.base.absolute())
 
     def check(self) -> None:
         if self.may_be_missing:
             return
-        if not os.access(self.path, os.R_OK):
+        if not os.access(self.base, os.R_OK):
             raise SetupError(
-                f"The docs at {self.path} are missing or cannot be read",
+                f"The docs at {self.base} are missing or cannot be read",
                 remedy="correct the path in knowledge.docs, or its permissions",
             )
-        if not self.path.is_dir() and self.path.suffix.lower() not in FORMATS:
+        if not self.path.is_dir() and self.path.suffix.lower() not in _ALL_FORMATS:
             raise SetupError(
                 f"{self.path} is not a kind of file that draftd reads",
-                remedy=f"list folders in knowledge.docs, or files ending in {', '.join(FORMATS)}",
+                remedy="list folders in knowledge.docs, or save it as one of "
+                + ", ".join(_ALL_FORMATS),
             )
 
     def files(self) -> Iterator["DocsFile"]:
@@ -67,7 +90,7 @@ class DocsRoot:
         found = list(islice(pages, MAX_FILES + 1))
         if len(found) > MAX_FILES:
             raise SetupError(
-                f"{self.path} holds more than {MAX_FILES:,} docs files",
+                f"{self.base} holds more than {MAX_FILES:,} docs files",
                 remedy="in knowledge.docs, list only the folders that customers may read",
             )
         return iter(found)
@@ -77,12 +100,17 @@ class DocsRoot:
         return [each for each in self._walk() if isinstance(each, LeftOut)]
 
     def _walk(self) -> Iterator["DocsFile | LeftOut"]:
-        if not self.path.is_dir():
-            if self.path.exists():
-                yield DocsFile(self, self.path)
+        if not self.base.is_dir():
+            if self.base.exists():
+                yield DocsFile(self, self.base)
             return
-        inside, unreadable = self.path.resolve(), list[OSError]()
-        for folder, subfolders, names in os.walk(self.path, onerror=unreadable.append):
+        inside, unreadable = self.base.resolve(), list[OSError]()
+        for folder, subfolders, names in os.walk(self.base, onerror=unreadable.append):
+            if self.base != self.path:
+                subfolders.clear()
+                names[:] = [
+                    each for each in names if each.lower().endswith(self.path.suffix.lower())
+                ]
             reasons = {name: _reason_to_prune(Path(folder, name)) for name in sorted(subfolders)}
             subfolders[:] = [name for name, reason in reasons.items() if reason is None]
             for name, reason in reasons.items():
@@ -97,16 +125,20 @@ class DocsRoot:
 
     def place_of(self, path: Path) -> str:
         """Return the path from the root's own name on, such as "docs/pricing.md"."""
-        return path.relative_to(self.path.parent).as_posix()
+        return path.relative_to(self.base.parent).as_posix()
 
     def _reason_to_skip(self, path: Path, inside: Path) -> str | None:
-        if path.suffix.lower() not in FORMATS:
-            return UNKNOWN_FORMAT
+        if (suffix := path.suffix.lower()) not in _ALL_FORMATS:
+            return OLD_WORD_FORMAT if suffix == ".doc" else UNKNOWN_FORMAT
         if _links_outside_docs(path, inside):
             return "it is a link to a file that is not among the docs"
         if self._is_private(path):
             return "it holds your instructions"
-        return reason_to_skip_name(path.name, is_folder=False)
+        return (
+            reason_to_skip_name(path.name, is_folder=False)
+            or reason_to_skip_copy(path, Path.exists)
+            or (NOT_LISTED if suffix in _LISTED_FORMATS and self.base == self.path else None)
+        )
 
     def _is_private(self, path: Path) -> bool:
         if self.private is None or path.name != self.private.name:
@@ -122,7 +154,7 @@ class DocsFile:
 
     @property
     def format(self) -> str:
-        return FORMATS[self.path.suffix.lower()]
+        return _ALL_FORMATS[self.path.suffix.lower()]
 
     @property
     def place(self) -> str:
@@ -132,15 +164,17 @@ class DocsFile:
         if not self.path.is_file():
             raise ValueError("it is not an ordinary file")
         if self.path.stat().st_size > MAX_PAGE_BYTES:
-            raise ValueError(f"it is larger than {MAX_PAGE_BYTES:,} bytes")
+            raise ValueError(TOO_LARGE)
         return self.path.read_bytes()
 
     def url(self, front_matter: Mapping[str, Any]) -> str | None:
         """Return the page's address. A slug in its front matter overrides the file's name."""
-        if not self.root.url or self.path == self.root.path:
+        if not self.root.url or self.path == self.root.base:
             return self.root.url
         base, slug = self.root.url.rstrip("/"), str(front_matter.get("slug") or "")
-        source = PurePosixPath(self.path.relative_to(self.root.path))
+        source = PurePosixPath(self.path.relative_to(self.root.base))
+        if self.format == "rst":  # as Sphinx publishes it
+            return f"{base}/{quote(str(source.with_suffix('.html')))}"
         if self.root.is_docusaurus:
             return urljoin(f"{base}/", quote(docusaurus.published_path(source, front_matter)))
         if slug.startswith("/"):
@@ -156,7 +190,7 @@ class DocsFile:
 
     def _page_at(self, name: str) -> "DocsFile | None":
         """Return the Markdown file of the docs that a link names. With no name, it is this one."""
-        root = self.root.path
+        root = self.root.base
         if not name or not root.is_dir():
             return None if name else self
         folder = root if name.startswith("/") else self.path.parent
@@ -182,11 +216,11 @@ class DocsFile:
         base = self.root.url
         if not base:
             return None
-        if self.path != self.root.path:
+        if self.path != self.root.base:
             base = base.rstrip("/")
             if self._starts_at_root(link):
                 link = base + link
-            source = PurePosixPath(self.path.relative_to(self.root.path))
+            source = PurePosixPath(self.path.relative_to(self.root.base))
             own = docusaurus.published_path(source, {}) if self.root.is_docusaurus else str(source)
             base += "/" + quote(own)
         try:
@@ -198,7 +232,7 @@ class DocsFile:
         """Tell whether "/a" means the docs' own page "a", and not the host's."""
         page = re.match(r"/([\w-][\w./-]*?)/?(?=$|[#?])", link)
         return page is not None and any(
-            (self.root.path / f"{page[1]}{ending}").exists() for ending in ("", ".md", ".mdx")
+            (self.root.base / f"{page[1]}{ending}").exists() for ending in ("", ".md", ".mdx")
         )
 
 

@@ -110,10 +110,11 @@ class Docs:
 
     def _read(self, file: DocsFile, stamp: str) -> None:
         # The parsers take long to import, and on most passes no file has changed.
+        from draftd.providers.evidence.docs.export import split_export
         from draftd.providers.evidence.docs.split import Split, split
 
         try:
-            page = split(file)
+            page = split_export(file) if file.format == "export" else split(file)
         except (OSError, ValueError, RecursionError) as error:
             log.warning("Left %s out of the docs: %s", file.path, error)
             page = Split([], [LeftOut(file.place, str(error))])

@@ -25,7 +25,9 @@ class _Section:
 
 class Outline:
     def __init__(self, sections: Iterable[tuple[str, str, str, str | None]]) -> None:
-        by_page = groupby((_Section(*each) for each in sections), attrgetter("page"))
+        # The index holds all the pages of a zip file as one.
+        found = (_Section(*each) for each in sections)
+        by_page = groupby(found, lambda each: (each.page, each.place.partition("#")[0]))
         self._pages = [list(own) for _, own in by_page]
         self._names = [
             "\n".join(f"{s.title} {s.url}" for s in own).casefold() for own in self._pages

@@ -5,9 +5,12 @@ be features of a product. So a mark counts only where it stands alone or is set 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 # Site generators skip what begins with "_", but for Hugo's index and Jekyll's usual collections.
 _NOT_A_PAGE = re.compile(
@@ -16,7 +19,7 @@ _NOT_A_PAGE = re.compile(
     r"|(?-i:CLAUDE|AGENTS|GEMINI|TODO)\.md",
     re.I,
 )
-_NOTION_ID = re.compile(r" [\da-f]{32}$")
+_NOTION_ID = re.compile(r" [\da-f]{32}(?:_all)?$")
 
 _INTERNAL = r"(?:intern(?:al|e[nrs]?|[oa]s?)?|confiden(?:tial|cial|tiel)\w*|vertraulich\w*)"
 _FILLER = (
@@ -81,12 +84,23 @@ class LeftOut:
     reason: str
 
 
+def without_notion_id(name: str) -> str:
+    return _NOTION_ID.sub("", name)
+
+
+def reason_to_skip_copy(path: AnyPath, is_there: Callable[[AnyPath], bool]) -> str | None:
+    """Notion exports a database twice: as its view shows it, and with all rows."""
+    shown = path.name.removesuffix("_all.csv") + ".csv"
+    is_a_copy = path.name.endswith("_all.csv") and is_there(path.with_name(shown))
+    return f"it repeats {shown}" if is_a_copy else None
+
+
 def reason_to_skip_name(name: str, *, is_folder: bool) -> str | None:
     if not name.isprintable():  # it could be neither stored nor linked to
         return "its name is not valid text"
     if _NOT_A_PAGE.fullmatch(name):
         return "a site would not publish that name"
-    title = _NOTION_ID.sub("", name if is_folder else name.rpartition(".")[0] or name)
+    title = without_notion_id(name if is_folder else name.rpartition(".")[0] or name)
     words = _words(title)
     is_private = (
         is_marked_private(title)

@@ -9,10 +9,10 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from draftd.evidence import Passage, version_of
-from draftd.providers.decoding import decode
 from draftd.providers.evidence.docs.blocks import HtmlBlock, read_html
+from draftd.providers.evidence.docs.converted import PAGE_ANCHOR, Converted
+from draftd.providers.evidence.docs.formats import convert
 from draftd.providers.evidence.docs.limits import resource_limits
-from draftd.providers.evidence.docs.markdown import front_matter, markdown_to_html, text_to_html
 from draftd.providers.evidence.docs.published import (
     LeftOut,
     is_for_readers_comments,
@@ -20,8 +20,8 @@ from draftd.providers.evidence.docs.published import (
     is_private_notice,
     properties_in,
     reason_to_skip_settings,
+    without_notion_id,
 )
-from draftd.providers.evidence.docs.templates import without_templates
 from draftd.providers.text import encodable
 
 USUAL_PASSAGE_CHARACTERS = 1_300
@@ -60,11 +60,12 @@ class Split:
 @resource_limits()
 def split(file: SourcePage) -> Split:
     """Split a page into passages. Raise OSError or ValueError if it cannot be read."""
-    settings, html = _read(file)
+    page = convert(file.content(), file.format, file.charset, file.path)
+    settings = page.settings
     if reason := reason_to_skip_settings(settings):
         return Split([], [LeftOut(file.place, reason)])
-    html_title, blocks = read_html(html, file.resolve)
-    if reason := _reason_to_skip_text(blocks, str(settings.get("title") or "")):
+    html_title, blocks = read_html(page.html, file.resolve)
+    if reason := _reason_to_skip_text([each for each in blocks if not _starts_a_page(each)], page):
         return Split([], [LeftOut(file.place, reason)])
     page_url = file.url(settings)
     if not any(block.level == 1 and block.text for block in blocks):
@@ -75,20 +76,24 @@ def split(file: SourcePage) -> Split:
     for headings, body in _sections(blocks if file.format == "html" else _anchored(blocks)):
         anchor = next((f"#{h.anchor}" for h in reversed(headings) if h.anchor and h.level > 1), "")
         trail = " > ".join(heading.text for heading in headings if heading.text)
-        url = page_url and page_url + quote(anchor, safe="#")
+        url = page_url and page_url + quote(anchor, safe="#=")
         texts, where = list(_pack(body)), file.place + anchor
         for number, text in enumerate(texts, 1):
             part = f"{number} of {len(texts)}" if len(texts) > 1 else ""
             version = version_of(f"{trail}\n{text}")
             passages.append(Passage(text, where, version, title=trail, url=url, part=part))
-    if not passages:
-        return Split([], [LeftOut(file.place, "it has no text for customers")])
-    left_out = [LeftOut(file.place, f'only the part marked "{each[:60]}"') for each in marks]
-    return Split(passages, left_out)
+    parts = [*page.omissions, *(f'only the part marked "{each[:60]}"' for each in marks)]
+    reasons = parts if passages else ["it has no text for customers", *page.omissions]
+    return Split(passages, [LeftOut(file.place, each) for each in reasons])
 
 
-def _reason_to_skip_text(blocks: list[HtmlBlock], title: str) -> str | None:
+def _starts_a_page(block: HtmlBlock) -> bool:
+    return block.anchor.startswith(PAGE_ANCHOR) and not block.text
+
+
+def _reason_to_skip_text(blocks: list[HtmlBlock], page: Converted) -> str | None:
     """Return why a page is private: its title, its properties, or a notice at its head or foot."""
+    title = str(page.settings.get("title") or "")
     titles = [title, *(each.text for each in blocks[:1] if each.level == 1)]
     below = blocks[len(titles) - 1 :]
     opening = [each.text for each in takewhile(lambda each: each.kind != "heading", below)]
@@ -100,6 +105,7 @@ def _reason_to_skip_text(blocks: list[HtmlBlock], title: str) -> str | None:
         and ":" not in last.text
     ]
     marks = [*filter(is_marked_private, titles), *filter(is_private_notice, opening[:1] + foot)]
+    marks += filter(is_marked_private, page.margins)
     if marks:
         return f'it is marked "{marks[0][:60]}"'
     return reason_to_skip_settings(properties_in(opening))
@@ -110,7 +116,8 @@ def _without_private_parts(blocks: list[HtmlBlock]) -> tuple[list[HtmlBlock], li
     kept, marks = list[HtmlBlock](), []
     level, is_skipping = 0, False
     for before, block in pairwise([HtmlBlock("heading", ""), *blocks]):
-        if block.kind == "heading" and not (is_skipping and block.level > level):
+        is_a_heading = block.kind == "heading" and not _starts_a_page(block)
+        if is_a_heading and not (is_skipping and block.level > level):
             level, is_skipping = block.level, is_for_readers_comments(block.text)
         if is_skipping:
             continue
@@ -126,24 +133,10 @@ def _without_private_parts(blocks: list[HtmlBlock]) -> tuple[list[HtmlBlock], li
     return kept, marks
 
 
-def _read(file: SourcePage) -> tuple[dict[str, Any], str]:
-    text = decode(file.content(), file.charset, is_html=file.format == "html")
-    if "\0" in text:
-        raise ValueError("it is not text")
-    settings, source = front_matter("\n".join(encodable(text).splitlines()))
-    match file.format:
-        case "html":
-            return settings, without_templates(source)
-        case "text":
-            return settings, text_to_html(source)
-        case _:
-            return settings, markdown_to_html(source, mdx=file.format == "mdx")
-
-
 def _title_from_path(path: PurePath) -> str:
     """Make a title that a customer can read: "02-late-fees" is "Late fees"."""
     name = path.parent.name if path.stem.lower() in ("index", "_index", "readme") else path.stem
-    name = " ".join(re.sub(r"^\d+[-_]|[-_]", " ", name).split())
+    name = " ".join(re.sub(r"^\d+[-_]|[-_]", " ", without_notion_id(name)).split())
     return name[:1].upper() + name[1:]
 
 

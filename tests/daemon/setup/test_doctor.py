@@ -104,7 +104,7 @@ def test_the_public_pages_and_each_file_left_out_are_listed(office):
     said = examine(office)
     assert "ok public: docs/ faq.md" in said
     assert "ok left out: docs/Internal/: its name marks it as private" in said
-    assert "warning left out: docs/terms.pdf: draftd does not read" in said
+    assert "warning left out: docs/terms.pdf: it may be private" in said
     assert "2 .png" in said
 
 

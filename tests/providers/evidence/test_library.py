@@ -67,9 +67,9 @@ def test_a_bad_file_is_logged_and_costs_only_itself(shelf, caplog):
     assert [path for path in bad if str(path) not in caplog.text] == []
 
 
-@pytest.mark.parametrize("name", ["missing", "manual.pdf"])
+@pytest.mark.parametrize("name", ["missing", "manual.odt"])
 def test_a_wrong_root_says_what_to_do(shelf, name):
-    shelf.write("manual.pdf", "")
+    shelf.write("manual.odt", "")
     with pytest.raises(SetupError, match=rf"{name}.*knowledge\.docs"):
         shelf.open(DocsRoot(shelf.folder / name)).check()
 
