@@ -100,11 +100,15 @@ def _lines(page: PageObject, number: int) -> list[Line]:
             y -= 1.2 * size
 
     page.extract_text(visitor_text=add)
+    _attach_links(page, lines)
+    for line in lines:  # a table may be set with spaces
+        line.cells = [each for cell in line.cells for each in re.split(" {3,}", cell.strip())]
+    return [line for line in lines if line.text]
+
+
+def _attach_links(page: PageObject, lines: Sequence[Line]) -> None:
     for note in (each.get_object() for each in page.annotations or ()):
         if "/A" in note and "/URI" in note["/A"]:
             low, high = sorted(note["/Rect"][1::2])
             for line in [each for each in lines if low - 1 <= each.y <= high][:1]:
                 line.links.append(str(note["/A"]["/URI"]))
-    for line in lines:  # a table may be set with spaces
-        line.cells = [each for cell in line.cells for each in re.split(" {3,}", cell.strip())]
-    return [line for line in lines if line.text]
