@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import PlaceMail
+from draftd.daemon.reading.notes import safe_in_a_link
 from draftd.daemon.reading.own_mail import OWN_SENDER, answer_message_id
 from draftd.printable import one_line, shortened
 
@@ -19,9 +20,13 @@ _SUBJECT_CHARACTERS = 120
 _PAGE = (
     '<!doctype html><html lang="en"><head><meta charset="utf-8">'
     '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<meta name="color-scheme" content="light dark"></head><body>'
-    '<div style="font: 16px/1.4 sans-serif; max-width: 600px; overflow-wrap: anywhere">{}</div>'
-    "</body></html>"
+    '<meta name="color-scheme" content="light dark">'
+    "<style>.response a {{ display: inline-block; line-height: 32px; text-decoration: underline }}"
+    " .response h3 {{ font-size: 18px; font-weight: bold; margin: 20px 0 8px }}"
+    " .response p {{ margin: 12px 0 }}</style></head><body>"
+    '<div class="response" '
+    'style="font: 16px/1.4 sans-serif; max-width: 600px; overflow-wrap: anywhere">'
+    "{}</div></body></html>"
 )
 
 
@@ -90,7 +95,7 @@ def note_linker(context: Context) -> Callable[[str], str]:
     token = context.store.status.get().note_token
 
     def link(words: str) -> str:
-        body = quote(f"draftd {words}\r\n\r\n{token}", safe="")
+        body = quote(f"draftd {safe_in_a_link(words)}\r\n\r\n{token}", safe="")
         return f"mailto:{owner}?subject=draftd&body={body}"
 
     return link
