@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 RUN := $(UV) run --frozen
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 
-.PHONY: demo install test test-fast eval bench test-dovecot test-sentry test-installs test-unit-file test-server fuzz docs lint format
+.PHONY: demo install test test-fast eval bench test-dovecot test-client test-sentry test-installs test-unit-file test-server fuzz docs lint format
 
 demo: install
 	@.venv/bin/draftd demo
@@ -29,6 +29,9 @@ bench: $(UV)
 
 test-dovecot: $(UV)
 	$(RUN) pytest --numprocesses auto --dist worksteal -m dovecot
+
+test-client: $(UV)
+	$(RUN) pytest -m client tests/client
 
 test-sentry: $(UV)
 	npm install --silent --no-save --ignore-scripts --prefix .tools @sentry/mcp-server@0.36.0
