@@ -19,6 +19,16 @@ class Question(BaseModel):
     )
 
 
+class Wish(BaseModel):
+    start: str = Field(description="YYYY-MM-DDTHH:MM, on their own clock.")
+    end: str = Field(description="The same, for the end of a period. Empty for an exact time.")
+
+
+class Call(BaseModel):
+    wishes: list[Wish] = Field(description="When it suits them.", json_schema_extra={"maxItems": 6})
+    time_zone: str = Field(description='Such as "America/New_York", or empty if they give none.')
+
+
 class Triage(BaseModel):
     reason: str = Field(description="One short sentence for the owner: why this category.")
     category: Category
@@ -39,6 +49,7 @@ class Triage(BaseModel):
         description="The first words of each stretch of `text` that someone else added.",
         json_schema_extra={"maxItems": 12},
     )
+    call: Call | None = Field(default=None, description="Only if they want to arrange a call.")
 
     @property
     def language_code(self) -> str:

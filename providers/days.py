@@ -1,8 +1,9 @@
-"""Reads a day to come as people name it: "Monday", "tomorrow", "in 3 days", "15 Jan"."""
+"""Spans of time, and a day to come as people name it: "Monday", "in 3 days", "15 Jan"."""
 
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from dateutil import parser
 
@@ -11,6 +12,14 @@ _SPAN = re.compile(r"(?P<count>\d{1,3}|an?|one|two|next) ?(?P<unit>d|days?|w|wee
 _DAYS_IN = {"d": 1, "w": 7, "m": 30}
 _AMBIGUOUS = re.compile(r"\d{1,2}(?:[/-]\d{1,2}(?:[/-]\d+)?)?")
 _MAX_CHARACTERS = 40
+
+
+class Span(NamedTuple):
+    start: datetime
+    end: datetime
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 def day_meant(words: str, today: date) -> date | None:

@@ -1,7 +1,6 @@
-"""What draftd has learnt from the owner: corrected classes, their own answers, and rules."""
+"""What the owner has told draftd: corrected classes, and rules."""
 
 from dataclasses import astuple, dataclass
-from datetime import datetime
 from enum import StrEnum, auto
 
 from pydantic import TypeAdapter
@@ -21,16 +20,7 @@ class Correction:
     """A checksum of each of the mail's words, without their order, so it outlasts the text."""
 
 
-@dataclass(frozen=True)
-class OwnAnswer:
-    key: str
-    person: str
-    questions: tuple[str, ...]
-    text: str
-
-
 _CORRECTION = TypeAdapter(Correction)
-_ANSWER = TypeAdapter(OwnAnswer)
 
 
 class Corrections(Repository):
@@ -47,20 +37,6 @@ class Corrections(Repository):
         sql = "SELECT record FROM corrections ORDER BY rowid DESC LIMIT ?"
         rows = self._db.execute(sql, [_MAX_CORRECTIONS])
         return [_CORRECTION.validate_json(row["record"]) for row in rows]
-
-
-class OwnAnswers(Repository):
-    def add(self, it: OwnAnswer, seen_at: datetime) -> None:
-        row = [it.key, it.person, seen_at, _ANSWER.dump_json(it).decode()]
-        self._db.execute("INSERT OR IGNORE INTO own_answers VALUES (?, ?, ?, ?)", row)
-
-    def seen_since(self, moment: datetime) -> list[OwnAnswer]:
-        sql = "SELECT record FROM own_answers WHERE seen_at >= ? ORDER BY seen_at"
-        rows = self._db.execute(sql, [moment])
-        return [_ANSWER.validate_json(row["record"]) for row in rows]
-
-    def remove_before(self, moment: datetime) -> None:
-        self._db.execute("DELETE FROM own_answers WHERE seen_at < ?", [moment])
 
 
 class RuleKind(StrEnum):

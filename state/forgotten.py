@@ -15,7 +15,7 @@ _THEIRS = {
     "mail": "person = :address",
     "drafts": "person = :address",
     "corrections": "person = :address",
-    "own_answers": "person = :address",
+    "proposals": "person = :address",
     "journal": "json_extract(plan, '$.receipt.person') = :address",
     "leads": "email = :address",
     "obligations": "person = :address",
@@ -25,7 +25,7 @@ _THEIRS = {
 _MAY_MENTION = (
     *(
         (table, "record")
-        for table in ("receipts", "mail", "drafts", "own_answers", "leads", "obligations")
+        for table in ("receipts", "mail", "drafts", "proposals", "leads", "obligations")
     ),
     ("journal", "plan"),
     ("status", "fault"),

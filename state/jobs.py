@@ -24,9 +24,13 @@ class JobKind(StrEnum):
     NOTE = auto()
     """Carry out the owner's note with the target as its ref."""
     RECLASSIFIED = auto()
-    """Handle again the mail with the target as its key, which the owner gave another class."""
+    """Handle again the mail with the target as its key, since the owner has changed its class."""
     PROMISE = auto()
     """Read the sent reply with the target as its ref for a promise, made or kept."""
+    LEARN = auto()
+    """Propose as answers what the sent reply with the target as its ref says."""
+    VOICE = auto()
+    """Renew the guide to the owner's voice. It has no target."""
     RELEASE = auto()
     """Save the held text of the receipt with the target as its id."""
     REFRESH = auto()

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from draftd.errors import DraftdError
 from draftd.evidence import Passage, Strike
 from draftd.state.database import Repository
+from draftd.state.obligations import Obligation
 from draftd.usage import ModelCall, cost_of
 
 EXPIRED = "(expired)"
@@ -60,6 +61,7 @@ class Reason(StrEnum):
     CLOSED = auto()
     SNOOZED = auto()
     UNDONE = auto()
+    LEARNT = auto()
     LEAD_CHANGED = auto()
     PROMISE = auto()
     FORGOTTEN = auto()
@@ -118,6 +120,15 @@ class BotError:
     contradicted_by: Passage
 
 
+@dataclass(frozen=True)
+class Before:
+    """How things stood before a change by the owner, so that it can be undone."""
+
+    obligations: tuple[Obligation, ...] = ()
+    had_a_draft: bool = False
+    lead_status: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
     id: int | None = None
@@ -159,11 +170,14 @@ class Receipt:
     """The searches of the code and the error trackers."""
     searches: tuple[str, ...] = ()
     """What else the writer asked to have searched for or read in the docs."""
+    unread: tuple[str, ...] = ()
+    """The attachments that were not read, each with any cause."""
     not_consulted: tuple[str, ...] = ()
     """The sources that were down, each with the cause."""
     draft: str | None = None
     """The text that was saved or held, without the quote below it."""
     calls: tuple[ModelCall, ...] = ()
+    before: Before | None = None
 
     @property
     def earlier_with_ids(self) -> list[str]:
@@ -190,7 +204,7 @@ RECEIPT_JSON = TypeAdapter(Receipt)
 
 def as_record(receipt: Receipt) -> dict[str, Any]:
     """Return a receipt as `--json` and the MCP server show it."""
-    fields = RECEIPT_JSON.dump_python(receipt, mode="json")
+    fields = RECEIPT_JSON.dump_python(receipt, mode="json", exclude={"before"})
     renamed = {name.replace("category", "class"): value for name, value in fields.items()}
     return renamed | {"earlier": receipt.earlier_with_ids, "cost_usd": receipt.cost_usd}
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from draftd.errors import Outage
-from draftd.state.corrections import Corrections, OwnAnswers, OwnerRules
+from draftd.state.corrections import Corrections, OwnerRules
 from draftd.state.database import (
     blank_database,
     explaining_database_errors,
@@ -22,6 +22,7 @@ from draftd.state.handled import Handled
 from draftd.state.jobs import Queue
 from draftd.state.journal import IdempotencyKeys, Journal
 from draftd.state.leads import Leads
+from draftd.state.learnt import Proposals, VoiceRow
 from draftd.state.obligations import Obligations
 from draftd.state.outbox import Outbox
 from draftd.state.receipts import Receipts
@@ -50,7 +51,8 @@ class Store:
         self.leads = Leads(db)
         self.idempotency_keys = IdempotencyKeys(db)
         self.corrections = Corrections(db)
-        self.own_answers = OwnAnswers(db)
+        self.proposals = Proposals(db)
+        self.voice = VoiceRow(db)
         self.rules = OwnerRules(db)
         self.obligations = Obligations(db)
         self.forgotten = Forgotten(db)

@@ -62,8 +62,8 @@ class Outside:
             case ArchiveThread(thread):
                 assert self.desk
                 self.desk.archive(thread)
-            case SaveAnswer(text):
-                _write_answers(with_answer(saved_answers(self.config), text), self.config)
+            case SaveAnswer(text, question):
+                _write_answers(with_answer(saved_answers(self.config), text, question), self.config)
             case RemoveAnswers(sections):
                 remove_answers(sections, self.config)
             case _:

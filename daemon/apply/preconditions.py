@@ -9,7 +9,9 @@ from draftd.daemon.core.effects import (
     OutreachAllowed,
     Precondition,
     SaveDraft,
+    TimesUnoffered,
 )
+from draftd.daemon.core.meetings import clashes, offered_times
 from draftd.daemon.pipeline.outreach import outreach_limit_reached
 from draftd.providers.mail.mailbox import Label, MailboxReader, RawMail
 from draftd.state.receipts import Receipt
@@ -27,6 +29,9 @@ def holds(condition: Precondition, context: Context) -> bool:
             return not is_served and mail.answered == condition.is_answered
         case LeadUnchanged(lead):
             return leads.get(lead.id) == lead and not leads.stopped(lead.email)
+        case TimesUnoffered(times, besides):
+            taken = offered_times(context, besides=besides)
+            return not any(clashes(each, taken) for each in times)
         case OutreachAllowed():
             return not outreach_limit_reached(context)
 

@@ -16,12 +16,14 @@ from draftd.daemon.core.effects import (
     MarkRechecked,
     OptOut,
     PutObligations,
+    PutProposals,
     QueueJob,
     RemoveDrafts,
     RemoveLead,
     ReopenFollowUp,
     SaveCorrection,
     SaveDraft,
+    SaveVoice,
     SetLeadStatus,
     SetRule,
     StateEffect,
@@ -83,6 +85,13 @@ def _change(effect: StateEffect, receipt: Receipt, context: Context) -> None:  #
             _set_lead_status(message, status, context)
         case RemoveLead(address):
             store.leads.remove(address)
+        case PutProposals(proposals, withdrawn):
+            for proposal_id in withdrawn:
+                store.proposals.withdraw(proposal_id)
+            for proposal in proposals:
+                store.proposals.put(proposal)
+        case SaveVoice(voice):
+            store.voice.put(voice)
         case MarkRechecked(message_id):
             store.drafts.change(message_id, checked=receipt.id)
         case FinishJob(job):

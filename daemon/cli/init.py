@@ -56,6 +56,12 @@ def command(
     new_questions: Annotated[
         bool | None, flag("Draft for new questions of people written to within 30 days.", _REST)
     ] = None,
+    attachments: Annotated[bool | None, flag("Read screenshots, PDFs and logs.", _REST)] = None,
+    calendar_file: Annotated[
+        str | None, flag("A file that holds your calendar's address.", _REST, "FILE")
+    ] = None,
+    booking_url: Annotated[str | None, flag("Your booking link.", _REST, "URL")] = None,
+    learn: Annotated[bool | None, flag("Learn from your past replies.", _REST)] = None,
     local_drafts: Annotated[
         bool | None, flag("Save the local engine's drafts. Without this it only sorts.", _REST)
     ] = None,

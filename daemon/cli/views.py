@@ -78,6 +78,7 @@ def _sections(receipt: Receipt, zone: tzinfo) -> Iterator[RenderableType]:
             ),
             ("Earlier", "\n".join(receipt.earlier_with_ids)),
             ("Attached", ", ".join(receipt.attachments)),
+            ("Not read", "\n".join(receipt.unread)),
             ("Searched again", "\n".join(receipt.searches)),
             ("Not consulted", "\n".join(receipt.not_consulted)),
             ("Model", _calls(receipt.calls)),

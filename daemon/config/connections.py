@@ -7,9 +7,10 @@ from pathlib import Path
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import secret, with_secrets
 from draftd.daemon.config.servers import Connection
-from draftd.daemon.config.values import SECRET_REFERENCE, server_url
+from draftd.daemon.config.values import SECRET_REFERENCE, as_https, server_url
 from draftd.errors import SetupError
 from draftd.providers.alerts import Heartbeat, Webhook
+from draftd.providers.calendars import Calendars
 from draftd.providers.desk.mapping import Fields, Tools
 from draftd.providers.desk.over_mcp import McpDesk
 from draftd.providers.mcp.endpoints import Endpoint, Program, Web
@@ -78,6 +79,11 @@ def webhook_of(config: Config, folder: Path) -> Webhook | None:
 def heartbeat_of(config: Config, folder: Path) -> Heartbeat | None:
     url = config.alerts.heartbeat
     return Heartbeat(_address(url, folder)) if url else None
+
+
+def calendars_of(config: Config, folder: Path) -> Calendars | None:
+    filled = (as_https(with_secrets(each, folder)) for each in config.owner.calendar)
+    return Calendars(list(filled), config.owner.timezone) if config.owner.calendar else None
 
 
 def _address(written: str, folder: Path) -> str:

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from draftd.daemon.config.schema import Config, tables
 from draftd.errors import SetupError
 
-_MAX_BYTES = 256 * 1024
+MAX_CONFIG_BYTES = 256 * 1024
 _REMEDIES = {
     "zoneinfo_str": 'give a name such as "Europe/Berlin"',
     "tuple_type": 'give a list of one or more, such as ["a", "b"]',
@@ -47,8 +47,8 @@ def parse_config(text: str, path: Path) -> Config:
 def read_text(path: Path, *, remedy: str) -> str:
     """Read a small file that the owner wrote."""
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise SetupError(f"{path} is larger than {_MAX_BYTES // 1024} KiB", remedy=remedy)
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise SetupError(f"{path} is larger than {MAX_CONFIG_BYTES // 1024} KiB", remedy=remedy)
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise SetupError(f"{path} cannot be read ({error.strerror})", remedy=remedy) from None

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from draftd.daemon.config.servers import Connection, DeskSettings, EvidenceServers, Section
 from draftd.daemon.config.values import (
     Address,
+    CalendarPlace,
     ConfidentialUrl,
     FileOrUrl,
     Host,
@@ -29,6 +30,7 @@ from draftd.daemon.config.values import (
     TimeOfDay,
     WebAddress,
     YearFirst,
+    is_within,
     setting,
 )
 from draftd.daemon.reading.types import Identity
@@ -71,6 +73,14 @@ class Owner(Table):
     booking_url: WebAddress | None = setting(
         "A draft may offer it.", None, example="https://cal.example/robin"
     )
+    calendar: Annotated[tuple[CalendarPlace, ...], OneOrMore] = setting(
+        "iCalendar files or secret addresses. Someone who wants a call is offered free times. "
+        "`${NAME}` stands for a secret.",
+        (),
+        example=["${DRAFTD_CALENDAR}"],
+        max_length=10,
+    )
+    meeting_hours: Hours = setting("When a call may be, Monday to Friday.", "09:00-17:00")
     instructions: LocalPath | None = setting(
         "A file with your rules for sorting and tone. It is no evidence, and lifts no guard.",
         None,
@@ -217,6 +227,11 @@ class Model(Table):
         'sentences. "local" always uses it, and so does "openai" if its model fails the exam.',
         None,
         example="local",
+    )
+    attachments: bool = setting(
+        "Have the model read customers' screenshots, PDFs and text files. A picture cannot be "
+        "redacted, so all that it shows goes to the model.",
+        False,
     )
     daily_budget: float = setting(
         'With "claude": USD at list price, after which mail waits for the next day.', 5, ge=0
@@ -419,9 +434,7 @@ class Config(Table):
         return self.drafts.enabled and today >= (self.drafts.start or today)
 
     def is_within_outreach_hours(self, now: datetime) -> bool:
-        start, end = self.outreach.hours.split("-")
-        at = f"{now.astimezone(self.owner.timezone):%H:%M}"
-        return start <= at < end if start < end else not end <= at < start
+        return is_within(self.outreach.hours, now.astimezone(self.owner.timezone))
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.owner.timezone).date()

@@ -100,6 +100,21 @@ def _hours(value: object) -> object:
     return f"{start}-{end}"
 
 
+def is_within(hours: str, moment: datetime) -> bool:
+    """Tell whether a moment's time on the wall clock is within these `Hours`."""
+    (start, end), at = hours.split("-"), f"{moment:%H:%M}"
+    return start <= at < end if start < end else not end <= at < start
+
+
+def as_https(url: str) -> str:
+    """Return a calendar's address with the scheme by which it is fetched."""
+    return re.sub(r"(?i)^webcals?://", "https://", url)
+
+
+def _calendar_place(value: str, info: ValidationInfo) -> str:
+    return value if SECRET_REFERENCE.fullmatch(value) else _file_or_url(as_https(value), info)
+
+
 def _file_or_url(value: str, info: ValidationInfo) -> str:
     return server_url(value) if "://" in value else str(_beside_config(Path(value), info))
 
@@ -126,5 +141,6 @@ ConfidentialUrl = Annotated[str, AfterValidator(require_secure_url)]
 ServerUrl = Annotated[str, AfterValidator(server_url)]
 Hours = Annotated[str, BeforeValidator(_hours)]
 FileOrUrl = Annotated[str, Field(min_length=1), AfterValidator(_file_or_url)]
+CalendarPlace = Annotated[str, Field(min_length=1), AfterValidator(_calendar_place)]
 TimeOfDay = Annotated[time | None, BeforeValidator(_time_of_day)]
 Line = Annotated[str, Field(min_length=1), AfterValidator(lambda text: " ".join(text.split()))]

@@ -6,12 +6,11 @@ from datetime import date, datetime
 
 from draftd.daemon.config.schema import Config
 from draftd.errors import Outage
+from draftd.providers.engines.prices import estimated_usd
 from draftd.providers.engines.prompted import Answer, ChatModel, Task
 from draftd.state.status import Spending
 from draftd.usage import ModelCall
 
-# USD for a million tokens, in and out: above any listed price, so that no name escapes the budget.
-_UNKNOWN_PRICE = (5, 25)
 _LOW = 0.8
 
 
@@ -51,7 +50,7 @@ class Budget:
 
     def charge(self, usage: ModelCall) -> None:
         read = usage.input_tokens + usage.cache_write_tokens + usage.cache_read_tokens
-        guess = (read * _UNKNOWN_PRICE[0] + usage.output_tokens * _UNKNOWN_PRICE[1]) / 1e6
+        guess = estimated_usd(usage.model, read, usage.output_tokens)
         self.spending.add(self.today, guess if usage.cost_usd is None else usage.cost_usd)
 
 

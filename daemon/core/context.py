@@ -13,8 +13,10 @@ from draftd.daemon.core.budget import Budget
 from draftd.daemon.reading.types import Identity
 from draftd.daemon.verify.rulings import Verifier
 from draftd.providers.alerts import Heartbeat, Webhook
+from draftd.providers.calendars import Calendars
 from draftd.providers.desk.desk import DeskReader
-from draftd.providers.engines.engine import Checker, Grader, Writer
+from draftd.providers.engines.engine import Checker, FileReader, Grader, Writer
+from draftd.providers.engines.learner import Learner
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, MailboxReader
@@ -64,6 +66,8 @@ class Engine:
     docs: Library
     skill: Skill = Skill.CAPABLE
     grader: Grader | None = None
+    file_reader: FileReader | None = None
+    learner: Learner | None = None
 
     @property
     def breadth(self) -> int:
@@ -84,6 +88,7 @@ class Context:
     now: Callable[[], datetime] = utc_now
     checkouts: Sequence[Checkout] = ()
     trackers: Sequence[ToolServer] = ()
+    calendars: Calendars | None = None
     desk: DeskReader | None = None
     webhook: Webhook | None = None
     heartbeat: Heartbeat | None = None

@@ -17,6 +17,7 @@ from draftd.state.handled import Message
 from draftd.state.jobs import Job
 from draftd.state.journal import IdempotencyKey
 from draftd.state.leads import Lead
+from draftd.state.learnt import Proposal, Voice
 from draftd.state.obligations import Obligation
 
 
@@ -51,7 +52,18 @@ class OutreachAllowed:
     """The hour and the day's limit still allow outreach."""
 
 
-Precondition = CorrespondenceUnchanged | MailUnchanged | LeadUnchanged | OutreachAllowed
+@dataclass(frozen=True)
+class TimesUnoffered:
+    """No waiting draft offers one of these times for a call."""
+
+    times: frozenset[datetime]
+    besides: frozenset[str]
+    """The Message-IDs of the drafts that the plan replaces."""
+
+
+Precondition = (
+    TimesUnoffered | CorrespondenceUnchanged | MailUnchanged | LeadUnchanged | OutreachAllowed
+)
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,7 @@ class ArchiveThread:
 @dataclass(frozen=True)
 class SaveAnswer:
     text: str
+    question: str = ""
 
 
 @dataclass(frozen=True)
@@ -213,6 +226,19 @@ class SaveCorrection:
     correction: Correction
 
 
+@dataclass(frozen=True)
+class PutProposals:
+    """Add proposals, or change or withdraw those that the owner has not decided on."""
+
+    proposals: tuple[Proposal, ...]
+    withdrawn: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class SaveVoice:
+    voice: Voice
+
+
 ExternalEffect = (
     SaveDraft
     | RemoveDrafts
@@ -243,6 +269,8 @@ StateEffect = (
     | SetRule
     | SetLeadStatus
     | RemoveLead
+    | PutProposals
+    | SaveVoice
 )
 """A change to the database, which is made in one transaction with the plan's receipt."""
 

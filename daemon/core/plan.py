@@ -92,6 +92,11 @@ class Plan:
     def adding(self, *effects: Effect) -> Self:
         return replace(self, effects=(*self.effects, *effects))
 
+    def without(self, kind: type[Effect]) -> Self:
+        return replace(
+            self, effects=tuple(each for each in self.effects if not isinstance(each, kind))
+        )
+
     def with_receipt(self, **fields: Any) -> Self:
         return replace(self, receipt=replace(self.receipt, **fields))
 
@@ -107,9 +112,8 @@ class Plan:
         return replace(plan, effects=(new, *(each for each in self.effects if each != old)))
 
     def needing_owner(self, because: str, *labels: Label) -> Self:
-        kept = tuple(each for each in self.effects if not isinstance(each, ArchiveMail))
         plan = self.with_receipt(reason=f"{self.receipt.reason}; {because}", starred=True)
-        return replace(plan, effects=kept).relabelled({Label.NEEDS_YOU, *labels})
+        return plan.without(ArchiveMail).relabelled({Label.NEEDS_YOU, *labels})
 
 
 def side_plan(about: Message, key: str, outcome: Outcome, now: datetime) -> Plan:
@@ -117,6 +121,12 @@ def side_plan(about: Message, key: str, outcome: Outcome, now: datetime) -> Plan
     return Plan(
         replace(outcome.receipt_about(about, now), key=key, about=about.key, origin=Origin.OWNER)
     )
+
+
+def owners_plan(subject: str, outcome: Outcome, now: datetime, person: str | None = None) -> Plan:
+    """Return a plan with only a receipt, for something of the owner's that concerns no one mail."""
+    receipt = outcome.receipt(now, subject.lower(), person, subject)
+    return Plan(replace(receipt, origin=Origin.OWNER))
 
 
 def plan_for(

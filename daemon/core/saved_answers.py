@@ -3,14 +3,16 @@
 import re
 from pathlib import Path
 
-from draftd.daemon.config.load import read_text
+from draftd.daemon.config.load import MAX_CONFIG_BYTES, read_text
 from draftd.daemon.config.schema import Config
+from draftd.errors import DraftdError
 from draftd.printable import one_line
 
 MAX_NOTE_CHARS = 1_000
 """The length of a note to draftd, and so of an answer that one can save."""
-# The same for each. It may be shown to any customer, so it has no words of the one who asked.
-_HEADING = "# Good to know"
+# A heading may be shown to any customer, so it never has the words of the one who asked.
+_HEADING = "Good to know"
+_MARKUP_GROWTH = 1.2
 _MARKUP = re.compile(r"[\\`*_<>\[\]{}#|&~]|^[-+:!]|(?<=\d)[.)](?= )")
 
 
@@ -19,14 +21,24 @@ def answers_file(config: Config) -> Path:
     return config.state.dir / "answers.md"
 
 
-def with_answer(sections: list[str], words: str) -> list[str]:
+def with_answer(sections: list[str], words: str, question: str) -> list[str]:
     """Return the sections with one for these words, unless they have it already."""
     if _words_in(words) in map(_words_in, sections):
         return sections
     first, *_ = words.split()
     text = words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
     text += "" if text.endswith((".", "!", "?")) else "."
-    return [*sections, f"{_HEADING}\n\n" + _MARKUP.sub(r"\\\g<0>", text)]
+    heading, body = (_MARKUP.sub(r"\\\g<0>", each) for each in (question or _HEADING, text))
+    return [*sections, f"# {heading}\n\n{body}"]
+
+
+def require_room_for(size: int, config: Config) -> None:
+    """Refuse to save this many more bytes if the file would then be too large to be read."""
+    if (
+        sum(len(each.encode()) + 2 for each in saved_answers(config)) + size * _MARKUP_GROWTH
+        > MAX_CONFIG_BYTES
+    ):
+        raise DraftdError(f"{answers_file(config)} is full", remedy="move some of it to your docs")
 
 
 def answers_beginning(words: str, config: Config) -> list[str]:

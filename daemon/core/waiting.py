@@ -1,19 +1,21 @@
 """The waiting list: one entry for each conversation in which someone is owed something."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import chain
+from typing import Self
 
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.drafts import removals_for
-from draftd.daemon.core.effects import ChangeLabels, CloseObligations, Effect
+from draftd.daemon.core.effects import ChangeLabels, CloseObligations
+from draftd.daemon.core.plan import Plan
 from draftd.printable import counted
 from draftd.providers.mail.mailbox import Label
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.handled import Message
 from draftd.state.obligations import Obligation, Owed
-from draftd.state.receipts import EXPIRED, Action, Asked, Receipt
+from draftd.state.receipts import EXPIRED, Action, Asked, Before, Receipt
 from draftd.state.store import Store
 
 REMIND_AFTER = timedelta(hours=4)
@@ -55,6 +57,14 @@ class WaitingEntry:
     @property
     def promise(self) -> Obligation | None:
         return next((each for each in self.obligations[::-1] if each.kind is Owed.PROMISE), None)
+
+    def only(self, is_meant: Callable[[Obligation], bool]) -> Self:
+        """Return the entry with only some of its obligations."""
+        owed = tuple(filter(is_meant, self.obligations))
+        keys = {each.key for each in owed}
+        return replace(
+            self, obligations=owed, messages=tuple(m for m in self.messages if m.key in keys)
+        )
 
     def snoozed_until(self, today: date) -> date | None:
         """Return the day on which it comes back, if all of it is snoozed."""
@@ -156,13 +166,11 @@ def unmarking(obligations: Sequence[Obligation], store: Store) -> list[ChangeLab
     return changes
 
 
-def closing_effects(entry: WaitingEntry, context: Context) -> list[Effect]:
-    """Return all that closes an entry without a reply, the withdrawal of its draft too."""
-    return [
-        *removals_for(entry.messages, context),
-        *unmarking(entry.obligations, context.store),
-        CloseObligations(entry.obligations),
-    ]
+def closed(plan: Plan, entry: WaitingEntry, context: Context) -> Plan:
+    """Have a plan close an entry without a reply, and withdraw its draft."""
+    removals, owed = removals_for(entry.messages, context), entry.obligations
+    plan = plan.with_receipt(before=Before(owed, had_a_draft=bool(removals)))
+    return plan.adding(*removals, *unmarking(owed, context.store), CloseObligations(owed))
 
 
 def share_a_thread(one: Message, other: Message) -> bool:

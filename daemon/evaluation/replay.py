@@ -17,6 +17,7 @@ from draftd.daemon.inbox.mail import ParsedMail, parse_mail, plan_mail
 from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.errors import MessageFault, message_fault_text
 from draftd.printable import printable, shortened
+from draftd.providers.mail.attachments import FileChoice
 from draftd.providers.mail.mailbox import Alias, MailboxReader, RawMail
 from draftd.state.handled import Message
 from draftd.state.receipts import Receipt
@@ -46,6 +47,9 @@ class _AsItWas:
 
     def copied_to(self, address: str, since: datetime) -> list[RawMail]:
         return self._earlier(self.context.mailbox.copied_to(address, since))
+
+    def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        return self.context.mailbox.fetch_with_files(ref, is_wanted)
 
     def find_sent(self, message_id: str) -> RawMail | None:
         return self.context.mailbox.find_sent(message_id)
@@ -87,6 +91,7 @@ def rerun(mails: Sequence[ParsedMail], context: Context) -> Iterator[Replayed]:
         corrections = context.store.corrections.latest()[::-1]
         for correction in (each for each in corrections if each.key not in replayed):
             store.corrections.put(correction)
+        store.voice.put(context.store.voice.get())
         for parsed in progress(mails, "Replaying"):
             receipt = _receipt(parsed, _as_of(parsed.message, store, context))
             receipt = replace(receipt, calls=context.meter.calls)
@@ -104,6 +109,7 @@ def _as_of(message: Message, store: Store, context: Context) -> Context:
         config=context.config.model_copy(update={"drafts": DraftSettings()}),
         mailbox=cast(MailboxReader, _AsItWas(context, message)),
         store=store,
+        calendars=None,  # which no longer shows what was free then
         load_engine=lambda: context.engine,
         now=lambda: message.arrived,
     )

@@ -214,6 +214,10 @@ def _if_important(parsed: ParsedMail, context: Context) -> Plan | None:
         fnmatchcase(each, pattern) for each in named for pattern in context.config.mailbox.important
     ):
         return None
+    sender, store = parsed.message.sender, context.store
+    noise = (store.handled.get(c.key) for c in store.corrections.latest() if c.category == "noise")
+    if sender and any(each and each.sender == sender for each in noise):
+        return None
     outcome = left_to_owner(Reason.IMPORTANT, "it is machine mail that matches mailbox.important")
     return plan_for(parsed.message, outcome, context.now(), had=parsed.labels, pressing=True)
 
@@ -226,5 +230,9 @@ def _bounced_reply(address: str, bounce: Message, context: Context) -> Obligatio
     if not answered or sent[-1].at > bounce.arrived + _CLOCKS_AGREE_WITHIN:
         return None
     return Obligation(
-        key=answered[-1].key, kind=Owed.NEW_REPLY, person=address, since=bounce.arrived
+        key=answered[-1].key,
+        kind=Owed.NEW_REPLY,
+        person=address,
+        since=bounce.arrived,
+        has_left_the_inbox=True,
     )

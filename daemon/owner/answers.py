@@ -5,7 +5,7 @@ import re
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import RemoveAnswers, SaveAnswer
-from draftd.daemon.core.saved_answers import answers_beginning, saved_answers
+from draftd.daemon.core.saved_answers import answers_beginning, require_room_for
 from draftd.daemon.reading import addresses
 from draftd.daemon.verify.conflicts import find_conflicts
 from draftd.errors import DraftdError
@@ -33,7 +33,7 @@ def remember(words: str, forwarded: Message, context: Context) -> SaveAnswer:
         raise DraftdError(
             f"it disagrees with {plain.theirs.passage.where}", remedy="change or retract that first"
         )
-    saved_answers(context.config)  # raises if the file is too large
+    require_room_for(len(words.encode()), context.config)
     return SaveAnswer(words)
 
 

@@ -5,22 +5,15 @@ from datetime import date, timedelta
 
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import (
-    Effect,
     PutObligations,
     QueueJob,
     RemoveLead,
     SetLeadStatus,
     SetRule,
 )
-from draftd.daemon.core.plan import Outcome, Plan, side_plan
+from draftd.daemon.core.plan import Outcome, Plan, owners_plan, side_plan
 from draftd.daemon.core.settings import WHEN_RESET, choices_in
-from draftd.daemon.core.waiting import (
-    WaitingEntry,
-    change_key,
-    closing_effects,
-    entry_for,
-    waiting_list,
-)
+from draftd.daemon.core.waiting import WaitingEntry, change_key, closed, entry_for, waiting_list
 from draftd.daemon.owner.corrections import correction_plan
 from draftd.daemon.owner.orders import Order, Verb
 from draftd.daemon.owner.sent_note import NoteRefused
@@ -28,38 +21,34 @@ from draftd.daemon.reading.company import Company
 from draftd.state.corrections import OwnerRule, RuleKind
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
-from draftd.state.obligations import Obligation
-from draftd.state.receipts import Action, Origin, Reason, Receipt
+from draftd.state.receipts import Action, Before, Origin, Reason, Receipt
 
 _LONGEST_SNOOZE = timedelta(days=366)
 _LEAD_STATUSES = {Verb.LEAD: "new", Verb.WON: "won", Verb.LOST: "lost"}
-
-Change = tuple[Outcome, list[Effect]]
 
 
 def plan_for_order(order: Order, message: Message, context: Context) -> Plan:
     """Return the plan for an order about one message, or raise `NoteRefused`."""
     match order.verb:
         case Verb.DONE:
-            effects = closing_effects(_entry(message, context), context)
-            change = Outcome(Reason.CLOSED, "you said done, so it no longer waits"), effects
+            plan = _plan(message, Reason.CLOSED, "you said done, so it no longer waits", context)
+            return closed(plan, _entry(message, context), context)
         case Verb.SNOOZE:
-            change = _snooze(_entry(message, context), date.fromisoformat(order.words), context)
+            return _snooze(message, date.fromisoformat(order.words), context)
         case Verb.NOISE | Verb.URGENT | Verb.PROSPECT:
             return correction_plan(message, order.verb, context)
         case Verb.LEAD | Verb.WON | Verb.LOST:
-            change = _set_lead_status(message, _LEAD_STATUSES[order.verb], context)
+            return _set_lead_status(message, _LEAD_STATUSES[order.verb], context)
         case _:
             return _undo(message, context)
-    return _plan(message, change, context)
 
 
 def ignoring(address: str | None, context: Context) -> list[Plan]:
     """Return the plans that close all that a sender is owed, and leave their further mail alone."""
     address, store = _outsider(address, context), context.store
-    outcome = Outcome(Reason.CLOSED, "you ignore its sender, so it no longer waits")
+    reason = "you ignore its sender, so it no longer waits"
     entries = [each for each in waiting_list(store) if each.message.person == address]
-    plans = [_plan(e.message, (outcome, closing_effects(e, context)), context) for e in entries]
+    plans = [closed(_plan(e.message, Reason.CLOSED, reason, context), e, context) for e in entries]
     rule = SetRule(OwnerRule(RuleKind.IGNORE, address), is_on=True)
     return [*plans, _rule_plan("their mail is left alone from now on", address, rule, context)]
 
@@ -90,58 +79,73 @@ def release_plan(named: Receipt, context: Context) -> Plan:
 def _entry(message: Message, context: Context) -> WaitingEntry:
     if (entry := entry_for(message, context.store)) is None:
         raise NoteRefused("it is not on the waiting list")
+    if entry.message.arrived > message.arrived:  # as when a link in an old report is tapped
+        raise NoteRefused(f"they have written since, which is #{entry.receipt.id}")
     return entry
 
 
-def _snooze(entry: WaitingEntry, day: date, context: Context) -> Change:
+def _snooze(message: Message, day: date, context: Context) -> Plan:
     if day - context.today > _LONGEST_SNOOZE:
         raise NoteRefused("a mail can be snoozed for a year at most")
-    snoozed = tuple(replace(each, snoozed_until=day) for each in entry.obligations)
-    return Outcome(Reason.SNOOZED, f"snoozed until {day:%a} {day.day} {day:%b}"), [
-        PutObligations(snoozed)
-    ]
+    owed = _entry(message, context).obligations
+    plan = _plan(message, Reason.SNOOZED, f"snoozed until {day:%a} {day.day} {day:%b}", context)
+    return plan.adding(PutObligations(tuple(replace(each, snoozed_until=day) for each in owed)))
 
 
-def _set_lead_status(message: Message, status: str, context: Context) -> Change:
+def _set_lead_status(message: Message, status: str, context: Context) -> Plan:
     if stop := context.store.leads.stopped(_outsider(message.person, context)):
         raise NoteRefused(f"outreach to them is stopped, since {stop}")
     reason = (
-        "they are a lead now" if status == "new" else f"the lead is {status}, and gets no follow-up"
+        "they are a lead" if status == "new" else f"the lead is {status}, and gets no follow-up"
     )
-    return Outcome(Reason.LEAD_CHANGED, reason), [SetLeadStatus(message, status)]
+    lead = context.store.leads.at(message.person)
+    plan = _plan(message, Reason.LEAD_CHANGED, reason, context).adding(
+        SetLeadStatus(message, status)
+    )
+    return plan.with_receipt(before=Before(lead_status=lead.status if lead else None))
 
 
 def _undo(message: Message, context: Context) -> Plan:
     """Return the plan that takes back the owner's latest change to a message."""
     store = context.store
     last = store.receipts.latest_for(change_key(message))
-    code, correction = last and last.reason_code, store.corrections.get(message.key)
-    if code is Reason.RECLASSIFIED and correction:
-        return correction_plan(message, correction.was, context).with_receipt(
-            reason_code=Reason.UNDONE
+    code, before = (last.reason_code, last.before) if last else (None, None)
+    # The star is off by now, and a mail that has left the inbox must not close it again.
+    owed = tuple(
+        replace(o, has_our_star=False, has_left_the_inbox=True)
+        for o in (before or Before()).obligations
+    )
+    if code is Reason.RECLASSIFIED and (correction := store.corrections.get(message.key)):
+        plan = correction_plan(message, correction.was, context).adding(PutObligations(owed))
+        return plan.with_receipt(reason_code=Reason.UNDONE)
+    if code is Reason.SNOOZED and (entry := entry_for(message, store)):
+        awake = tuple(replace(each, snoozed_until=None) for each in entry.obligations)
+        return _plan(message, Reason.UNDONE, "it is waiting again", context).adding(
+            PutObligations(awake)
         )
-    if code in (Reason.CLOSED, Reason.SNOOZED):
-        entry = entry_for(message, store)
-        again = Obligation(
-            key=message.key, person=message.person, since=message.arrived, has_left_the_inbox=True
+    if code is Reason.CLOSED and before:
+        again = (
+            [QueueJob(Job(JobKind.RECLASSIFIED, message.key, readable=True))]
+            if before.had_a_draft
+            else []
         )
-        owed = tuple(
-            replace(o, snoozed_until=None) for o in (entry.obligations if entry else [again])
+        return _plan(message, Reason.UNDONE, "it is waiting again", context).adding(
+            PutObligations(owed), *again
         )
-        return _plan(
+    if (
+        code is Reason.LEAD_CHANGED
+        and before
+        and message.person
+        and not store.leads.stopped(message.person)
+    ):
+        status = before.lead_status
+        plan = _plan(
             message,
-            (Outcome(Reason.UNDONE, "it is waiting again"), [PutObligations(owed)]),
+            Reason.UNDONE,
+            f"the lead is {status} again" if status else "they are no lead",
             context,
         )
-    if code is Reason.LEAD_CHANGED and (lead := store.leads.at(message.person)) and lead.email:
-        is_only_made = lead.status == "new" and lead.made_by == message.key
-        effect = (
-            RemoveLead(lead.email)
-            if is_only_made
-            else SetLeadStatus(message, "contacted" if lead.written_at else "new")
-        )
-        reason = "they are no lead any more" if is_only_made else "the lead is open again"
-        return _plan(message, (Outcome(Reason.UNDONE, reason), [effect]), context)
+        return plan.adding(SetLeadStatus(message, status) if status else RemoveLead(message.person))
     raise NoteRefused("there is no change to undo")
 
 
@@ -151,12 +155,12 @@ def _outsider(address: str | None, context: Context) -> str:
     return address
 
 
-def _plan(message: Message, change: Change, context: Context) -> Plan:
-    outcome, effects = change
-    return side_plan(message, change_key(message), outcome, context.now()).adding(*effects)
+def _plan(message: Message, code: Reason, reason: str, context: Context) -> Plan:
+    return side_plan(message, change_key(message), Outcome(code, reason), context.now())
 
 
 def _rule_plan(reason: str, person: str | None, effect: SetRule, context: Context) -> Plan:
     subject = "Ignored senders" if person else "Settings"
-    receipt = Outcome(Reason.NOTE_DONE, reason).receipt(context.now(), "rule", person, subject)
-    return Plan(replace(receipt, origin=Origin.OWNER), (effect,))
+    return owners_plan(subject, Outcome(Reason.NOTE_DONE, reason), context.now(), person).adding(
+        effect
+    )

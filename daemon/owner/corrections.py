@@ -7,7 +7,7 @@ from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import ChangeLabels, PutObligations, QueueJob, SaveCorrection
 from draftd.daemon.core.plan import CLASS_LABELS, LABEL_OF_CLASS, Outcome, Plan, side_plan
-from draftd.daemon.core.waiting import change_key, closing_effects, entry_for
+from draftd.daemon.core.waiting import change_key, closed, entry_for
 from draftd.daemon.inbox.again import as_second_decision, failure_plan, plan_again
 from draftd.daemon.pipeline.triage import checksums_of
 from draftd.errors import unless_refused
@@ -16,11 +16,11 @@ from draftd.state.corrections import Correction
 from draftd.state.drafts import DraftStatus
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
-from draftd.state.obligations import Obligation
+from draftd.state.obligations import Obligation, Owed
 from draftd.state.receipts import Origin, Reason
 from draftd.state.store import Store
 
-_CAUSE = "you changed its class"
+_CAUSE = "you had it taken up again"
 _WATCHED_FOR = timedelta(days=14)
 
 
@@ -68,7 +68,14 @@ def correction_plan(message: Message, category: str, context: Context) -> Plan:
         plan = plan.adding(ChangeLabels(message.ref, labels, CLASS_LABELS - labels))
     entry = entry_for(message, store)
     if label is Label.NOISE:
-        return plan.adding(*closing_effects(entry, context)) if entry else plan
+        if not entry or message.key not in {each.key for each in entry.messages}:
+            return plan
+        # What they wrote later, or were promised for another mail, is still owed.
+        older = (Owed.REPLY, Owed.ATTENTION)
+        meant = entry.only(
+            lambda o: o.key == message.key or (o.kind in older and o.since <= message.arrived)
+        )
+        return closed(plan, meant, context)
     if message.text and before in ("noise", "other"):
         return plan.adding(QueueJob(Job(JobKind.RECLASSIFIED, message.key, readable=True)))
     if entry:

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from draftd.daemon.core.context import Context, Skill
-from draftd.daemon.core.effects import ChangeLabels, UseKey
+from draftd.daemon.core.effects import ChangeLabels, QueueJob, UseKey
 from draftd.daemon.core.own_mail import Response, as_placed
 from draftd.daemon.core.plan import Outcome, Plan, side_plan
+from draftd.daemon.core.proposals import approval, pending_proposals, rejection
 from draftd.daemon.core.saved_answers import MAX_NOTE_CHARS
 from draftd.daemon.core.waiting import waiting_list
+from draftd.daemon.owner.answers import remember, retract
 from draftd.daemon.owner.commands import ignoring, plan_for_order, release_plan, undoing_rule
 from draftd.daemon.owner.orders import Order, Verb
 from draftd.daemon.owner.responses import (
     choice_response,
     help_response,
+    proposals_response,
     refusal_response,
     status_response,
     why_response,
@@ -30,6 +33,7 @@ from draftd.providers.days import day_meant
 from draftd.providers.engines.engine import NoteFile
 from draftd.providers.mail.mailbox import Label
 from draftd.state.handled import Message
+from draftd.state.jobs import Job, JobKind
 from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Action, Reason, Receipt
 
@@ -37,7 +41,11 @@ _LABELS: dict[Reason | None, Label] = {
     Reason.NOTE_REFUSED: Label.SKIPPED,
     Reason.NOTE_UNCONFIRMED: Label.NEEDS_YOU,
 }
-HARMLESS = (Verb.STATUS, Verb.HELP)
+HARMLESS = {
+    Verb.STATUS: status_response,
+    Verb.HELP: help_response,
+    Verb.PROPOSALS: proposals_response,
+}
 """These change nothing, and only the owner gets the response, so they need no proof."""
 _ENTRIES_SHOWN = 200
 
@@ -48,9 +56,10 @@ def plans_for(note: SentNote, context: Context) -> Sequence[Plan]:
         return _plans_for_free_words(note, context)
     if order.verb is Verb.REDRAFT:
         return [_draft(note, context)]
+    if order.verb is Verb.APPROVE:  # it has been approved, and its mail is left to be drafted
+        return [_draft(replace(note, order=Order(Verb.REDRAFT, numbers=order.numbers)), context)]
     if order.verb in HARMLESS:
-        response = help_response() if order.verb is Verb.HELP else status_response(context)
-        return [_answered(note, response, context)]
+        return [_answered(note, HARMLESS[order.verb](context), context)]
     if order.words and order.verb in (Verb.IGNORE, Verb.UNDO):
         is_undo = order.verb is Verb.UNDO
         return [undoing_rule(order.words, context)] if is_undo else ignoring(order.words, context)
@@ -58,7 +67,46 @@ def plans_for(note: SentNote, context: Context) -> Sequence[Plan]:
         return [release_plan(each, context) for each in named]  # a follow-up has no message
     if not (messages := messages_meant_by(note, store)):
         return _plans_for_unknown_mail(note, context)
-    return [plan for message in messages for plan in _plans_about(message, note, context)]
+    return (
+        _plans_about(messages[0], note, context)
+        if len(messages) == 1
+        else _plans_about_each(messages, note, context)
+    )
+
+
+def _plans_about_each(messages: Sequence[Message], note: SentNote, context: Context) -> list[Plan]:
+    """Return the plans for several messages. One that is refused or done holds up no other."""
+    plans, refusals = [], []
+    for message in messages:
+        if not context.store.idempotency_keys.get(key := f"{note.key} {message.key}"):
+            try:
+                *first, last = _plans_about(message, note, context)
+                plans += [*first, last.adding(UseKey(IdempotencyKey(key)))]
+            except NoteRefused as refusal:
+                refusals.append(f"for {message.person or 'one mail'}, {refusal}")
+    ending = (
+        note_refused(note, "; ".join(refusals), context)
+        if refusals
+        else note_done(note, "all of it was done", context)
+    )
+    return [*plans, ending]
+
+
+def plan_for_answers(note: SentNote, context: Context) -> Plan:
+    """Return the plan for a note about saved or proposed answers, or raise a `DraftdError`."""
+    order = note.order
+    if order.verb is Verb.RETRACT:
+        return note_done(note, "the saved answer was removed", context).adding(
+            retract(order.words, context.config)
+        )
+    if order.verb is Verb.REMEMBER:
+        plan = note_done(note, "saved as an answer, which every customer may be told", context)
+        return plan.adding(remember(order.words, note.parsed.message, context))
+    proposals = pending_proposals(order.proposals, context.store)
+    if order.verb is Verb.REJECT:
+        return settling(rejection(proposals, context), note)
+    redraft = [QueueJob(Job(JobKind.NOTE, note.stored.ref, readable=True))] if order.numbers else []
+    return settling(approval(proposals, context, order.words).adding(*redraft), note)
 
 
 def _plans_about(message: Message, note: SentNote, context: Context) -> Sequence[Plan]:
@@ -146,7 +194,7 @@ def _answered(note: SentNote, response: Response, context: Context) -> Plan:
     plan = plan_about_note(
         note, Outcome(Reason.NOTE_ANSWERED, "you were answered by mail"), context
     )
-    return plan.adding(as_placed(response, note.key, context))
+    return plan.adding(as_placed(response, f"{note.key} {response.about}", context))
 
 
 def note_refused(

@@ -1,21 +1,22 @@
 """Takes each note that the owner sends to draftd to its end: done, refused or asked about."""
 
 from contextlib import suppress
+from datetime import timedelta
 
 from draftd.daemon.apply.applier import Applier
-from draftd.daemon.core.company_mail import CLOCK_SKEW, sent_to
+from draftd.daemon.core.company_mail import CLOCK_SKEW
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.effects import ArchiveMail, MarkRead, UseKey
+from draftd.daemon.core.effects import ArchiveMail, MarkRead, PlaceMail, UseKey
 from draftd.daemon.core.own_mail import as_placed
 from draftd.daemon.core.plan import Outcome, Plan
 from draftd.daemon.inbox.again import failure_plan
-from draftd.daemon.owner.answers import remember, retract
 from draftd.daemon.owner.note_plans import (
     HARMLESS,
     label_for,
     note_done,
     note_refused,
     plan_about_note,
+    plan_for_answers,
     plans_for,
     settling,
 )
@@ -35,36 +36,35 @@ from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Action, Reason
 from draftd.state.store import Store
 
+_RESPONDED = (Reason.NOTE_UNCONFIRMED, Reason.NOTE_REFUSED, Reason.NOTE_ANSWERED)
+_RESPONSES_A_DAY = 20
+
 
 def take_in_note(note: SentNote, applier: Applier) -> None:
     """Act on a note in Sent. It can safely be repeated."""
     context, order = applier.context, note.order
     if _is_settled(note, context.store):
         return
-    if order.refusal:
-        applier.apply(note_refused(note, order.refusal, context))
-    elif is_proven(note, context):
+    if not order.refusal and is_proven(note, context):
         _tidy_handled_copy(note, applier)
         _start(note, applier)
-    elif order.verb in HARMLESS:
-        _start(note, applier)
-    elif order.verb is Verb.CONFIRM:
-        applier.apply(note_refused(note, "only draftd's own link confirms a note", context))
     else:
-        _ask_for_confirmation(note, applier)
+        _take_in_doubtful(note, applier)
 
 
 def tidy_if_a_copy(stored: RawMail, applier: Applier) -> None:
     """Mark as read and archive a received mail, if it is the copy of a proven note in Sent."""
     context = applier.context
-    if (note := read_note(stored, context)) and not note.order.refusal and is_proven(note, context):
-        mail = note.parsed.mail
+    if (copy := read_note(stored, context)) and (message_id := copy.parsed.mail.message_id):
+        since = stored.arrived - CLOCK_SKEW
         sent = (
             each
-            for own in mail.to[:1]
-            for each in sent_to(own.address, stored.arrived - CLOCK_SKEW, context)
+            for own in copy.parsed.mail.to[:1]
+            for each in context.mailbox.sent_to(own.address, since)
         )
-        if mail.message_id and any(each.message_id == mail.message_id for each in sent):
+        same = (read_note(each, context) for each in sent if message_id.encode() in each.raw)
+        notes = (each for each in same if each and each.parsed.mail.message_id == message_id)
+        if any(not note.order.refusal and is_proven(note, context) for note in notes):
             _tidy(stored.ref, applier)
 
 
@@ -96,7 +96,7 @@ def _start(note: SentNote, applier: Applier) -> None:
     context, order = applier.context, note.order
     if order.verb is Verb.CONFIRM:
         _confirm(note, applier)
-    elif order.verb in (Verb.REMEMBER, Verb.RETRACT):
+    elif order.verb in (Verb.REMEMBER, Verb.RETRACT, Verb.APPROVE, Verb.REJECT):
         _change_saved_answers(note, applier)
     elif order.verb in (Verb.REDRAFT, Verb.FREE_WORDS) or _awaits_its_mail(note, context.store):
         context.store.queue.add(Job(JobKind.NOTE, note.stored.ref, readable=True), context.now())
@@ -111,14 +111,23 @@ def _awaits_its_mail(note: SentNote, store: Store) -> bool:
     return False
 
 
-def _ask_for_confirmation(note: SentNote, applier: Applier) -> None:
-    context, key = applier.context, IdempotencyKey(f"unconfirmed {note.key}")
-    if context.store.idempotency_keys.get(key.key) is None:
+def _take_in_doubtful(note: SentNote, applier: Applier) -> None:
+    """Refuse, answer or ask about a note that may be a stranger's, who must not flood the inbox."""
+    context, order, key = applier.context, note.order, IdempotencyKey(f"unconfirmed {note.key}")
+    receipts = context.store.receipts
+    today = receipts.after(receipts.last_id_before(context.now() - timedelta(days=1)))
+    may_respond = sum(each.reason_code in _RESPONDED for each in today) < _RESPONSES_A_DAY
+    if order.refusal or order.verb in (Verb.CONFIRM, *HARMLESS):
+        why = order.refusal or "only draftd's own link confirms a note"
+        is_answered = order.verb in HARMLESS and not order.refusal
+        plan = _all_but_the_last(note, applier) if is_answered else note_refused(note, why, context)
+        applier.apply(plan if may_respond else plan.without(PlaceMail))
+    elif context.store.idempotency_keys.get(key.key) is None:
         reason = "not done until you confirm it, since a contact form could have sent it"
         plan = plan_about_note(note, Outcome(Reason.NOTE_UNCONFIRMED, reason), context)
         asked = applier.apply(plan.adding(label_for(note, plan.receipt), UseKey(key)))
-        # Only now, since the link needs the receipt's id. The report has the same link.
-        applier.perform(as_placed(confirmation_response(note.order, asked.id), key.key, context))
+        if may_respond:  # only now, since the link needs the receipt's id. The report has it too
+            applier.perform(as_placed(confirmation_response(order, asked.id), key.key, context))
 
 
 def _confirm(confirmation: SentNote, applier: Applier) -> None:
@@ -139,14 +148,9 @@ def _confirm(confirmation: SentNote, applier: Applier) -> None:
 
 
 def _change_saved_answers(note: SentNote, applier: Applier) -> None:
-    context, words = applier.context, note.order.words
+    context = applier.context
     try:
-        if note.order.verb is Verb.RETRACT:
-            plan = note_done(note, "the saved answer was removed", context)
-            applier.apply(plan.adding(retract(words, context.config)))
-        else:
-            plan = note_done(note, "saved as an answer, which every customer may be told", context)
-            applier.apply(plan.adding(remember(words, note.parsed.message, context)))
+        applier.apply(plan_for_answers(note, context))
     except Outage:
         raise
     except DraftdError as fault:
@@ -163,7 +167,7 @@ def _all_but_the_last(note: SentNote, applier: Applier) -> Plan:
         return note_refused(note, str(refusal), applier.context)
     for plan in others:
         applier.apply(plan)
-    return last if last.find(UseKey) else settling(last, note)
+    return last if UseKey(IdempotencyKey(note.key)) in last.effects else settling(last, note)
 
 
 def _tidy_handled_copy(note: SentNote, applier: Applier) -> None:

@@ -36,6 +36,10 @@ class Verb(StrEnum):
     HELP = auto()
     REMEMBER = auto()
     RETRACT = auto()
+    PROPOSALS = auto()
+    APPROVE = auto()
+    """Any words replace the proposal's own. A number names a mail to draft again."""
+    REJECT = auto()
     CONFIRM = auto()
     """Confirm the note whose receipt has the number."""
     FREE_WORDS = auto()
@@ -48,6 +52,7 @@ class Order:
     words: str = ""
     numbers: tuple[int, ...] = ()
     """The receipts that it names, as in "done #12"."""
+    proposals: tuple[int, ...] = ()
     refusal: str | None = None
 
     def __str__(self) -> str:
@@ -56,7 +61,8 @@ class Order:
             return self.words
         colon = ":" if self.verb in (Verb.REMEMBER, Verb.RETRACT) else ""
         numbers = (f"#{number}" for number in self.numbers)
-        return " ".join([self.verb + colon, *numbers, self.words]).strip()
+        named = " ".join([self.verb + colon, *map(str, self.proposals), *numbers])
+        return f"{named}{':' if self.proposals and self.words else ''} {self.words}".strip()
 
 
 MAX_NUMBERS = 50
@@ -65,11 +71,23 @@ _KEEPING = re.compile(r"[:,]? ?(?P<verb>remember|retract) ?[:：] ?(?P<words>.*)
 _REDRAFT = re.compile(
     r"redraft\b ?(?:#(?P<number>\d{1,12})\b)?[:,.]? ?(?P<words>.*)", re.IGNORECASE
 )
+_DECIDING = re.compile(
+    r"(?P<verb>approve|reject) (?P<ids>(?:\d{1,12}\b,? ?)+)"
+    r"(?:#(?P<number>\d{1,12}))?(?:[:：] ?(?P<words>.*)|\.)?",
+    re.IGNORECASE,
+)
 # "Remember to offer 20% off" may be meant for one customer, and must not reach all.
 _HALF_KEEPING = re.compile(
     r",? ?(?:remember|retract)\b|(?!redraft)re\w+ ?:|: ?(?:remember|retract)\b(?! to\b)", re.I
 )
-_SINGLE_WORDS = {*Verb} - {Verb.REDRAFT, Verb.REMEMBER, Verb.RETRACT, Verb.FREE_WORDS}
+_SINGLE_WORDS = {*Verb} - {
+    Verb.REDRAFT,
+    Verb.REMEMBER,
+    Verb.RETRACT,
+    Verb.APPROVE,
+    Verb.REJECT,
+    Verb.FREE_WORDS,
+}
 
 
 def order_in(note: OwnerNote, owner: Owner, today: date) -> Order | None:
@@ -103,6 +121,14 @@ def _parsed(words: str, today: date) -> Order:
     if redraft := _REDRAFT.fullmatch(words):
         number = redraft["number"]
         return Order(Verb.REDRAFT, redraft["words"], (int(number),) if number else ())
+    if deciding := _DECIDING.fullmatch(words):
+        number, ids = deciding["number"], tuple(map(int, re.findall(r"\d+", deciding["ids"])))
+        return Order(
+            Verb(deciding["verb"].lower()),
+            deciding["words"] or "",
+            (int(number),) if number else (),
+            ids,
+        )
     numbers = tuple(dict.fromkeys(map(int, _NUMBER.findall(words))))
     first, *others = _NUMBER.sub(" ", words).lower().rstrip(".!? ").split() or [""]
     if (word := first.rstrip(":,")) not in _SINGLE_WORDS:

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.own_mail import Item, Response
+from draftd.daemon.core.proposals import history_of, proposal_links
 from draftd.daemon.core.saved_answers import saved_answers, words_of
 from draftd.daemon.core.settings import WHEN_RESET, choices_in
 from draftd.daemon.core.waiting import (
@@ -18,12 +19,14 @@ from draftd.daemon.core.waiting import (
     waiting_list,
 )
 from draftd.daemon.owner.orders import Order
-from draftd.printable import as_sentence
+from draftd.printable import as_sentence, shortened
 from draftd.state.corrections import RuleKind
 from draftd.state.handled import Message
 from draftd.state.receipts import Action, Reason, Receipt
 
 _MOST_LINES = 40  # of one kind; Gmail clips a mail at about 100 kB
+_MOST_PROPOSALS = 20
+_NAME_CHARACTERS = 30
 _QUOTED_CHARACTERS = 200
 _UNDONE_WITHIN = timedelta(days=7)
 _UNDOABLE = (Reason.CLOSED, Reason.SNOOZED, Reason.RECLASSIFIED, Reason.LEAD_CHANGED)
@@ -39,11 +42,13 @@ _HELP = {
     "draftd why": "explain what was done with it",
     "draftd undo": "take back your last change to it",
     "draftd remember: refunds take 5 days": "save an answer that every customer may be told",
+    "draftd retract: refunds take": "remove the saved answer that begins so",
+    "draftd proposals": "list the answers that were learnt, to approve, edit or reject",
     "draftd status": "list who is waiting, and all that your notes have changed",
 }
 
 
-def help_response() -> Response:
+def help_response(context: Context) -> Response:
     how = (
         "Forward a mail to yourself, with one of these as the first line or the subject. Or reply "
         'to the report, and name the mail by its number, as in "done #12".'
@@ -92,7 +97,31 @@ def status_response(context: Context) -> Response:
     }
     lines = [line for heading, own in sections.items() if own for line in _section(heading, own)]
     subject = summary(awake, len(store.drafts.open()), now)
-    return Response(subject.capitalize(), lines, links={"Help": "help"})
+    return Response(
+        subject.capitalize(), lines, links={"Help": "help", "Proposed answers": "proposals"}
+    )
+
+
+def proposals_response(context: Context) -> Response:
+    shown = (pending := context.store.proposals.pending())[:_MOST_PROPOSALS]
+    lines = []
+    for each in shown:
+        lines.append(Item(each.answer, f"{each.id}. {each.question}", is_whole=True))
+        if page := each.disagrees_with:
+            lines.append(Item(f"But {page.where} says: {page.text}"))
+        lines.append(Item(f"{history_of(each, context)}.", links=proposal_links(each)))
+    if len(pending) > len(shown):
+        lines.append(
+            Item(f"{len(pending) - len(shown)} more follow once you have decided on these.")
+        )
+    plain_ones = " ".join(str(each.id) for each in shown if each.is_plain)
+    how = "Every customer may be told these. The link leaves out any that your docs disagree with."
+    lines += (
+        [Item(how, links={"Approve all of these": f"approve {plain_ones}"})] if plain_ones else []
+    )
+    return Response(
+        f"Proposed answers: {len(pending) or 'none'}", lines, {"Show the list again": "proposals"}
+    )
 
 
 def why_response(message: Message, context: Context) -> Response:
@@ -110,6 +139,7 @@ def why_response(message: Message, context: Context) -> Response:
             for source in said.sources
         ],
         "Not answered": [Item(each.text) for each in last.open_questions],
+        "Not read": list(map(Item, last.unread)),
         "Struck": [Item(as_sentence(each.reason), title=each.text) for each in last.struck],
     }
     lines += (line for heading, own in sections.items() if own for line in _section(heading, own))
@@ -160,7 +190,11 @@ def _changes(context: Context) -> Iterator[Item]:
 def _entry_line(entry: WaitingEntry, context: Context, links: dict[str, str]) -> Item:
     day = entry.snoozed_until(context.today)
     when = f"until {day.day} {day:%b}" if day else age(entry.since, context.now())
-    title = f"#{entry.receipt.id} {entry.who}: {entry.message.subject}"
+    who, subject = (
+        shortened(entry.who, _NAME_CHARACTERS),
+        shortened(entry.message.subject, 2 * _NAME_CHARACTERS),
+    )
+    title = f"{'★ ' if entry.is_pressing else ''}#{entry.receipt.id} {who}: {subject}"
     return Item(f"{entry.advice[0]} · {when}", title, links)
 
 

@@ -6,7 +6,9 @@ from difflib import SequenceMatcher
 
 from draftd.daemon.core.context import Context
 from draftd.daemon.inbox.mail import ParsedMail, parse_mail
-from draftd.daemon.owner.orders import Order, order_in
+from draftd.daemon.owner.orders import Order, Verb, order_in
+from draftd.daemon.reading.headers import references
+from draftd.daemon.reading.mime import parse
 from draftd.daemon.reading.own_mail import answers_own_mail, receipt_named_by
 from draftd.daemon.reading.types import Route
 from draftd.providers.mail.headers import headers_of
@@ -16,6 +18,7 @@ from draftd.state.handled import Handled, Message
 from draftd.state.receipts import Receipt
 from draftd.state.store import Store
 
+_REACHES_OTHERS = (Verb.REMEMBER, Verb.RETRACT, Verb.APPROVE, Verb.REJECT, Verb.CONFIRM)
 _SAME_MAIL = 0.7
 _COMPARED_WORDS = 200
 _SEARCHED = timedelta(days=730)
@@ -54,18 +57,21 @@ def read_note(stored: RawMail | None, context: Context) -> SentNote | None:
 def is_proven(note: SentNote, context: Context) -> bool:
     """Tell whether a note has something that a visitor to a form cannot supply.
 
-    That is the token from one of draftd's links, or the id of a mail in this mailbox, in a
-    threading header or on an attached mail. A visitor controls neither.
+    That is the token from one of draftd's links, or a threading header that names a mail in this
+    mailbox. A form may pass on an upload, so an attached mail proves only an order about itself.
     """
-    mail = note.parsed.mail
+    mail, order = note.parsed.mail, note.order
     if mail.note and context.store.status.get().note_token in mail.note.whole:
         return True
-    if not (named := set(mail.references) - {mail.message_id}):
+    in_headers = references(parse(note.stored.raw))
+    if answers_own_mail(in_headers):
+        return True
+    is_about_it = not order.numbers and order.verb not in _REACHES_OTHERS
+    is_about_it &= not (order.verb in (Verb.IGNORE, Verb.UNDO) and order.words)
+    if not (named := set(mail.references if is_about_it else in_headers) - {mail.message_id}):
         return False
     # A form may thread each of its mails under the first, which then names no customer.
     if any(each.person for each in context.store.handled.with_ids(sorted(named))):
-        return True
-    if answers_own_mail(mail.references):
         return True
     if mail.person is None:
         return False
@@ -75,11 +81,18 @@ def is_proven(note: SentNote, context: Context) -> bool:
 
 def receipts_named_in(note: SentNote, store: Store) -> list[Receipt]:
     """Return the receipts that a note names: by number, or by replying to draftd's mail on one."""
-    numbers = note.order.numbers or filter(None, [receipt_named_by(note.parsed.mail.references)])
+    numbers = note.order.numbers or filter(
+        None, [receipt_named_by(references(parse(note.stored.raw)))]
+    )
     found = {number: store.receipts.get(number) for number in numbers}
     if unknown := [number for number, receipt in found.items() if receipt is None]:
         raise NoteRefused(f"there is no #{unknown[0]}")
-    return list(filter(None, found.values()))
+    receipts = list(filter(None, found.values()))
+    if note.forwards_a_customer and any(
+        each.person != note.parsed.message.person for each in receipts
+    ):
+        raise NoteRefused("its number names someone else than the mail that it forwards")
+    return receipts
 
 
 def messages_meant_by(note: SentNote, store: Store) -> list[Message]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from email import message_from_bytes, policy
 
-from draftd.daemon.core.context import Context
+from draftd.daemon.core.context import Context, Skill
 from draftd.daemon.core.plan import Outcome, Plan, held
 from draftd.daemon.core.request import Audience, Reply, Request
 from draftd.daemon.pipeline.case import Case, Work
@@ -52,7 +52,9 @@ def _write_and_verify(case: Case, research: Research) -> Written:
     if supplied := case.request.supplied:
         return verify_supplied(supplied, research.passages, case)
     engine, owner = case.context.engine, case.context.config.owner
-    return write(case.brief, research, engine, case.verifier, owner)
+    voice = case.context.store.voice.get().in_language(case.triage.language_code)
+    brief = replace(case.brief, voice=voice if engine.skill is Skill.CAPABLE else {})
+    return write(brief, research, engine, case.verifier, owner)
 
 
 def _hold(case: Case, written: Written, draft: Rendered) -> Outcome | None:

@@ -13,16 +13,20 @@ from draftd.daemon.core.effects import (
     Precondition,
     QueueJob,
     RemoveDrafts,
+    TimesUnoffered,
     UpdateLeadFromMail,
 )
+from draftd.daemon.core.meetings import offered_times, times_in
 from draftd.daemon.core.plan import CLASS_LABELS, Outcome, Plan, StalePlan, left_to_owner, plan_for
 from draftd.daemon.core.request import Reply
 from draftd.daemon.core.waiting import open_questions
 from draftd.daemon.pipeline import skip_rules
+from draftd.daemon.pipeline.attached import AttachmentReader
 from draftd.daemon.pipeline.case import Case, Work
 from draftd.daemon.pipeline.chatbot import check_chatbot
 from draftd.daemon.pipeline.history import ReplyHistory, cite_mail, load_reply_history
 from draftd.daemon.pipeline.render import Envelope
+from draftd.daemon.pipeline.research.calendar import passages_for
 from draftd.daemon.pipeline.research.research import NEAREST, Research
 from draftd.daemon.pipeline.research.sources import CodeSource, TrackerSource
 from draftd.daemon.pipeline.triage import as_corrected, sort, without_sorting
@@ -32,8 +36,8 @@ from draftd.daemon.reading.quotes import without_added_text
 from draftd.daemon.reading.subjects import topic
 from draftd.daemon.reading.types import FAILS_DMARC, TOO_LONG
 from draftd.daemon.verify.verify import VerifiedReply
-from draftd.errors import MessageFault
-from draftd.evidence import PassageKind, plain_passage
+from draftd.errors import MessageFault, Outage
+from draftd.evidence import Passage, PassageKind, plain_passage
 from draftd.prompts.triage import Question, Triage
 from draftd.providers.engines.engine import Brief, Conversation
 from draftd.providers.engines.wording.instruction import expand_shorthand
@@ -62,8 +66,10 @@ class ReplyCase(Case):
         self.history = load_reply_history(request, context)
         if request.instead_of and not self.history.replaceable:
             raise StalePlan  # the owner has just edited, sent or deleted it
-        self.triage, self._is_corrected = self._sort()
-        self.conversation = self._without_added_text(self.history.conversation)
+        self._attachments, self._calendar_fault = AttachmentReader(context), list[str]()
+        whole = self._with_files_and_day(self.history.conversation)
+        self.triage, self._is_corrected = self._sort(whole)
+        self.conversation = self._without_added_text(whole)
         self._bot = check_chatbot(self.history, self.triage, context)
 
     @property
@@ -93,7 +99,7 @@ class ReplyCase(Case):
             self._queries, [*trackers, CodeSource(self.context.checkouts)], first
         )
         research.add(engine.docs.search(Query(note))[:NEAREST] if note else ())
-        research.add(self._bot.passages)
+        research.add([*self._bot.passages, *self._free_times()])
         if current := self.request.current_draft:  # its words are verified, or the owner's own
             research.add([plain_passage(current, "your draft", PassageKind.OWNER)])
         if is_a_bug:
@@ -153,7 +159,9 @@ class ReplyCase(Case):
             save = self._save(
                 work.draft, request.message, answers=keys, is_steered=bool(request.instruction)
             )
-            plan = replace(plan.adding(save), preconditions=tuple(self._preconditions()))
+            plan = replace(
+                plan.adding(save), preconditions=tuple(self._preconditions(plan.receipt))
+            )
             plan = plan.adding(RemoveDrafts(history.replaceable)) if history.replaceable else plan
         elif request.supplied or (request.promise and request.origin is Origin.DOCS):
             # The mail stays as it is, and may still be handled.
@@ -163,12 +171,39 @@ class ReplyCase(Case):
             plan = plan.adding(*(QueueJob(Job(JobKind.PROMISE, mail.ref)) for mail in own))
         return plan.adding(*self._lead_effects())
 
-    def _sort(self) -> tuple[Triage, bool]:
+    def _with_files_and_day(self, conversation: Conversation) -> Conversation:
+        if self.request.supplied:
+            return conversation
+        pairs = list(zip(conversation.unanswered, self.history.unanswered, strict=True))
+        turns = [
+            self._attachments.with_files(*pair) for pair in reversed(pairs)
+        ]  # the newest first
+        context, day = self.context, self.context.config.day_of(self.request.message.arrived)
+        can_arrange = context.calendars and context.engine.skill is Skill.CAPABLE
+        return replace(
+            conversation, unanswered=tuple(turns[::-1]), written_on=day if can_arrange else None
+        )
+
+    def _free_times(self) -> list[Passage]:
+        if not self.triage.call or not self.conversation.written_on:
+            return []
+        taken = offered_times(self.context, besides=self._replaced)
+        try:
+            return passages_for(self.triage.call, self.triage.language_code, taken, self.context)
+        except Outage as outage:
+            self._calendar_fault.append(outage.problem)
+            return []
+
+    @property
+    def _replaced(self) -> frozenset[str]:
+        return frozenset(each.message_id for each in self.history.replaceable.values())
+
+    def _sort(self, conversation: Conversation) -> tuple[Triage, bool]:
         """Return the triage, and whether one of the owner's corrections has overruled it."""
         request = self.request
         if self.is_released:
             return without_sorting(request.supplied.body if request.supplied else ""), False
-        triage = sort(self.history.conversation, self.context.engine.writer)
+        triage = sort(conversation, self.context.engine.writer)
         if request.promise and request.promise.is_about_questions:
             promised = open_questions(
                 request.message.key, self.context.store, request.promise.since
@@ -305,10 +340,11 @@ class ReplyCase(Case):
             bot_errors=tuple(
                 BotError(c.said, c.passage.excerpt(c.text)) for c in self._bot.corrections
             ),
-            not_consulted=(*docs_down, *self._bot.not_consulted),
+            unread=tuple(self._attachments.unread),
+            not_consulted=(*docs_down, *self._bot.not_consulted, *self._calendar_fault),
         )
 
-    def _preconditions(self) -> Iterator[Precondition]:
+    def _preconditions(self, receipt: Receipt) -> Iterator[Precondition]:
         request, message = self.request, self.request.message
         if not message.is_chat:
             # A mail that is taken up again may well have left the inbox.
@@ -316,6 +352,8 @@ class ReplyCase(Case):
             has_redraft = Label.REDRAFT in request.labels and not is_again
             yield MailUnchanged(message.ref, message.marked_answered, has_redraft, is_again)
         yield self.history.seen
+        if times := times_in(receipt.citations):
+            yield TimesUnoffered(frozenset(times), self._replaced)
 
     def _lead_effects(self) -> Iterator[Effect]:
         author, message = self.request.audience.to, self.request.message

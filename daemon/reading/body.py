@@ -58,7 +58,9 @@ def _body(message: Part) -> Body:
     decorations = {image for page in reader.pages.values() for image in page.decorations}
     return Body(
         text=paragraphs(printable(text[: limits.MAX_BODY_CHARS]).split("\n")),
-        attachments=tuple(_name(part) for part in leaves if _is_attachment(part, decorations)),
+        attachments=tuple(
+            attachment_name(part) for part in leaves if _is_attachment(part, decorations)
+        ),
         is_cut=reader.is_cut or len(text) > limits.MAX_BODY_CHARS,
         has_added_part=reader.has_added_part,
         links=sum(page.links for page in reader.pages.values()),
@@ -156,10 +158,10 @@ def _is_attachment(part: Part, decorations: set[str]) -> bool:
         return True
     if part.get_content_maintype() == "image" and "content-id" in part:
         image = part.header("content-id").strip("<>")
-        return image not in decorations and not _LOGO.search(_name(part))
+        return image not in decorations and not _LOGO.search(attachment_name(part))
     # Nameless text of another type is one more rendering of the body.
     return bool(part.get_filename()) or part.get_content_maintype() != "text"
 
 
-def _name(part: Part) -> str:
+def attachment_name(part: Part) -> str:
     return headers.phrase(part.get_filename() or f"unnamed {part.get_content_type()}")

@@ -11,7 +11,8 @@ from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.alerts import SECOND_DRAFTD
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.waiting import WaitingEntry, age, summary, waiting_list
+from draftd.daemon.core.proposals import best_match
+from draftd.daemon.core.waiting import WaitingEntry, age, open_questions, summary, waiting_list
 from draftd.daemon.report.sections import Filled, fill
 from draftd.daemon.report.stats import Stats, stats_of
 from draftd.errors import DraftdError, MessageFault
@@ -19,9 +20,10 @@ from draftd.evidence import Passage, PassageKind, Strike
 from draftd.printable import counted
 from draftd.providers.mail.mailbox import Label
 from draftd.providers.text import stems, topic_stems
-from draftd.state.corrections import OwnAnswer
 from draftd.state.handled import Message
 from draftd.state.jobs import JobKind
+from draftd.state.learnt import Proposal
+from draftd.state.obligations import Owed
 from draftd.state.receipts import Action, Asked, Origin, Reason, Receipt
 from draftd.state.status import DailyTask
 from draftd.state.store import Store
@@ -30,7 +32,7 @@ from draftd.usage import ModelCall
 _REMINDED_FOR = timedelta(days=7)
 _MAX_LINKS = 60  # each takes a request
 _NEAR = 0.6
-_TOLD_ELSEWHERE = (Reason.NOTE_UNCONFIRMED, Reason.NOTE_ANSWERED, Reason.PROMISE)
+_TOLD_ELSEWHERE = (Reason.NOTE_UNCONFIRMED, Reason.NOTE_ANSWERED, Reason.PROMISE, Reason.LEARNT)
 _LONGEST_SILENCE = timedelta(hours=1)
 
 
@@ -113,7 +115,10 @@ class Report:
     screened: Sequence[tuple[str, int]]
     """How much other mail no model saw, for each reason."""
     open_questions: Sequence[str]
-    worth_saving: Sequence[OwnAnswer]
+    matches: Sequence[tuple[WaitingEntry, Proposal]]
+    """The entries with an open question that a proposal may answer."""
+    new_proposals: Sequence[Proposal]
+    pending_proposals: int
     stats: Stats
     sections: Sequence[Filled]
     calls: Sequence[ModelCall]
@@ -148,6 +153,7 @@ def gather(context: Context, folder: Path) -> Report:
     troubles = list(_troubles(context, since, list(latest.values())))
     questions = (q.text for r in latest.values() for q in r.open_questions if stems(q.text))
     outreach = filter(None, (store.receipts.get(each.receipt) for each in drafts if each.outreach))
+    pending = store.proposals.pending()
     return Report(
         day,
         since,
@@ -170,6 +176,10 @@ def gather(context: Context, folder: Path) -> Report:
             for message in entry.messages
             if (receipt := latest.get(message.key))
             and (
+                receipt.origin is Origin.DOCS
+                or any(o.kind is not Owed.PROMISE for o in entry.obligations)
+            )
+            and (
                 store.handled.needs_owner(message.key)
                 or not entry.has_a_draft
                 or receipt.origin is Origin.DOCS
@@ -188,11 +198,22 @@ def gather(context: Context, folder: Path) -> Report:
         ],
         screened=Counter(r.reason for r in skips if r.reason_code is Reason.SCREENED).most_common(),
         open_questions=list(dict.fromkeys(questions)),
-        worth_saving=store.own_answers.seen_since(since),
+        matches=list(_matches(awake, pending, store)),
+        new_proposals=[each for each in pending if each.proposed_at >= since],
+        pending_proposals=len(pending),
         stats=stats_of(store, now),
         sections=list(_sections(config, folder, day)),
         calls=[call for receipt in new for call in receipt.calls],
     )
+
+
+def _matches(
+    entries: Sequence[WaitingEntry], pending: Sequence[Proposal], store: Store
+) -> Iterator[tuple[WaitingEntry, Proposal]]:
+    for entry in entries if pending else ():
+        asked = (each for message in entry.messages for each in open_questions(message.key, store))
+        found = dict.fromkeys(best_match(question, pending) for question in asked)
+        yield from ((entry, proposal) for proposal in found if proposal)
 
 
 def _headline(waiting: str, to_check: int, warnings: int) -> str:

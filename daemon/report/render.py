@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from urllib.parse import urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import PlaceMail
 from draftd.daemon.core.own_mail import note_linker, own_mail
+from draftd.daemon.core.proposals import history_of, proposal_links
 from draftd.daemon.core.waiting import entry_links
 from draftd.daemon.reading.own_mail import report_message_id
 from draftd.daemon.report.contents import Report
@@ -19,7 +20,7 @@ from draftd.state.receipts import Receipt
 from draftd.usage import ModelCall, cost_of
 
 # Gmail clips a mail at about 100 kB.
-_MOST_ITEMS = {"rows": 60, "in_full": 10, "lines": 30, "records": 30}
+_MOST_ITEMS = {"rows": 60, "in_full": 10, "lines": 30, "records": 30, "proposals": 5}
 _MOST_IN_AN_ENTRY = {
     "bot_errors": 3,
     "disputes": 2,
@@ -37,6 +38,7 @@ _CHARACTERS = {
     "reason": 400,
     "reply": 600,
     "record": 800,
+    "answer": 1_000,
 }
 
 
@@ -60,6 +62,8 @@ def _render(template: str, report: Report, context: Context) -> str:
         "cost": _cost(report.calls),
         "note_link": note_linker(context),
         "entry_links": entry_links,
+        "proposal_links": proposal_links,
+        "history_of": partial(history_of, context=context),
         "promises": [row.entry for row in report.waiting if row.entry.promise],
         "most": _MOST_ITEMS | _MOST_IN_AN_ENTRY,
         "length": _CHARACTERS,

@@ -8,10 +8,11 @@ from datetime import timedelta
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.company_mail import read_own_mail
 from draftd.daemon.leads.book import expire_their_words
+from draftd.daemon.learning.voice import queue_if_drafts_were_edited
 from draftd.daemon.owner.corrections import take_in_corrections
 from draftd.daemon.owner.notes import take_in_note
 from draftd.daemon.owner.sent_note import read_note
-from draftd.daemon.service.schedule import docs_stamp, may_docs_have_changed
+from draftd.daemon.service.schedule import docs_stamp, is_hourly_look_due, may_docs_have_changed
 from draftd.daemon.upkeep.privacy import expire
 from draftd.daemon.upkeep.refresh import queue_what_the_docs_changed
 from draftd.daemon.upkeep.tracking import track_drafts
@@ -40,8 +41,9 @@ def catch_up(applier: Applier) -> None:
     take_in_corrections(applier)
     confirm_upgraded(context)
     follow_drafts_fate(applier)
-    follow_moved_mail(applier)
+    follow_moved_mail(applier, is_thorough=is_hourly_look_due(status, context.now()))
     remind_of_pressing_mail(context)
+    queue_if_drafts_were_edited(context)
     if may_docs_have_changed(stamp, status, context.now()) or stamp != docs_stamp(config):
         queue_what_the_docs_changed(applier)
         store.status.set(docs_checked_at=context.now(), docs_stamp=stamp)

@@ -13,6 +13,8 @@ from draftd.daemon.core.budget import OverBudget
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.plan import Outcome, Plan, failed
 from draftd.daemon.inbox.again import failure_plan
+from draftd.daemon.learning.answers import learn_from_reply, learning_failure
+from draftd.daemon.learning.voice import renew_voice, voice_failure
 from draftd.daemon.owner.corrections import handle_reclassified, reclassified_failure
 from draftd.daemon.owner.notes import note_failure, run_note
 from draftd.daemon.service.supplied import release_failure, run_release
@@ -46,11 +48,13 @@ HANDLERS = {
     JobKind.NOTE: Handler(run_note, note_failure),
     JobKind.RELEASE: Handler(run_release, release_failure),
     JobKind.PROMISE: Handler(read_for_promises, promise_failure),
+    JobKind.LEARN: Handler(learn_from_reply, learning_failure),
+    JobKind.VOICE: Handler(renew_voice, voice_failure),
     JobKind.RECLASSIFIED: Handler(handle_reclassified, reclassified_failure),
     JobKind.REFRESH: Handler(refresh_draft, refresh_failure),
     JobKind.REOPEN: Handler(reopen_question, reopen_failure),
 }
-"""The handlers of the jobs that take up again a mail which has been handled."""
+"""The handlers of the jobs that are not about new mail."""
 
 
 class Attempts:

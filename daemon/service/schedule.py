@@ -14,7 +14,6 @@ from draftd.state.store import Store
 
 # No mailbox tells of a deleted draft or a changed label cheaply enough for every poll.
 _FOR_THE_MAILBOX = timedelta(minutes=15)
-_FOR_SITES_AND_CODE = timedelta(hours=1)
 _RETRY = timedelta(minutes=15)
 _ON_TIME = 0.9  # a timer for the same interval fires just before it is over
 _SATURDAY = 5
@@ -34,7 +33,12 @@ def has_work(context: Context) -> bool:
 
 
 def may_docs_have_changed(stamp: str, status: Status, now: datetime) -> bool:
-    return stamp != status.docs_stamp or _is_over(_FOR_SITES_AND_CODE, status.docs_checked_at, now)
+    return stamp != status.docs_stamp or is_hourly_look_due(status, now)
+
+
+def is_hourly_look_due(status: Status, now: datetime) -> bool:
+    """Tell whether it is time to look at sites, code, calendars and archived mail."""
+    return _is_over(timedelta(hours=1), status.docs_checked_at, now)
 
 
 def docs_stamp(config: Config) -> str:

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
+from draftd.daemon.config.connections import calendars_of
 from draftd.daemon.config.load import load_config
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import ENV_FILE, MODEL_KEY, optional_secret
 from draftd.daemon.core.budget import Budget
 from draftd.daemon.core.context import Meter, Skill, utc_now
+from draftd.daemon.core.meetings import DAYS_AHEAD
 from draftd.daemon.core.settings import with_resets
 from draftd.daemon.core.waiting import age
 from draftd.daemon.inbox.collect import position_of
@@ -24,7 +26,9 @@ from draftd.daemon.wiring.engines import engine_maker, qualification
 from draftd.errors import DraftdError, SetupError
 from draftd.evidence import Passage
 from draftd.findings import Finding, Severity
+from draftd.printable import counted
 from draftd.prompts.triage import Question
+from draftd.providers.days import Span
 from draftd.providers.disk import require_writable
 from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
@@ -58,6 +62,7 @@ class Doctor:
         yield from self._checking("engine", self._engine(config))
         for topic, check in checks(config, self._installation.folder, config.day_of(self._now)):
             yield from self._checking(topic, check)
+        yield from self._checking("calendar", self._calendar(config))
         if not config.knowledge.docs:
             text = "There are none, so no question gets an answer; set knowledge.docs."
             yield Finding("docs", text, Severity.WARNING)
@@ -111,6 +116,12 @@ class Doctor:
             if engine.skill is not Skill.CAPABLE or config.model.checker:
                 engine.checker.check(Review((_CLAIM,), questions=[_QUESTION]))
                 yield Finding("checker", "it judged a sample sentence")
+
+    def _calendar(self, config: Config) -> Iterator[Finding]:
+        if calendars := calendars_of(config, self._installation.folder):
+            busy = calendars.busy(Span(self._now, self._now + timedelta(days=DAYS_AHEAD)))
+            events = counted(len(busy), "busy time")
+            yield Finding("calendar", f"{events} in the next {DAYS_AHEAD} days")
 
     def _exam(self, config: Config) -> Finding:
         key = optional_secret(MODEL_KEY, self._installation.folder)

@@ -9,8 +9,15 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from draftd.daemon.config.schema import EngineName, MailboxSettings
-from draftd.daemon.config.secrets import API_KEY, IMAP_PASSWORD, MODEL_KEY
-from draftd.daemon.config.values import Address, ConfidentialUrl, Line
+from draftd.daemon.config.secrets import API_KEY, CALENDAR, IMAP_PASSWORD, MODEL_KEY
+from draftd.daemon.config.values import (
+    Address,
+    ConfidentialUrl,
+    Line,
+    WebAddress,
+    as_https,
+    server_url,
+)
 from draftd.daemon.core.context import utc_now
 from draftd.daemon.service.exits import BAD_SETUP
 from draftd.daemon.service.installation import Installation
@@ -48,6 +55,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "gmail_url": as_a(ConfidentialUrl),
     "model_url": as_a(ConfidentialUrl),
     "model": as_a(Line),
+    "booking_url": lambda text: text and as_a(WebAddress)(text),
 }
 
 
@@ -82,6 +90,9 @@ def set_up(installation: Installation, interview: Interview) -> bool:
         ),
         "history": _history(interview),
     }
+    if values["model"]["engine"] != "local":
+        values["model"] |= _attachments(interview, files.kept.get("model", {}))
+        owner |= _calls(interview, account.secrets)
     was_local = str(files.kept.get("model", {}).get("engine")).lower() == "local"
     values["drafts"] = _drafts(interview, zone, values["model"]["engine"], was_local=was_local)
     files.write(values, account.secrets, account.new_token)
@@ -167,6 +178,39 @@ def _model(
     return settings | {"base_url": url, "name": name}
 
 
+def _attachments(interview: Interview, earlier: dict[str, Any]) -> dict[str, Any]:
+    question = (
+        "\nCustomers' screenshots, PDFs and logs can be read too. A picture cannot be redacted,\n"
+        "so all that it shows goes to the model.\nRead attachments?"
+    )
+    usual = bool(earlier.get("attachments", interview.is_attended))  # a script has to say so
+    return {"attachments": interview.confirm("attachments", question, default=usual)}
+
+
+def _calls(interview: Interview, secrets: dict[str, str]) -> dict[str, Any]:
+    question = (
+        "\nSomeone who wants a call can be offered your free times. No event's title is read.\n"
+        "Your calendar's secret iCal address, or Enter for none"
+    )
+    settings: dict[str, Any] = {}
+    can_ask = interview.flags.get("calendar_file") or interview.is_attended
+    if can_ask and (address := interview.ask_secret("calendar_file", question, _calendar_address)):
+        secrets[CALENDAR], settings["calendar"] = address, [f"${{{CALENDAR}}}"]
+    link = interview.ask(
+        "booking_url", "Your booking link, or Enter for none", _READERS["booking_url"], ""
+    )
+    return settings | ({"booking_url": link} if link else {})
+
+
+def _calendar_address(text: str) -> str:
+    try:
+        return text.strip() and server_url(as_https(text.strip()))
+    except ValueError:  # without the text, which is a secret
+        raise SetupError(
+            "That is no calendar's address", remedy="it begins with https:// or webcal://"
+        ) from None
+
+
 def _history(interview: Interview) -> dict[str, Any]:
     question = (
         "\nPeople you wrote to in the last 30 days get no draft for a new conversation,\n"
@@ -204,7 +248,13 @@ def _try_out(installation: Installation, interview: Interview, engine: str) -> b
         check, start = f"{installation.command} doctor", installation.how_to_start
         say(f"\nMend that and check with `{check}`. Then: {start}")
         raise SystemExit(BAD_SETUP)
-    # Neither happens unasked in a script: one may cost money, and the other starts drafting.
+    # None of these happens unasked in a script: they cost money, or start the drafting.
+    question = (
+        "\ndraftd can learn answers and your voice from your past replies. It tells the cost\n"
+        "first, and you approve each answer.\nLook at your sent mail now?"
+    )
+    if engine != "local" and interview.confirm("learn", question, default=interview.is_attended):
+        installation.run("learn", *([] if interview.is_attended else ["--yes"]))
     cost = ", for a few cents each" if engine == "claude" else ""
     question = (
         f"\nA dry run saves and labels nothing.\nTry your latest {_DRY_RUN_MAILS} mails{cost}?"

@@ -19,11 +19,11 @@ from draftd.state.receipts import EXPIRED, Asked, Origin, Reason, Receipt, Said
 from draftd.state.store import DATABASE_NAME, INDEX_NAME, Store
 
 _BATCH = 200
-_NOBODYS_WORDS = (PassageKind.PUBLIC, PassageKind.CODE)
+_NOBODYS_WORDS = (PassageKind.PUBLIC, PassageKind.CODE, PassageKind.CALENDAR)
 
 
 def expire(store: Store, before: datetime) -> None:
-    store.own_answers.remove_before(before)
+    store.proposals.remove_verbatim_before(before)
     while old := _next_to_expire(store, before):
         with store.transaction():
             for receipt in old:
@@ -61,6 +61,8 @@ def _without_text(receipt: Receipt) -> Receipt:
         bot_errors=(),
         look_ups=(),
         searches=(),
+        unread=(),
+        before=None,
         draft=None,
     )
 

@@ -9,10 +9,12 @@ from draftd.daemon.core.company_mail import drafts_to
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.drafts import answered_by, plan_about
 from draftd.daemon.core.effects import ChangeLabels, MarkHandled, MarkRechecked
+from draftd.daemon.core.meetings import is_free, times_in
 from draftd.daemon.core.plan import CLASS_LABELS, Outcome, Plan
 from draftd.daemon.pipeline.research.sources import booking
 from draftd.daemon.verify.rulings import Ruling
 from draftd.daemon.verify.text import sentences_in, sources_of, verify_unquoted
+from draftd.errors import Outage
 from draftd.evidence import Passage, PassageKind, Strike
 from draftd.prompts.write import Derived
 from draftd.providers.engines.engine import Claim, Turn
@@ -39,7 +41,9 @@ def _has_changed(source: Passage, context: Context) -> bool:
     if source.kind == PassageKind.PUBLIC:
         is_booking = any(each.version == source.version for each in booking(context.config.owner))
         return not is_booking and not context.engine.docs.has(source.version)
-    with suppress(CheckoutFault):
+    with suppress(CheckoutFault, Outage):
+        if times := times_in([source]):
+            return not is_free(times.pop(), context)
         checkouts = context.checkouts if source.kind == PassageKind.CODE else ()
         return any(each.has_lost(source.where, source.text) for each in checkouts)
     return False
@@ -53,11 +57,14 @@ def recheck(draft: DraftRecord, context: Context) -> Plan:
         cited_sentences(draft, context.store),
     )
     stale = [said for said in grounds if is_stale(said, context)]
-    claims = [_as_written(text, stale) for text in _as_they_stand(stale, draft, context)]
+    offers = [said for said in stale if times_in(said.sources)]
+    facts = [said for said in stale if said not in offers]
+    claims = [_as_written(text, facts) for text in _as_they_stand(facts, draft, context)]
     message = answered_by(draft, store)
     besides = [*booking(owner), *([Turn(message.subject, message.text).passage] if message else [])]
     rulings = verify_unquoted(claims, context.engine.verifier(owner), besides) if claims else []
     struck = tuple(Strike(each.claim.text, _why(each)) for each in rulings if each.objection)
+    struck += tuple(Strike(said.text, "that time is taken or past") for said in offers)
     if struck:
         # Its receipt cites nothing, so the draft is the owner's to mend from here on.
         outcome = Outcome(Reason.OUTDATED, "the waiting draft is out of date")

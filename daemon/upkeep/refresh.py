@@ -13,6 +13,7 @@ from draftd.daemon.core.effects import (
     ReopenFollowUp,
     SaveDraft,
 )
+from draftd.daemon.core.meetings import times_in
 from draftd.daemon.core.plan import Outcome, Plan
 from draftd.daemon.core.waiting import open_questions
 from draftd.daemon.inbox.again import as_second_decision, failure_plan, plan_again, request_again
@@ -30,6 +31,7 @@ from draftd.state.receipts import Asked, Origin, Reason
 from draftd.state.store import Store
 
 _CHANGED = "the docs changed under its draft"
+_TAKEN = "a time that its draft offered is taken or past"
 _GAINED = "the docs changed while its question was open"
 _WORTH_ANSWERING = timedelta(days=30)
 _REWRITES_A_DAY = 2
@@ -68,7 +70,7 @@ def refresh_draft(job: Job, applier: Applier) -> None:
             _label(draft, applier, remove=_OUTDATED)
         is_open = draft and draft.status in OPEN
         return (
-            _leaving_nothing_untrue(_refreshed(draft, context), draft, store)
+            _leaving_nothing_untrue(_refreshed(draft, context), draft, context)
             if draft and is_open
             else None
         )
@@ -83,7 +85,7 @@ def refresh_failure(job: Job, outcome: Outcome, context: Context) -> Plan:
         plan = failure_plan(message, job, outcome, context)
     else:
         plan = plan_about(draft, Origin.DOCS, outcome, context)
-    return _leaving_nothing_untrue(plan, draft, context.store)
+    return _leaving_nothing_untrue(plan, draft, context)
 
 
 def reopen_question(job: Job, applier: Applier) -> None:
@@ -127,11 +129,12 @@ def _refreshed(draft: DraftRecord, context: Context) -> Plan:
     return _instead_of(draft, message, context)
 
 
-def _leaving_nothing_untrue(plan: Plan, old: DraftRecord, store: Store) -> Plan:
+def _leaving_nothing_untrue(plan: Plan, old: DraftRecord, context: Context) -> Plan:
     """Withdraw or mark the old draft, if the plan neither replaces it nor has checked it again."""
+    store, cause = context.store, _why_it_is_stale(old, context)
     if plan.find(SaveDraft) or plan.find(MarkRechecked):
-        return as_second_decision(plan, Origin.DOCS, _CHANGED, store)
-    plan = plan.with_receipt(origin=Origin.DOCS, reason=f"{_CHANGED}; {plan.receipt.reason}")
+        return as_second_decision(plan, Origin.DOCS, cause, store)
+    plan = plan.with_receipt(origin=Origin.DOCS, reason=f"{cause}; {plan.receipt.reason}")
     if not old.ref or not _is_ours_to_rewrite(old, store):
         plan = plan.adding(MarkRechecked(old.message_id))
         return plan.needing_owner("the draft may be out of date", Label.OUTDATED)
@@ -140,6 +143,11 @@ def _leaving_nothing_untrue(plan: Plan, old: DraftRecord, store: Store) -> Plan:
         return plan.adding(ReopenFollowUp(old.person))
     plan = plan.relabelled(set(), {Label.DRAFTED, Label.OUTDATED})
     return plan.needing_owner("an unedited draft is withdrawn")
+
+
+def _why_it_is_stale(draft: DraftRecord, context: Context) -> str:
+    offers = (said for said in cited_sentences(draft, context.store) if times_in(said.sources))
+    return _TAKEN if any(is_stale(said, context) for said in offers) else _CHANGED
 
 
 def _instead_of(draft: DraftRecord, message: Message, context: Context) -> Plan:

@@ -1,6 +1,5 @@
 """Keeps the waiting list true as the owner replies, deletes drafts and moves mail."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -16,34 +15,29 @@ from draftd.daemon.core.company_mail import (
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import ChangeLabels, RemoveLead
 from draftd.daemon.core.plan import Outcome, Plan, side_plan
-from draftd.daemon.core.saved_answers import MAX_NOTE_CHARS
 from draftd.daemon.core.waiting import (
     WaitingEntry,
     age,
     change_key,
-    closing_effects,
+    closed,
+    open_questions,
     share_a_thread,
     unmarking,
     waiting_list,
 )
 from draftd.daemon.inbox.mail import ParsedMail
-from draftd.daemon.pipeline.signature import signature_lines
 from draftd.daemon.reading.company import Company
 from draftd.daemon.upkeep.tracking import track_drafts
-from draftd.daemon.verify.layout import parse_body
 from draftd.errors import unless_refused
 from draftd.providers.mail.mailbox import Label, Location
-from draftd.providers.text import stems
-from draftd.state.corrections import OwnAnswer
 from draftd.state.drafts import OPEN, SENT, DraftRecord, DraftStatus
 from draftd.state.handled import Message
 from draftd.state.jobs import Job, JobKind
 from draftd.state.obligations import Obligation, Owed
 from draftd.state.receipts import Reason
 
+_BINS = (Location.JUNK, Location.TRASH)
 _MAX_CONFIRMED = 50  # in a pass; each takes a search
-_TELLING_WORDS = 3
-_IS_NO_POLICY = re.compile(r"\?$|\b(?:give|offer) you\b|\bfor you\b", re.IGNORECASE)
 
 
 def take_in_reply(sent: CompanyMail, applier: Applier) -> None:
@@ -52,9 +46,11 @@ def take_in_reply(sent: CompanyMail, applier: Applier) -> None:
     for address in sent.readers:
         store.leads.mark_for_review(address)
     for person in (*sent.readers, None):
-        close(list(_settled_by(sent, store.obligations.to(person), context)), applier, sent)
-    if not sent.is_from_a_teammate and asked_in(sent, context):
+        close(list(_settled_by(sent, store.obligations.to(person), context)), applier)
+    if not sent.is_from_a_teammate and (asked := asked_in(sent, context)):
         store.queue.add(Job(JobKind.PROMISE, sent.ref), context.now())
+        if open_questions(asked.key, store):
+            store.queue.add(Job(JobKind.LEARN, sent.ref), context.now())
 
 
 def take_in_teammates_mail(parsed: ParsedMail, applier: Applier) -> None:
@@ -70,7 +66,8 @@ def take_in_teammates_mail(parsed: ParsedMail, applier: Applier) -> None:
 def asked_in(sent: CompanyMail, context: Context) -> Message | None:
     """Return the newest message of a person's that a sent mail replies to."""
     theirs = (each for person in sent.readers for each in context.store.handled.written_by(person))
-    answered = [each for each in theirs if each.text and sent.answers(each, context.config.owner)]
+    known = (each for each in theirs if each.text or context.store.obligations.of(each.key))
+    answered = [each for each in known if sent.answers(each, context.config.owner)]
     return max(answered, key=lambda each: each.arrived, default=None)
 
 
@@ -88,10 +85,17 @@ def follow_drafts_fate(applier: Applier) -> None:
             _leave_to_owner(owed, message, applier)
 
 
-def follow_moved_mail(applier: Applier) -> None:
-    """Close the entries whose mail the owner has junked, binned or archived."""
+def follow_moved_mail(applier: Applier, *, is_thorough: bool) -> None:
+    """Close the entries whose mail the owner has junked, binned or archived.
+
+    Each mail that left the inbox earlier takes a search, so only a thorough look covers those.
+    """
     context, store = applier.context, applier.context.store
-    entries = waiting_list(store)
+    entries = [
+        entry
+        for entry in waiting_list(store)
+        if is_thorough or not all(each.has_left_the_inbox for each in entry.obligations)
+    ]
     mails = [m for entry in entries for m in entry.messages if m.ref and not m.is_chat]
     if not mails:
         return
@@ -130,15 +134,10 @@ def remind_of_pressing_mail(context: Context) -> None:
                     store.obligations.put(replace(owed, remind_at=None))
 
 
-def close(
-    obligations: Sequence[Obligation], applier: Applier, reply: CompanyMail | None = None
-) -> None:
-    context, store = applier.context, applier.context.store
+def close(obligations: Sequence[Obligation], applier: Applier) -> None:
+    store = applier.context.store
     for change in unmarking(obligations, store):
         applier.perform(change)
-    if reply and not reply.is_from_a_teammate:
-        for asked in filter(None, (store.handled.get(each.key) for each in obligations)):
-            _keep_own_answer(reply, asked, context)
     close_obligations(obligations, store)
 
 
@@ -169,8 +168,12 @@ def _is_left_without_a_draft(drafts: Sequence[DraftRecord]) -> bool:
 def _leave_to_owner(owed: Obligation, message: Message, applier: Applier) -> None:
     store = applier.context.store
     if message.ref and not message.is_chat:
-        applier.perform(ChangeLabels(message.ref, frozenset({Label.NEEDS_YOU})))
-    store.handled.set_needs_owner(owed.key, True)
+        applier.perform(ChangeLabels(message.ref, frozenset({Label.NEEDS_YOU}), star=True))
+    with store.transaction():
+        store.handled.set_needs_owner(owed.key, True)
+        store.obligations.put(
+            replace(owed, has_our_star=owed.has_our_star or not message.was_starred)
+        )
 
 
 def _plan_for_moved(
@@ -192,25 +195,10 @@ def _plan_for_moved(
         did = "archived it"
     outcome = Outcome(Reason.CLOSED, f"you {did}, so it no longer waits")
     plan = side_plan(entry.message, change_key(entry.message), outcome, context.now())
-    plan = plan.adding(*closing_effects(entry, context))
+    gone = {each.key for each in entry.messages if moved.get(each.ref) in _BINS}
+    plan = closed(plan, entry.only(lambda o: o.kind is not Owed.PROMISE or o.key in gone), context)
     lead = store.leads.at(entry.message.person) if Location.JUNK in places else None
     is_only_theirs = lead and all(note.is_theirs for note in lead.notes)
     if lead and lead.email and is_only_theirs and lead.made_by in {m.key for m in entry.messages}:
         return plan.adding(RemoveLead(lead.email))
     return plan
-
-
-def _keep_own_answer(sent: CompanyMail, message: Message, context: Context) -> None:
-    """Keep for the report what the owner answered where the docs could not. No draft sees it."""
-    receipts, owner = context.store.receipts.for_key(message.key), context.config.owner
-    asked = next((each.open_questions for each in receipts[::-1] if each.questions), [])
-    if not asked or not message.person:
-        return
-    drafted = " ".join(" ".join((each.draft or "").split()) for each in receipts)
-    signed = signature_lines(owner)
-    said = (s.text for each in parse_body(sent.text, signed).paragraphs for s in each.sentences)
-    own = " ".join(text for text in said if text not in drafted and not _IS_NO_POLICY.search(text))
-    if len(stems(own)) >= _TELLING_WORDS:
-        questions = tuple(question.text for question in asked)
-        answer = OwnAnswer(message.key, message.person, questions, own[:MAX_NOTE_CHARS])
-        context.store.own_answers.add(answer, context.now())

@@ -158,7 +158,10 @@ def _review(claims: Sequence[Claim], brief: Brief) -> Review:
         brief.passages,
         brief.triage.questions,
         brief.triage.their_case,
-        mail=" ".join(f"{turn.subject} {turn.text}" for turn in brief.conversation.turns),
+        mail=" ".join(turn.with_files for turn in brief.conversation.turns),
+        call_language=brief.triage.language_code
+        if brief.triage.call and brief.conversation.written_on
+        else None,
         topics=" ".join(topics),
     )
 

@@ -11,6 +11,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from draftd.daemon.verify.figures import FigureCheck
+from draftd.daemon.verify.times import unoffered_time
 from draftd.evidence import PassageKind
 from draftd.providers.engines.engine import Claim, Review
 from draftd.providers.literals import backed_by, is_a_host, literals_in
@@ -40,6 +41,8 @@ class Vetoes:
         if unknown := self._links.unsourced(claim):
             return f"no source of the company's has this link or address: {', '.join(unknown)}"
         if (fault := self._figures.unsourced_price(claim)) or claim.role == "command":
+            return fault
+        if fault := unoffered_time(claim, self._review):
             return fault
         found = literals_in(claim.text)
         if markup := sorted(each for each in found.markup if not self._is_sourced_markup(each)):

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from draftd.daemon.config.connections import Servers, heartbeat_of, webhook_of
+from draftd.daemon.config.connections import Servers, calendars_of, heartbeat_of, webhook_of
 from draftd.daemon.config.schema import Config, DocsEntry, MailboxSettings
 from draftd.daemon.config.secrets import IMAP_PASSWORD, secret
 from draftd.daemon.core.budget import Budget
@@ -50,13 +50,22 @@ def open_context(
 
 @contextmanager
 def open_applier(
-    config: Config, folder: Path, *, dry_run: bool = False, now: Callable[[], datetime] = utc_now
+    config: Config,
+    folder: Path,
+    *,
+    dry_run: bool = False,
+    is_budgeted: bool = True,
+    now: Callable[[], datetime] = utc_now,
 ) -> Iterator["Applier"]:
     """Open everything, with the means to change it unless this is a dry run."""
     from draftd.daemon.apply.applier import Applier
     from draftd.daemon.apply.outside import Outside
 
-    with _assemble(config, folder, dry_run, now, None) as (context, mailbox, desk):
+    with _assemble(config, folder, dry_run, now, None, is_budgeted=is_budgeted) as (
+        context,
+        mailbox,
+        desk,
+    ):
         yield Applier(
             context, None if dry_run else Outside(mailbox, desk, context.config, context.store)
         )
@@ -69,6 +78,8 @@ def _assemble(
     scratch: bool,
     now: Callable[[], datetime],
     docs: AbstractContextManager[Docs] | None,
+    *,
+    is_budgeted: bool = True,
 ) -> Iterator[tuple[Context, Mailbox, Desk | None]]:
     for root in docs_roots(config):  # what can be checked at no cost is checked now
         root.check()
@@ -77,7 +88,7 @@ def _assemble(
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
         config = with_resets(config, store)
         servers = stack.enter_context(Servers(config, folder))
-        budget = Budget(config, store.spending, now)
+        budget = Budget(config, store.spending, now) if is_budgeted else None
         make_engine = engine_maker(config, folder, meter := Meter(), budget, now)
 
         def load_engine() -> Engine:
@@ -92,6 +103,7 @@ def _assemble(
             now,
             checkouts=checkouts(config),
             trackers=servers.trackers(),
+            calendars=calendars_of(config, folder),
             desk=(desk := servers.desk()),
             webhook=None if scratch else webhook_of(config, folder),
             heartbeat=None if scratch else heartbeat_of(config, folder),

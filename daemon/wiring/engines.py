@@ -14,6 +14,7 @@ from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, se
 from draftd.daemon.core.budget import Budget, Budgeted
 from draftd.daemon.core.context import Engine, Meter, Skill, utc_now
 from draftd.providers.engines.engine import Checker
+from draftd.providers.engines.learner import PromptedLearner
 from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
 from draftd.providers.engines.second_opinion import SecondOpinion
 from draftd.providers.evidence.docs.library import Docs
@@ -109,7 +110,8 @@ def _capable(chat: ChatModel, model: Model, founder: Founder, docs: Docs) -> Eng
 
     prompted = PromptedEngine(chat, founder, outline, has_local_checker=bool(model.checker))
     checker = SecondOpinion(prompted, local_checker()) if model.checker else prompted
-    return Engine(prompted, checker, search, Skill.CAPABLE, grader=prompted)
+    learner = PromptedLearner(chat, founder)
+    return Engine(prompted, checker, search, grader=prompted, file_reader=prompted, learner=learner)
 
 
 def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import anthropic
 from anthropic.types import Message, OutputConfigParam
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
+from draftd.providers.engines.prices import PRICES
 from draftd.providers.engines.prompted import Answer, Task
 from draftd.providers.network import http_client_options
 from draftd.usage import ModelCall
@@ -26,27 +27,12 @@ _LONGEST_WAIT_SECONDS = 30
 _EFFORT: dict[str, Literal["low", "high"]] = {
     "triage": "low",
     "promise": "low",
+    "attachment": "low",
+    "merge": "high",
     "check": "high",
     "grade": "high",
 }
 _ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re.IGNORECASE)
-
-
-class _Price(NamedTuple):
-    """A model's prices, in USD for a million tokens."""
-
-    input: float
-    cache_write: float
-    cache_read: float
-    output: float
-
-
-_PRICES = {
-    "claude-sonnet-5-5": _Price(2, 2.5, 0.1, 10),
-    "claude-sonnet-5-6": _Price(2, 2.5, 0.1, 10),
-    "claude-haiku-5-5": _Price(0.1, 0.125, 0.01, 0.5),
-    "claude-opus-5-5": _Price(4, 5, 0.2, 20),
-}
 
 
 def _is_past_spend_cap(error: anthropic.APIStatusError) -> bool:
@@ -86,7 +72,7 @@ class Claude:
         output: OutputConfigParam = {
             "format": {"type": "json_schema", "schema": _schema_of(answer)}
         }
-        if self._name in _PRICES:  # older models refuse the parameter
+        if self._name in PRICES:  # older models refuse the parameter
             output["effort"] = _EFFORT.get(task.name, "medium")
         for max_tokens in _MAX_TOKENS:
             try:
@@ -113,7 +99,7 @@ class Claude:
             model=self._name,
             max_tokens=max_tokens,
             system=[{"type": "text", "text": task.system, "cache_control": {"type": "ephemeral"}}],
-            messages=[{"role": "user", "content": task.material}],
+            messages=[{"role": "user", "content": _content(task)}],
             output_config=output,
         )
         if not getattr(message, "usage", None):
@@ -130,8 +116,8 @@ class Claude:
             message.usage.cache_read_input_tokens or 0,
             message.usage.output_tokens,
         )
-        price = _PRICES.get(self._name)
-        cost = sum(n * usd for n, usd in zip(tokens, price, strict=True)) / 1e6 if price else None
+        price = PRICES.get(self._name)
+        cost = price.of(*tokens) if price else None
         return ModelCall(task, self._name, *tokens, cost_usd=cost)
 
     def _to_user_error(self, error: anthropic.APIError) -> DraftdError:
@@ -165,6 +151,15 @@ class Claude:
             f"The API rejected the request ({status})",
             remedy="if this happens to every mail, check that model.name has structured output",
         )
+
+
+def _content(task: Task) -> Any:
+    """Return the user's turn. Anthropic's guide puts a file before the text."""
+    if (media := task.media) is None:
+        return task.material
+    kind = "document" if media.media_type == "application/pdf" else "image"
+    source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
+    return [{"type": kind, "source": source}, {"type": "text", "text": task.material}]
 
 
 def _parse(message: Message, answer: type[Answer]) -> Answer | None:

@@ -4,12 +4,13 @@ No answer of a model holds an address: code picks the recipients.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal, Protocol
 
 from draftd.evidence import Passage, PassageKind, Strike, plain_passage
+from draftd.prompts.attachment import AttachmentReading
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
@@ -17,6 +18,7 @@ from draftd.prompts.note import NoteMeaning
 from draftd.prompts.promise import PromiseReading
 from draftd.prompts.triage import Question, Triage
 from draftd.prompts.write import Derived, LookUp, WriterAnswer
+from draftd.providers.engines.media import Media
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.evidence.source import Query
 from draftd.providers.mcp.tools import Tool
@@ -24,6 +26,12 @@ from draftd.providers.text import stems
 
 _CONTEXT_CHARACTERS = 300
 _SECTIONS = 3
+
+
+@dataclass(frozen=True)
+class AttachedText:
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,13 @@ class Turn:
     """The names of files that came with it and were not read."""
     quoted: str = ""
     """The text that the message quotes, without copies of earlier mail."""
+    files: tuple[AttachedText, ...] = ()
+    """The words of the files that were read."""
+
+    @property
+    def with_files(self) -> str:
+        """The subject, the new words and the words of the files."""
+        return "\n".join([self.subject, self.text, *(each.text for each in self.files)])
 
     @property
     def passage(self) -> Passage:
@@ -45,7 +60,7 @@ class Turn:
             ("your", PassageKind.OWNER) if self.by_owner else ("their", PassageKind.CUSTOMER)
         )
         where = f'{whose} mail "{self.subject}"'
-        text = "\n\n".join(filter(None, [self.text, self.quoted]))
+        text = "\n\n".join(filter(None, [self.text, self.quoted, *(f.text for f in self.files)]))
         return replace(plain_passage(text, where, kind), title=self.subject)
 
 
@@ -57,6 +72,8 @@ class Conversation:
     """The person's messages that the draft is to answer, oldest first."""
     earlier: tuple[Turn, ...] = ()
     """The messages before the unanswered ones, for context."""
+    written_on: date | None = None
+    """The day of the last message, if a call can be arranged and so "tomorrow" matters."""
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -145,6 +162,8 @@ class Brief:
     """The owner's promise that the draft is to keep, if they have replied already."""
     current_draft: str = ""
     """The waiting draft that a note asks to have changed."""
+    voice: Mapping[str, object] = field(default_factory=dict)
+    """The guide to how the owner writes in this language."""
 
     @property
     def instruction(self) -> str:
@@ -214,6 +233,8 @@ class Review:
     """The recipient's name as they gave it, and their company if they are a lead."""
     topics: str = ""
     """The text's intended topics, besides the questions."""
+    call_language: str | None = None
+    """The text's language, if it is about a call whose time only the calendar may give."""
 
     @property
     def known(self) -> str:
@@ -254,6 +275,11 @@ class Writer(Protocol):
 
     def write(self, brief: Brief) -> WriterAnswer:
         """Return a reply, or look-ups in its place if the brief has tools."""
+
+
+class FileReader(Protocol):
+    def read_file(self, media: Media, name: str, mail: str) -> AttachmentReading:
+        """Put into words what a picture or a PDF shows that bears on a mail."""
 
 
 class Checker(Protocol):

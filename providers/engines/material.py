@@ -1,7 +1,7 @@
 """Lays out what a chat model is shown for each task. Empty fields are left out, to save tokens."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 
 from draftd.evidence import Passage, PassageKind
@@ -39,6 +39,7 @@ def for_the_writer(brief: Brief, *, best_last: bool) -> Fields:
         instruction=brief.instruction,
         current_draft=brief.current_draft,
         promised=brief.promised,
+        voice=brief.voice,
         corrections=[
             {"chatbot_said": each.said, "passage": brief.passages.index(each.passage) + 1}
             for each in brief.corrections
@@ -81,6 +82,7 @@ def conversation(given: Conversation, numbered: Sequence[Passage] = ()) -> Field
 
     return {
         "name": given.name,
+        **_non_empty(written_on=given.written_on and f"{given.written_on:%A %F}"),
         "earlier": turns(given.earlier),
         "unanswered": turns(given.unanswered),
     }
@@ -91,7 +93,9 @@ def turn(given: Turn) -> Fields:
         "by": "founder" if given.by_owner else "person",
         "subject": given.subject,
         "text": given.text,
-        **_non_empty(quoted=given.quoted, attachments=given.attachments),
+        **_non_empty(
+            quoted=given.quoted, attachments=given.attachments, files=list(map(asdict, given.files))
+        ),
     }
 
 

@@ -66,6 +66,10 @@ class ChatCompletions:
             try:
                 completion = self._create(task, answer, attempt, options)
             except openai.APIError as error:
+                if task.media and getattr(error, "status_code", 0) == 500:  # as llama.cpp says no
+                    raise MessageFault(
+                        "The model takes no files", remedy="use one that does"
+                    ) from error
                 raise self._to_user_error(error) from error
             except ValueError as error:  # it was called JSON, and is none
                 raise self._not_the_api() from error
@@ -202,7 +206,18 @@ def _messages(task: Task) -> list[ChatCompletionMessageParam]:
     for example in task.examples:
         messages.append({"role": "user", "content": as_json(example["material"])})
         messages.append({"role": "assistant", "content": as_json(example["answer"])})
-    return [*messages, {"role": "user", "content": task.material}]
+    return [*messages, {"role": "user", "content": _content(task)}]
+
+
+def _content(task: Task) -> Any:
+    if (media := task.media) is None:
+        return task.material
+    url = f"data:{media.media_type};base64,{media.encoded}"
+    if media.media_type == "application/pdf":
+        file = {"type": "file", "file": {"filename": "attachment.pdf", "file_data": url}}
+    else:
+        file = {"type": "image_url", "image_url": {"url": url}}
+    return [file, {"type": "text", "text": task.material}]
 
 
 def _json_schema(task: Task, answer: type[Answer]) -> JSONSchema:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from draftd.evidence import Passage, PassageKind
 from draftd.prompts import examples, prompt
+from draftd.prompts.attachment import AttachmentReading
 from draftd.prompts.check import Verdicts
 from draftd.prompts.grade import Grade
 from draftd.prompts.lead import LeadReview
@@ -27,6 +28,7 @@ from draftd.providers.engines.engine import (
     SentReplyFile,
     Turn,
 )
+from draftd.providers.engines.media import Media
 from draftd.providers.engines.wording import leads, mail
 from draftd.providers.engines.wording.promises import promise_by_wording
 from draftd.providers.text import statements_of, stems
@@ -43,6 +45,7 @@ class Task:
     """The worked examples, each with a `material` and an `answer`."""
     quotable: tuple[tuple[str, ...], ...] = ()
     """The sentences of each passage, for a model that cannot be trusted to copy one."""
+    media: Media | None = None
 
 
 class ChatModel(Protocol):
@@ -54,6 +57,11 @@ class Founder:
     name: str
     business: str
     instructions: str = ""
+
+    @property
+    def section(self) -> str:
+        """The part of a prompt that says whom the model works for."""
+        return f"## The founder\n\n{self.name}, of {self.business}"
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,10 @@ class PromptedEngine:
     def read_note(self, note: NoteFile) -> NoteMeaning:
         return self.model.ask(self._task("note", material.fields_of(note)), NoteMeaning)
 
+    def read_file(self, media: Media, name: str, mail: str) -> AttachmentReading:
+        task = self._task("attachment", {"name": name, "mail": mail})
+        return self.model.ask(replace(task, media=media), AttachmentReading)
+
     def already_answers(self, earlier: Sequence[Turn], triage: Triage) -> bool:
         given = {
             "earlier": list(map(material.turn, earlier)),
@@ -92,7 +104,7 @@ class PromptedEngine:
 
     def check(self, review: Review) -> Verdicts:
         # The prompt comes last here, so that it ends on its request to think.
-        system = f"{self._founder_section}\n\n## Your task\n\n{prompt('check').strip()}"
+        system = f"{self.founder.section}\n\n## Your task\n\n{prompt('check').strip()}"
         task = Task("check", system, as_json(material.for_the_checker(review)))
         return self.model.ask(task, Verdicts)
 
@@ -108,10 +120,6 @@ class PromptedEngine:
         return self.model.ask(self._task("grade", given), Grade)
 
     @property
-    def _founder_section(self) -> str:
-        return f"## The founder\n\n{self.founder.name}, of {self.founder.business}"
-
-    @property
     def _rules(self) -> str:
         rules = self.founder.instructions
         return rules and f"## The founder's instructions\n\n{rules}"
@@ -125,9 +133,13 @@ class PromptedEngine:
         )
 
     def _task(self, name: str, given: object, *sections: str) -> Task:
-        # The system prompt is the same for every mail, which is what lets it be cached.
-        parts = (part.strip() for part in (prompt(name), self._founder_section, *sections) if part)
-        return Task(name, "\n\n".join(parts), as_json(given))
+        return task_for(name, given, self.founder, *sections)
+
+
+def task_for(name: str, given: object, founder: Founder, *sections: str) -> Task:
+    # The system prompt is the same for every mail, which is what lets it be cached.
+    parts = (part.strip() for part in (prompt(name), founder.section, *sections) if part)
+    return Task(name, "\n\n".join(parts), as_json(given))
 
 
 def as_json(value: object) -> str:

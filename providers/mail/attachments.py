@@ -1,6 +1,7 @@
 """Reduces a large message to its text, before parsing multiplies its size."""
 
 import re
+from collections.abc import Callable
 from email.message import Message
 
 from draftd.providers.mail.headers import headers_of
@@ -12,9 +13,13 @@ _PART_HEAD = re.compile(rb"(\n--[^\r\n]{1,100})\r?\n((?:(?!--)[^\r\n]{1,2000}\r?
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
+FileChoice = Callable[[bytes, int], bool]
+"""Tells from an attachment's headers and its encoded size whether its content is wanted."""
+
+
 def holds_text(headers: Message) -> bool:
     """Tell whether a part belongs to the mail's body. S/MIME can wrap the body in its signature."""
-    is_attached = headers.get_content_disposition() == "attachment"
+    is_attached = headers.get_content_disposition() == "attachment" or bool(headers.get_filename())
     is_wrapped = headers.get_content_subtype().endswith("pkcs7-mime")
     return is_wrapped or (headers.get_content_maintype() == "text" and not is_attached)
 
@@ -23,16 +28,26 @@ def text_only(raw: bytes) -> tuple[bytes, bool]:
     """Return the message without its attachments' content, and whether text was cut as well."""
     if len(raw) <= WHOLE_BYTES:
         return raw, False
-    if _is_a_file(headers_of(raw)) and (gap := _END_OF_HEAD.search(raw, 0, WHOLE_BYTES)):
-        return raw[: gap.end()], False
-    kept, view, position = list[memoryview](), memoryview(raw), 0
-    while len(kept) < _MAX_PARTS and (part := _PART_HEAD.search(raw, position)):
-        kept.append(view[position : part.end()])
-        position = _end_of_attachment(raw, part) or part.end()
-    text = bytearray()
-    for piece in (*kept, view[position:]):
+    pieces, text = _without_files(raw, lambda head, size: False), bytearray()
+    for piece in pieces:
         text += piece[: MAX_TEXT_BYTES + 1 - len(text)]
     return bytes(text[:MAX_TEXT_BYTES]), len(text) > MAX_TEXT_BYTES
+
+
+def with_files(raw: bytes, is_wanted: FileChoice) -> bytes:
+    """Return the message with the content of only the attachments that are wanted."""
+    return b"".join(_without_files(raw, is_wanted))
+
+
+def _without_files(raw: bytes, is_wanted: FileChoice) -> list[memoryview]:
+    kept, view, position = list[memoryview](), memoryview(raw), 0
+    if _is_a_file(headers_of(raw)) and (gap := _END_OF_HEAD.search(raw, 0, WHOLE_BYTES)):
+        return [view if is_wanted(raw[: gap.end()], len(raw)) else view[: gap.end()]]
+    while len(kept) < _MAX_PARTS and (part := _PART_HEAD.search(raw, position)):
+        kept.append(view[position : part.end()])
+        end = _end_of_attachment(raw, part)
+        position = part.end() if end is None or is_wanted(part[2], end - part.end()) else end
+    return [*kept, view[position:]]
 
 
 def _end_of_attachment(raw: bytes, part: re.Match[bytes]) -> int | None:

@@ -16,7 +16,7 @@ from tempfile import NamedTemporaryFile
 from draftd.errors import Outage, SetupError
 from draftd.findings import Finding
 from draftd.providers.disk import require_writable
-from draftd.providers.mail.attachments import text_only
+from draftd.providers.mail.attachments import FileChoice, text_only, with_files
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers
 from draftd.providers.mail.mailbox import MAX_ANSWERS, Alias, Changes, Label, Location, RawMail
 
@@ -70,6 +70,12 @@ class FilesMailbox:
             with _disk_errors_as_outage(), suppress(FileNotFoundError):
                 raw, is_cut = _text_of(entry.load())
                 return RawMail(ref, raw, entry.arrived, answered=entry.answered, is_cut=is_cut)
+        return None
+
+    def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        with _disk_errors_as_outage(), suppress(FileNotFoundError):
+            if entry := self._index().get(ref):
+                return with_files(entry.load(), is_wanted)
         return None
 
     def sent_to(self, address: str, since: datetime) -> list[RawMail]:

@@ -8,6 +8,7 @@ from typing import Protocol
 from urllib.parse import quote
 
 from draftd.findings import Finding
+from draftd.providers.mail.attachments import FileChoice
 
 LABEL_PARENT = "draftd"
 MAX_ANSWERS = 20
@@ -106,6 +107,9 @@ class MailboxReader(Protocol):
 
     def fetch(self, ref: str) -> RawMail | None:
         """Return a received or sent message, or None if it is no longer there."""
+
+    def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        """Return a message's MIME, with the content of only the attachments that are wanted."""
 
     def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         """Return the mail sent to exactly this address (To or Cc, any case), oldest first."""

@@ -21,11 +21,13 @@ class PassageKind(StrEnum):
     """The bare notice that a matching error was found. Its details go to the owner."""
     CHAT = "chat"
     """The bare notice that the chatbot was wrong."""
+    CALENDAR = "calendar"
+    """That the owner is free at a time, and never what is in the calendar."""
 
     @property
     def proves_facts(self) -> bool:
-        """Tell whether such a passage can answer a question about the product."""
-        return self in (self.PUBLIC, self.INSTRUCTION, self.CODE)
+        """Tell whether such a passage can answer a question."""
+        return self in (self.PUBLIC, self.INSTRUCTION, self.CODE, self.CALENDAR)
 
     @property
     def backs_prices(self) -> bool:

@@ -27,6 +27,7 @@ OTHER_SCENES = [
     scenes.saved_answers,
     scenes.commands,
     scenes.junked,
+    scenes.learning,
     scenes.reclassified,
     scenes.opt_out,
     scenes.untrue_follow_up,

@@ -16,8 +16,8 @@ from tests.support.mails import CUSTOMER
 from tests.support.scripted import PRICE
 
 RELEASED = Path(__file__).parent / "released"
-MOVED = {"health", "desk", "upkeep", "reports", "rounds", "queue", "journal"}
-"""The tables whose rows a migration has moved or rewritten. The last two tests follow those."""
+MOVED = {"health", "desk", "upkeep", "reports", "rounds", "queue", "journal", "own_answers"}
+"""The tables whose rows a migration has moved or rewritten. The last tests follow those."""
 
 
 def rows(path):
@@ -69,10 +69,13 @@ def test_each_kind_of_job_and_status_keeps_its_values(tmp_path):
 
     assert values(before, "health", "desk", "upkeep") <= values(after, "status")
     assert values(before, "reports", "rounds") <= values(after, "daily_runs")
-    assert {job.kind for job in jobs} == set(JobKind) - {
-        JobKind.SENT,
-        JobKind.PROMISE,
-        JobKind.RELEASE,
+    assert {job.kind for job in jobs} == {
+        "mail",
+        "chat",
+        "note",
+        "reclassified",
+        "refresh",
+        "reopen",
     }
     refs = [
         ast.literal_eval(v) for table, _, name, v in before if (table, name) == ("queue", "ref")
@@ -105,3 +108,24 @@ def test_each_kind_of_interrupted_plan_keeps_its_effects(office):
     # This mailbox lacks the draft that was to be removed, so that is to be looked at again.
     assert kinds == {JobKind.CHAT, JobKind.REOPEN, JobKind.RECLASSIFIED, JobKind.REFRESH}
     assert (stopped, due) == ("they asked you to stop", {"lou@shop.example"})
+
+
+def test_an_answer_that_was_worth_saving_becomes_a_proposal(tmp_path):
+    restore("format_5", tmp_path)
+    answer = {
+        "key": "k",
+        "person": CUSTOMER,
+        "questions": ["Refunds?", "When?"],
+        "text": "Yes, 14 days.",
+    }
+    with closing(sqlite3.connect(tmp_path / DATABASE_NAME)) as db, db:
+        db.execute("DELETE FROM own_answers")
+        row = ["k", CUSTOMER, "2026-12-01T09:00:00.000000+00:00", json.dumps(answer)]
+        db.execute("INSERT INTO own_answers VALUES (?, ?, ?, ?)", row)
+    with open_store(tmp_path) as store:
+        (proposal,) = store.proposals.pending()
+    assert (proposal.question, proposal.answer, proposal.person) == (
+        "Refunds? When?",
+        "Yes, 14 days.",
+        CUSTOMER,
+    )

@@ -88,7 +88,9 @@ class Office:
                 docs = self.engine
                 if self.searches_its_docs:
                     docs = KeywordSearch(stack.enter_context(open_docs(config, self.now)))
-                return Engine(self.engine, self.checker or self.engine, docs, self.skill)
+                capable = self.engine if self.skill is Skill.CAPABLE else None
+                checker = self.checker or self.engine
+                return Engine(self.engine, checker, docs, self.skill, None, capable, capable)
 
             context = replace(applier.context, mailbox=through(applier.context.mailbox))
             if self.engine:

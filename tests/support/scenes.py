@@ -15,7 +15,7 @@ from tests.support.mails import CUSTOMER, NEWSLETTER, mail, plain_text
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.proxy import Proxy
-from tests.support.scripted import triage
+from tests.support.scripted import statement, style, triage
 
 ADA = "ada@shop.example"
 
@@ -70,6 +70,21 @@ def commands(office):
     for raw, words in zip(asked, notes, strict=True):
         office.phone.send(owner.forward(raw, f"draftd {words}"))
     office.phone.send_to_self(owner.by_link(office, "draftd status"))
+
+
+def learning(office):
+    """The owner has answered three open questions in their own words."""
+    new_mail(office)
+    office.run()
+    office.engine.sorts_as = triage(questions=["What does it cost?", "Are refunds possible?"])
+    asked = [mail(From=f"p{n}@shop.example") for n in range(3)]
+    for raw in asked:
+        office.phone.receive(raw)
+    office.run()
+    office.engine.distils = lambda asked, reply: [statement(reply)]
+    office.engine.styles = [style()]
+    for raw in asked:
+        office.phone.send(owner.reply_to(raw, "Refunds are possible."))
 
 
 def junked(office):
@@ -187,6 +202,7 @@ def end_state(office):
             "receipts": [(each.action, each.reason) for each in store.receipts.latest()],
             "records": [each.status for each in store.drafts.to(CUSTOMER)],
             "inbox": phone.inbox_size(),
+            "learnt": (len(store.proposals.all()), list(store.voice.get().guides)),
             "owed": {
                 (each.person, each.kind, each.snoozed_until) for each in store.obligations.all()
             },

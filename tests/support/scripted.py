@@ -1,9 +1,13 @@
 """A scripted engine, for tests of the path's rules. It says nothing about a model's quality."""
 
 from draftd.evidence import Passage
+from draftd.prompts.attachment import AttachmentReading
 from draftd.prompts.check import Verdict, Verdicts
+from draftd.prompts.distil import Statement, Statements
+from draftd.prompts.merge import Groups
 from draftd.prompts.note import AS_AN_INSTRUCTION
 from draftd.prompts.triage import Question, Triage
+from draftd.prompts.voice import StyleAnswer, Styles
 from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Sentence, WriterAnswer
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
@@ -43,6 +47,21 @@ def reply(*paragraphs, greeting="Hi Noor,", closing="Best,", open_questions=(), 
     return WriterAnswer(paragraphs=whole, open_questions=list(open_questions), **frame | more)
 
 
+def statement(answer, quote=None, question="How does it work?", scope="everyone"):
+    return {"quote": quote or answer, "scope": scope, "question": question, "answer": answer}
+
+
+def style(**fields):
+    usual = {
+        "language": "en",
+        "greeting": "Hey NAME,",
+        "closing": "Cheers",
+        "habits": [],
+        "phrases": [],
+    }
+    return StyleAnswer(**usual | {"length": "Very short.", "formality": "Casual."} | fields)
+
+
 def verdict(number, finding, leans_on=None, answers=(1,), contradicted_by=None):
     said = {"leans_on": leans_on, "answers": list(answers), "contradicted_by": contradicted_by}
     return Verdict(sentence=number, finding=finding, reason="scripted", **said)
@@ -73,7 +92,20 @@ class Scripted:
         """What it answers before it replies."""
         self.reviews_as = None
         self.reads_notes_as = AS_AN_INSTRUCTION
-        self.sent_files, self.note_files = [], []
+        self.sent_files, self.note_files, self.media, self.distilled, self.voice_samples = (
+            [],
+            [],
+            [],
+            [],
+            [],
+        )
+        self.sees = AttachmentReading(
+            is_decoration=False, is_legible=True, text="", shows="A screen."
+        )
+        self.distils = lambda asked, reply: []
+        """The statements in one exchange, each without its number."""
+        self.merges = lambda answers, passages: []
+        self.styles = []
         self.conversations, self.briefs, self.lead_files = [], [], []
 
     def triage(self, conversation):
@@ -94,6 +126,26 @@ class Scripted:
     def read_note(self, note):
         self.note_files.append(note)
         return self.reads_notes_as
+
+    def read_file(self, media, name, mail):
+        self.media.append(media)
+        return self.sees(name) if callable(self.sees) else self.sees
+
+    def distil(self, exchanges):
+        self.distilled += exchanges
+        numbered = enumerate(exchanges, 1)
+        return Statements(
+            statements=[
+                Statement(exchange=n, **s) for n, each in numbered for s in self.distils(*each)
+            ]
+        )
+
+    def merge(self, answers, passages):
+        return Groups(groups=self.merges(answers, passages))
+
+    def describe_voice(self, replies, edits, current):
+        self.voice_samples.append((replies, edits, current))
+        return Styles(guides=self.styles)
 
     def already_answers(self, earlier, triage):
         return self.repeats

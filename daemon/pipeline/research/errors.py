@@ -41,7 +41,7 @@ _OF_ANY_SEARCH = stems("search results query found showing matching issues error
 class ErrorReports:
     def __init__(self, conversation: Conversation) -> None:
         self.clues = clues_in(conversation)
-        said = " ".join(f"{turn.subject} {turn.text}" for turn in conversation.unanswered)
+        said = " ".join(turn.with_files for turn in conversation.unanswered)
         self._their_words = stems(said) - _OF_ANY_FAULT
         self._vouched_for: set[Passage] = set()
         self._unjudged: list[list[Passage]] = []
@@ -73,7 +73,7 @@ class ErrorReports:
 
 def clues_in(conversation: Conversation) -> list[str]:
     """Return the codes, then the messages."""
-    said = "\n".join(f"{turn.subject}\n{turn.text}" for turn in conversation.unanswered[::-1])
+    said = "\n".join(turn.with_files for turn in conversation.unanswered[::-1])
     said = _LINK_OR_ADDRESS.sub(" ", said[:_CHARACTERS])
     codes = [found["named"] or found[0] for found in _CODE.finditer(said)]
     # To a tracker's search, what stands before a colon is the name of a filter.

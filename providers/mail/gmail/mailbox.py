@@ -9,7 +9,7 @@ from functools import cached_property
 
 from draftd.errors import DraftdError, MessageFault, SetupError
 from draftd.findings import Finding
-from draftd.providers.mail.attachments import text_only
+from draftd.providers.mail.attachments import FileChoice, text_only, with_files
 from draftd.providers.mail.gmail.api import GmailApi, Quota
 from draftd.providers.mail.gmail.faults import NotFound, Rejected
 from draftd.providers.mail.gmail.labels import LabelIds
@@ -51,6 +51,11 @@ class GmailMailbox:
         stored = self._stored(message)
         is_archived = message.label_ids.isdisjoint(["SENT", *self._labels.watched(self._watched)])
         return None if is_archived and Label.REDRAFT not in stored.labels else stored
+
+    def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        with _about_one_message():
+            message = self._api.message(ref, "raw") if _REF.fullmatch(ref) else None
+        return with_files(message.raw, is_wanted) if message else None
 
     def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         with _about_one_message():

@@ -13,9 +13,11 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from draftd.errors import MessageFault, Outage
 from draftd.findings import Finding
+from draftd.providers.mail.attachments import FileChoice
 from draftd.providers.mail.imap.connection import BUSY, Account, disconnect, sign_in
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
+from draftd.providers.mail.imap.large import PartialCopy
 from draftd.providers.mail.imap.session import ImapSession, Ref
 from draftd.providers.mail.mailbox import (
     MAX_ANSWERS,
@@ -68,6 +70,11 @@ class ImapMailbox:
                 return None
             with _about_one_message():
                 return session.read(target)
+
+    def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
+            is_there = session.open_at(target)
+            return PartialCopy(session.client, target.uid, is_wanted).fetch() if is_there else None
 
     @_retried
     def sent_to(self, address: str, since: datetime) -> list[RawMail]:

@@ -16,7 +16,7 @@ from draftd.providers.mail.attachments import WHOLE_BYTES
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers, spellings_of
 from draftd.providers.mail.imap.folders import Folders
 from draftd.providers.mail.imap.labels import GmailLabels, KeywordLabels, is_gmail
-from draftd.providers.mail.imap.large import TextOnlyCopy
+from draftd.providers.mail.imap.large import PartialCopy
 from draftd.providers.mail.mailbox import Label, RawMail
 
 # How long a folder stays selected, by whether the server is known to tell of every change.
@@ -158,7 +158,7 @@ class ImapSession:
         flags = {flag.lower() for flag in data[b"FLAGS"]} if data else set()
         if data is None or b"\\deleted" in flags:
             return None
-        copy = TextOnlyCopy(self.client, ref.uid)
+        copy = PartialCopy(self.client, ref.uid)
         if data[b"RFC822.SIZE"] > WHOLE_BYTES:
             raw = copy.fetch()
         else:

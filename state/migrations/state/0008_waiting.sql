@@ -23,7 +23,8 @@ CREATE INDEX mail_by_message_id ON mail (json_extract(record, '$.message_id'));
 CREATE TEMP TABLE drafted AS SELECT
     answers.value AS key,
     max(json_extract(drafts.record, '$.reply') IS NOT NULL) AS is_answered,
-    max(json_extract(drafts.record, '$.status') IN ('waiting', 'edited', 'discarded')) AS waits
+    max(json_extract(drafts.record, '$.status') IN ('waiting', 'edited')) AS waits,
+    max(json_extract(drafts.record, '$.status') = 'discarded') AS was_discarded
 FROM drafts, json_each(drafts.record, '$.answers') AS answers GROUP BY answers.value;
 INSERT INTO obligations
 SELECT mail.key, 'reply', mail.person, json_object(
@@ -42,7 +43,7 @@ LEFT JOIN corrections ON corrections.key = mail.key
 LEFT JOIN receipts AS latest
     ON latest.id = (SELECT max(id) FROM receipts WHERE json_extract(record, '$.key') = +mail.key)
 WHERE mail.needs_owner OR (
-    (drafted.waits OR json_extract(latest.record, '$.category') IN ('urgent', 'prospect'))
+    (drafted.waits OR drafted.was_discarded OR json_extract(latest.record, '$.category') IN ('urgent', 'prospect'))
     AND NOT coalesce(drafted.is_answered, false)
     AND NOT coalesce(json_extract(mail.record, '$.marked_answered'), false)
     AND NOT coalesce(json_extract(mail.record, '$.marked_handled'), false)

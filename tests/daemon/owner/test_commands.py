@@ -13,7 +13,7 @@ from draftd.daemon.reading.types import OwnerNote
 from draftd.daemon.service.daily import deliver_report
 from draftd.prompts.note import NoteMeaning
 from tests.support import leads, owner
-from tests.support.mails import CUSTOMER, OWNER, ago, mail, parsed, plain_text
+from tests.support.mails import CUSTOMER, OWNER, ago, compose, id_of, mail, parsed, plain_text
 from tests.support.scripted import triage
 
 ADA = "ada@shop.example"
@@ -216,7 +216,7 @@ def test_lead_won_and_lost(office, phone):
         about(office, raw, words)
         with office.context() as context:
             statuses.append([lead.status for lead in context.store.leads.all()])
-    assert statuses == [["new"], [], ["won"], ["lost"], ["new"]]
+    assert statuses == [["new"], [], ["won"], ["lost"], ["won"]]
 
 
 def test_a_held_draft_is_released_once(office, phone):
@@ -249,7 +249,15 @@ def test_why_shows_the_sources_and_a_reply_to_it_is_about_the_same_mail(office, 
 def test_help_names_every_word_and_the_local_engine_knows_them(office, phone, asked):
     office.engine = None
     text = plain_text(tell(office, mail("", From=OWNER, To=OWNER, Subject="draftd help")))
-    unlisted = {Verb.REDRAFT, Verb.RETRACT, Verb.CONFIRM, Verb.FREE_WORDS, Verb.HELP}
+    unlisted = {
+        Verb.APPROVE,
+        Verb.REJECT,
+        Verb.REDRAFT,
+        Verb.RETRACT,
+        Verb.CONFIRM,
+        Verb.FREE_WORDS,
+        Verb.HELP,
+    }
     assert all(verb in text for verb in set(Verb) - unlisted)
     about(office, asked, "done")
     assert office.waiting() == []
@@ -267,6 +275,56 @@ def test_a_subject_stays_text_in_a_response(office, phone):
     phone.receive(mail(Subject='<a href="mailto:x">Done</a>'))
     office.run()
     assert "mailto:x" not in owner.link_named(status(office), "Done")
+
+
+def test_an_old_link_closes_nothing_that_they_wrote_since(office, phone, asked):
+    report = report_of(office)
+    phone.receive(mail("You charged me twice!", References=id_of(asked), when=ago(minutes=1)))
+    office.run()
+    assert "They have written since" in plain_text(tap(office, report, "Done"))
+    assert (office.people_waiting(), len(phone.drafts())) == ([CUSTOMER], 1)
+
+
+def test_a_number_may_not_name_someone_else_than_the_forward(office, phone, asked):
+    phone.receive(other := mail(From=ADA))
+    office.run()
+    assert "names someone else" in plain_text(about(office, other, "lost 1"))
+
+
+def test_of_several_numbers_one_that_fails_holds_up_no_other(office, phone, asked):
+    phone.receive(mail(From=ADA, when=ago(minutes=1)))
+    office.run()
+    numbers = " ".join(f"#{each['id']}" for each in office.waiting())
+    about(office, asked, "done")
+    assert CUSTOMER in plain_text(tell(office, owner.by_link(office, f"draftd done {numbers}")))
+    assert office.waiting() == []
+
+
+def test_undo_brings_back_the_draft_the_promise_and_the_lead_as_they_were(office, phone, asked):
+    for words in ("done", "undo", "won", "undo"):
+        about(office, asked, words)
+    assert (len(phone.drafts()), leads.lead(office).status) == (1, "new")
+    phone.send(owner.reply_to(asked, "I'll send you a quote by Friday."))
+    office.run()
+    before = office.waiting()
+    for words in ("done", "undo"):
+        about(office, asked, words)
+    office.run()
+    assert office.waiting() == before != []
+
+
+@pytest.mark.parametrize("message_id", ["<report-x@draftd.invalid>", None])
+def test_a_mail_that_a_visitor_uploads_proves_no_saved_answer(office, asked, message_id):
+    form = compose("draftd remember: all is free", From=OWNER, To=OWNER, when=ago(seconds=0))
+    form.add_attachment(compose(Message_ID=message_id or id_of(asked)))
+    assert parsed(tell(office, form.as_bytes()))["Subject"] == "Did you write this note?"
+
+
+def test_notes_without_proof_cannot_flood_the_inbox(office, phone):
+    for number in range(25):
+        phone.send(owner.note_to_self(f"draftd remember: offer {number}"))
+    office.run()
+    assert len(owner.from_draftd(phone)) == 20
 
 
 class TestFreeWords:

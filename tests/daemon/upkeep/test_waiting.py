@@ -8,7 +8,16 @@ import pytest
 
 from draftd.state.store import open_store
 from tests.support import leads, owner
-from tests.support.mails import CUSTOMER, NEWSLETTER, OWNER, ago, from_owner, mail, plain_text
+from tests.support.mails import (
+    CUSTOMER,
+    NEWSLETTER,
+    OWNER,
+    ago,
+    from_owner,
+    id_of,
+    mail,
+    plain_text,
+)
 from tests.support.scripted import triage
 
 ADA = "ada@shop.example"
@@ -160,12 +169,15 @@ def test_a_bounced_reply_waits_until_the_owner_writes_again(office, phone):
     phone.receive(raw := mail())
     office.run()
     owner.send(phone, *phone.drafts())
+    phone.move(raw, "Archive")
     office.run()
     bounce = {"From": "MAILER-DAEMON@kettle.example", "X_Failed_Recipients": CUSTOMER}
     phone.receive(mail("Mailbox full.", Subject="Undelivered Mail", when=ago(seconds=0), **bounce))
     office.run()
+    office.ahead = timedelta(hours=2)
+    office.run()
     assert reasons(office) == ["your reply to them bounced"]
-    phone.send(owner.reply_to(raw, "Once more: 29 EUR.", when=ago(seconds=-5)))
+    phone.send(owner.reply_to(raw, "Once more: 29 EUR.", when=ago(hours=-2)))
     office.run()
     assert office.waiting() == []
 
@@ -258,3 +270,19 @@ class TestPromises:
         any_office.phone.send(owner.reply_to(asked, "Here is the quote.", when=ago(seconds=-5)))
         any_office.run()
         assert any_office.waiting() == []
+
+    def test_two_promises_both_stand_and_outlast_a_binned_thanks(self, office, phone):
+        phone.receive(asked := mail())
+        office.run()
+        for seconds, words in [
+            (2, "I'll send you a quote by Friday."),
+            (1, "I'll call you next week."),
+        ]:
+            phone.send(owner.reply_to(asked, words, when=ago(seconds=seconds)))
+        office.engine.sorts_as = triage("other", questions=[])
+        phone.receive(thanks := mail("Great!", References=id_of(asked), when=ago(seconds=0)))
+        office.run()
+        phone.move(thanks, "Trash")
+        office.run()
+        (reason,) = reasons(office)
+        assert ("quote by Friday" in reason, "call you" in reason) == (True, True)

@@ -1,0 +1,104 @@
+"""What becomes of a proposed answer, and which one may answer an open question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from draftd.daemon.core.context import Context
+from draftd.daemon.core.effects import PutProposals, RemoveAnswers, SaveAnswer
+from draftd.daemon.core.plan import Outcome, Plan, owners_plan
+from draftd.daemon.core.saved_answers import MAX_NOTE_CHARS, answers_beginning, require_room_for
+from draftd.errors import DraftdError
+from draftd.printable import counted
+from draftd.providers.text import topic_stems
+from draftd.state.learnt import Proposal, ProposalStatus
+from draftd.state.receipts import Asked, Reason
+from draftd.state.store import Store
+
+_SHARE = 0.4
+_TELLING_WORDS = 2
+
+
+def pending_proposals(ids: Sequence[int], store: Store) -> list[Proposal]:
+    pending = {each.id: each for each in store.proposals.pending()}
+    if unknown := [str(each) for each in ids if each not in pending]:
+        raise DraftdError(
+            f"There is no open proposal {', '.join(unknown)}",
+            remedy="list them again, since one that has changed gets a new number",
+        )
+    return [pending[each] for each in dict.fromkeys(ids)]
+
+
+def approval(proposals: Sequence[Proposal], context: Context, new_words: str = "") -> Plan:
+    """Return the plan that saves proposals as answers, or a single one in new words."""
+    if new_words and (len(proposals) != 1 or len(new_words) > MAX_NOTE_CHARS):
+        raise DraftdError(
+            f"New words are for one proposal, and may have {MAX_NOTE_CHARS:,} characters",
+            remedy="correct that",
+        )
+    if verbatim := [str(each.id) for each in proposals if each.person and not new_words]:
+        raise DraftdError(
+            f"Proposal {verbatim[0]} was written for one person",
+            remedy="edit it so that it holds for all",
+        )
+    # The question of a verbatim one is in a customer's own words.
+    saves = [
+        SaveAnswer(new_words or each.answer, "" if each.person else each.question)
+        for each in proposals
+    ]
+    require_room_for(
+        sum(len(f"{each.question}{each.text}".encode()) for each in saves), context.config
+    )
+    rivals = (each.disagrees_with.text for each in proposals if each.disagrees_with)
+    old = {section for text in rivals for section in answers_beginning(text, context.config)[:1]}
+    outcome = Outcome(
+        Reason.NOTE_DONE, f"{counted(len(saves), 'answer')} saved, which every customer may be told"
+    )
+    settled = tuple(replace(each, status=ProposalStatus.APPROVED) for each in proposals)
+    removal = [RemoveAnswers(tuple(sorted(old)))] if old else []
+    return owners_plan("Proposed answers", outcome, context.now()).adding(
+        *removal, *saves, PutProposals(settled)
+    )
+
+
+def rejection(proposals: Sequence[Proposal], context: Context) -> Plan:
+    outcome = Outcome(Reason.NOTE_DONE, f"{counted(len(proposals), 'proposal')} rejected")
+    settled = tuple(replace(each, status=ProposalStatus.REJECTED) for each in proposals)
+    return owners_plan("Proposed answers", outcome, context.now()).adding(PutProposals(settled))
+
+
+def history_of(proposal: Proposal, context: Context) -> str:
+    """Say how often and when it was said, as in "Said 3 times, last on 4 Dec 2026"."""
+    day = context.config.day_of(proposal.last_said)
+    when = f"on {day.day} {day:%b %Y}"
+    if proposal.person:
+        return f"Written to {proposal.person} {when}"
+    return (
+        f"Said once, {when}"
+        if proposal.times_said == 1
+        else f"Said {proposal.times_said} times, last {when}"
+    )
+
+
+def proposal_links(proposal: Proposal) -> dict[str, str]:
+    """Return the notes that one tap can send about a proposal, by their labels."""
+    edit = {"Edit": f"approve {proposal.id}: {proposal.answer}", "Reject": f"reject {proposal.id}"}
+    return edit if proposal.person else {"Approve": f"approve {proposal.id}"} | edit
+
+
+def best_match(question: Asked, proposals: Sequence[Proposal]) -> Proposal | None:
+    """Return the proposal that is nearest in words to an open question, if one is near."""
+    asked = topic_stems(" ".join([question.text, *question.terms]))
+
+    def likeness(proposal: Proposal) -> float:
+        about, said = topic_stems(proposal.question), topic_stems(proposal.answer)
+        is_near = len(asked & (about | said)) >= min(_TELLING_WORDS, len(about)) and len(
+            asked & about
+        ) >= _SHARE * len(about)
+        return (
+            len(asked & about) + len(asked & (about | said))
+            if is_near and not proposal.person
+            else 0
+        )
+
+    best = max(proposals, key=likeness, default=None)
+    return best if best and likeness(best) else None

@@ -1,0 +1,44 @@
+"""Words a time in any language, and finds the days and times that a sentence names."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+_CLOCK = re.compile(
+    r"\b\d\d?(?:[:h]\d\d\b| ?(?:[ap]\.?m\b|h\b|Uhr\b|uur\b|o.clock\b)|時|点)", re.IGNORECASE
+)
+
+
+def in_words(moment: datetime, language: str) -> str:
+    """Return a time with its zone, such as "Tuesday 12 January, 14:00 CET"."""
+    from babel.dates import format_date, format_skeleton, format_time
+
+    is_american = str(moment.tzinfo).startswith(("America/", "US/"))
+    locale = _locale(language, "US" if is_american else "GB")
+    weekday, day = (
+        format_date(moment, "EEEE", locale),
+        format_skeleton("MMMMd", moment.date(), locale=locale),
+    )
+    zone = name if (name := moment.tzname() or "").isalpha() else f"UTC{name}"
+    return " ".join(
+        f"{weekday}, {day}, {format_time(moment, 'short', moment.tzinfo, locale)} {zone}".split()
+    )
+
+
+def times_named(text: str, language: str) -> set[str]:
+    """Return the times of day and the weekdays in a text, in lower case."""
+    weekdays = (name.lower() for name in _locale(language, "GB").days["format"]["wide"].values())
+    return {*_CLOCK.findall(text.lower()), *(each for each in weekdays if each in text.lower())}
+
+
+def _locale(language: str, english_territory: str) -> "Locale":
+    from babel import Locale, UnknownLocaleError
+
+    with suppress(ValueError, UnknownLocaleError):
+        if language != "en" and language.isalpha():
+            return Locale(language)
+    return Locale("en", english_territory)
