@@ -289,7 +289,8 @@ class CodeEntry(Table):
 
 class Knowledge(Table):
     docs: Annotated[tuple[DocsEntry, ...], OneOrMore] = setting(
-        "Folders, files and sites. Customers may be told anything in them. "
+        "Folders, files and sites. Customers may be told anything in them. A PDF, Word, CSV or zip "
+        'file is read only if it is named, or matches an entry such as "manuals/*.pdf". '
         'An entry such as {path = "docs", url = "https://…"} gives drafts a link.',
         (),
         example=["docs"],

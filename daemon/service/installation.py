@@ -169,13 +169,15 @@ class SystemdInstallation(Installation):
 
     def _bind_its_paths(self) -> None:
         from draftd.daemon.config.load import load_config
+        from draftd.providers.evidence.docs.files import DocsRoot
 
         try:
             config = load_config(self.config)
         except SetupError:
             return  # the command is about to say what is wrong with it
         paths = [config.owner.instructions, config.mailbox.ca_file, config.mailbox.path]
-        paths += [each.path for each in config.knowledge.docs]
+        paths += [DocsRoot(each.path).base for each in config.knowledge.docs if each.path]
+        paths += [Path(each) for each in config.owner.calendar if each.startswith("/")]
         paths += [each.path for each in config.knowledge.code]
         paths += [Path(each) for each in config.attachments.values() if each.startswith("/")]
         words = [word for each in config.servers.values() for word in (*each.command, *each.args)]

@@ -138,7 +138,10 @@ def docs_place(text: str) -> Path | str | None:
     root = DocsRoot(existing_path(text))
     root.check()
     if next(root.files(), None) is None:
-        raise SetupError(f"{root.path} holds no docs", remedy="name a folder of .md or .html files")
+        raise SetupError(
+            f"{root.path} holds no docs",
+            remedy="name a folder of .md, .html or .rst files, or a PDF, Word, CSV or zip file",
+        )
     return root.path
 
 
