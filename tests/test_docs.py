@@ -40,7 +40,13 @@ def test_every_config_example_loads():
     examples = [block for text in texts for block in manual.blocks(text, "toml")]
     needed = tomllib.loads(EXAMPLE.read_text("utf-8"))
     for example in examples:
-        Config.model_validate(needed | tomllib.loads(example), context={"folder": ROOT})
+        Config.model_validate(
+            {
+                t: needed.get(t, {}) | v if t == "owner" else v
+                for t, v in (needed | tomllib.loads(example)).items()
+            },
+            context={"folder": ROOT},
+        )
     assert len(examples) > 5
 
 
