@@ -18,10 +18,12 @@ from draftd.daemon.core.effects import (
     PlaceMail,
     RemoveAnswers,
     RemoveDrafts,
+    RemovePlacedMail,
     SaveAnswer,
     SaveDraft,
 )
 from draftd.daemon.core.saved_answers import answers_file, saved_answers, with_answer
+from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.errors import MessageFault, Outage, SetupError, unless_refused
 from draftd.providers.desk.desk import Desk
 from draftd.providers.mail.mailbox import Label, Mailbox
@@ -59,6 +61,9 @@ class Outside:
             case PlaceMail(message_id, raw):
                 if not self.mailbox.has_placed(message_id):
                     self.mailbox.place_mail(raw)
+            case RemovePlacedMail(ref):
+                if (stored := self.mailbox.fetch(ref)) and is_own_mail(stored.raw):
+                    self.mailbox.remove_placed(ref)
             case ArchiveThread(thread):
                 assert self.desk
                 self.desk.archive(thread)

@@ -84,7 +84,7 @@ def _replayed(
             caveats.append(f"It stopped at {limit} mails. --limit raises that.")
         replayed: list[Replayed] = []
         try:
-            replayed.extend(rerun(mails, context))
+            rerun(mails, context, replayed)
         except DraftdError as fault:  # what has been paid for is still shown
             if not replayed:
                 raise

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
@@ -38,6 +39,7 @@ from draftd.providers.network import is_loopback, require_secure_url
 
 FIRST_RUN_DAYS = 3
 _CLAUDE_MODEL = "claude-sonnet-5-5"
+_PARALLEL = 4
 _ANY_MODEL = "default"
 _NEEDED_BY_KIND = {"imap": ("host",), "gmail": (), "files": ("path", "drafts")}
 
@@ -222,6 +224,19 @@ class Model(Table):
         None,
         example="http://127.0.0.1:8080",
     )
+    workspace: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = setting(
+        'With "claude": the id of a workspace, for a key that belongs to none.',
+        None,
+        example="wrkspc_01Example",
+    )
+    parallel: int | None = setting(
+        "How many people's mail is worked on at once. If unset: 4, or 1 for a model on this "
+        "machine.",
+        None,
+        example=4,
+        ge=1,
+        le=16,
+    )
     checker: Annotated[Literal["local"], Lowered] | None = setting(
         "Have the local checker judge each sentence as well as the model. It strikes more true "
         'sentences. "local" always uses it, and so does "openai" if its model fails the exam.',
@@ -246,6 +261,12 @@ class Model(Table):
     @property
     def model_name(self) -> str:
         return self.name or (_ANY_MODEL if self.engine == "openai" else _CLAUDE_MODEL)
+
+    @property
+    def lanes(self) -> int:
+        """How many calls may be under way at once."""
+        is_here = self.engine == "local" or is_loopback(urlsplit(self.url).hostname)
+        return self.parallel or (1 if is_here else _PARALLEL)
 
     @property
     def url(self) -> str:

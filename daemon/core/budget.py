@@ -1,17 +1,20 @@
 """Stops the calls to a paid model once a day's budget is spent."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from draftd.daemon.config.schema import Config
 from draftd.errors import Outage
-from draftd.providers.engines.prices import estimated_usd
+from draftd.providers.engines.prices import HIGHEST_PRICE, estimated_usd
 from draftd.providers.engines.prompted import Answer, ChatModel, Task
+from draftd.providers.overlap import wait_while
 from draftd.state.status import Spending
 from draftd.usage import ModelCall
 
 _LOW = 0.8
+_CHARACTERS_A_TOKEN = 3
+_RESERVED_TOKENS = 8_000
 
 
 class OverBudget(Outage):
@@ -37,6 +40,10 @@ class Budget:
         return self.is_spent_on(self.today)
 
     @property
+    def left(self) -> float:
+        return self.config.model.daily_budget - self.spending.on(self.today)
+
+    @property
     def is_low(self) -> bool:
         return self.is_spent_on(self.today, _LOW)
 
@@ -49,17 +56,34 @@ class Budget:
         )
 
     def charge(self, usage: ModelCall) -> None:
-        read = usage.input_tokens + usage.cache_write_tokens + usage.cache_read_tokens
-        guess = estimated_usd(usage.model, read, usage.output_tokens)
+        tokens = (
+            usage.input_tokens,
+            usage.cache_write_tokens,
+            usage.cache_read_tokens,
+            usage.output_tokens,
+        )
+        guess = HIGHEST_PRICE.of(*tokens)
         self.spending.add(self.today, guess if usage.cost_usd is None else usage.cost_usd)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budgeted:
+    """A model that is asked only while the budget lasts, however many calls are under way."""
+
     model: ChatModel
     budget: Budget
+    _reserved: list[float] = field(default_factory=list)
+    """The most that each call under way is likely to cost."""
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:
+        wait_while(lambda: bool(self._reserved) and self.budget.left <= sum(self._reserved))
         if self.budget.is_spent:
             raise self.budget.fault
-        return self.model.ask(task, answer)
+        read = len(task.system + task.material) // _CHARACTERS_A_TOKEN
+        self._reserved.append(
+            usd := estimated_usd(self.budget.config.model.model_name, read, _RESERVED_TOKENS)
+        )
+        try:
+            return self.model.ask(task, answer)
+        finally:
+            self._reserved.remove(usd)

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from enum import Enum, auto
@@ -33,19 +34,22 @@ def utc_now() -> datetime:
 class Meter:
     """Collects the model calls, so that each receipt gets those that were made for it."""
 
-    all_calls: tuple[ModelCall, ...] = ()
-    _reset_at = 0
+    def __init__(self) -> None:
+        self.all_calls: list[ModelCall] = []
+        # Tasks that run together each have a context, and so their own calls.
+        self._own = ContextVar[tuple[ModelCall, ...]]("calls", default=())
 
     @property
     def calls(self) -> tuple[ModelCall, ...]:
-        """The calls since the last reset."""
-        return self.all_calls[self._reset_at :]
+        """This task's calls since the last reset."""
+        return self._own.get()
 
     def add(self, call: ModelCall) -> None:
-        self.all_calls += (call,)
+        self.all_calls.append(call)
+        self._own.set((*self.calls, call))
 
     def reset(self) -> None:
-        self._reset_at = len(self.all_calls)
+        self._own.set(())
 
 
 class Skill(Enum):

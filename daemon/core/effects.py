@@ -118,6 +118,13 @@ class PlaceMail:
 
 
 @dataclass(frozen=True)
+class RemovePlacedMail:
+    """Remove a mail from the inbox, provided that draftd placed it there."""
+
+    ref: str
+
+
+@dataclass(frozen=True)
 class ArchiveThread:
     thread: str
 
@@ -247,6 +254,7 @@ ExternalEffect = (
     | ArchiveMail
     | CreateLabels
     | PlaceMail
+    | RemovePlacedMail
     | ArchiveThread
     | SaveAnswer
     | RemoveAnswers

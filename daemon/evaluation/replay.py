@@ -1,9 +1,10 @@
 """Takes past mail through the path as of the moment it came, and shows that on one HTML page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -19,6 +20,7 @@ from draftd.errors import MessageFault, message_fault_text
 from draftd.printable import printable, shortened
 from draftd.providers.mail.attachments import FileChoice
 from draftd.providers.mail.mailbox import Alias, MailboxReader, RawMail
+from draftd.providers.overlap import run_together
 from draftd.state.handled import Message
 from draftd.state.receipts import Receipt
 from draftd.state.store import Store, blank_store
@@ -85,21 +87,28 @@ def past_mail(since: datetime, limit: int, context: Context) -> list[ParsedMail]
     return sorted(found.values(), key=lambda parsed: parsed.message.arrived)
 
 
-def rerun(mails: Sequence[ParsedMail], context: Context) -> Iterator[Replayed]:
+def rerun(mails: Sequence[ParsedMail], context: Context, into: list[Replayed]) -> None:
+    """Replay mail. What was replayed before an error is kept, since it is paid for."""
     with blank_store() as store:
         replayed = {parsed.message.key for parsed in mails}
         corrections = context.store.corrections.latest()[::-1]
         for correction in (each for each in corrections if each.key not in replayed):
             store.corrections.put(correction)
         store.voice.put(context.store.voice.get())
-        for parsed in progress(mails, "Replaying"):
+
+        def replay(parsed: ParsedMail) -> None:
             receipt = _receipt(parsed, _as_of(parsed.message, store, context))
             receipt = replace(receipt, calls=context.meter.calls)
             context.meter.reset()
             if own := context.store.corrections.get(parsed.message.key):
                 store.corrections.put(own)
             store.handled.put(parsed.message, needs_owner=False)
-            yield Replayed(parsed.message, receipt, _reply_to(parsed.message, context))
+            into.append(Replayed(parsed.message, receipt, _reply_to(parsed.message, context)))
+
+        turns = (
+            (each.message.person, partial(replay, each)) for each in progress(mails, "Replaying")
+        )
+        run_together(turns, context.config.model.lanes)
 
 
 def _as_of(message: Message, store: Store, context: Context) -> Context:

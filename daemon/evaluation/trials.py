@@ -29,6 +29,7 @@ from draftd.printable import one_line
 from draftd.prompts.grade import Grade
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.evidence.source import Query
+from draftd.providers.overlap import map_together
 from draftd.state.receipts import Action, Receipt
 from draftd.usage import ModelCall
 
@@ -67,25 +68,38 @@ class Subject:
 
 
 def run_trials(cases: CaseSet, subject: Subject) -> Trials:
-    claims, searches, outage = [], [], None
+    results, found, outage = dict[int, ClaimResult | None](), dict[int, list[str]](), None
     grades: dict[int, Grade | None] = {}
     with _set_up(cases, subject) as applier:
-        context = applier.context
+        context, lanes = applier.context, applier.context.config.model.lanes
         try:
-            for claim in progress(cases.claims, "Verifying"):
-                claims.append((claim, _result(claim, context)))
-            for search in progress(cases.searches, "Searching"):
-                searches.append((search, _found(search, cases, context)))
+            map_together(
+                lambda case: _result(case, context),
+                progress(cases.claims, "Verifying"),
+                lanes,
+                results,
+            )
+            map_together(
+                lambda case: _found(case, cases, context),
+                progress(cases.searches, "Searching"),
+                lanes,
+                found,
+            )
+            context.meter.reset()
             run_pass(applier)
-            for number, mail in enumerate(progress(_mails(cases, context), "Grading")):
-                grades[number] = grade(mail.case, mail.receipt, context.engine)
+            drafted = progress(_mails(cases, context), "Grading")
+            map_together(
+                lambda mail: grade(mail.case, mail.receipt, context.engine), drafted, lanes, grades
+            )
         except Outage as error:
             outage = error
         mails = [
             replace(each, grade=grades.get(n)) for n, each in enumerate(_mails(cases, context))
         ]
     reached = [each for each in mails if each.receipt or not outage]
-    return Trials(reached, claims, searches, context.meter.all_calls, outage)
+    claims = [(cases.claims[number], results[number]) for number in sorted(results)]
+    searches = [(cases.searches[number], found[number]) for number in sorted(found)]
+    return Trials(reached, claims, searches, tuple(context.meter.all_calls), outage)
 
 
 def _mails(cases: CaseSet, context: Context) -> list[MailTrial]:

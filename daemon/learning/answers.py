@@ -18,6 +18,7 @@ from draftd.daemon.verify.layout import parse_body
 from draftd.errors import DraftdError, unless_refused
 from draftd.printable import counted
 from draftd.providers.engines.learner import Learner
+from draftd.providers.overlap import map_together
 from draftd.providers.text import stems
 from draftd.state.jobs import Job
 from draftd.state.learnt import Proposal
@@ -50,15 +51,24 @@ def estimated_tokens(exchanges: Sequence[Exchange]) -> tuple[int, int]:
 def learn(exchanges: Sequence[Exchange], applier: Applier) -> int:
     """Learn from exchanges, step by step, and return how many the model refused."""
     context, refused = applier.context, 0
+
+    def distilled(some: Sequence[Exchange]) -> list[Proposal] | None:
+        with unless_refused("learn from some replies"):
+            return distil(some, learner_of(context), context.now())
+        return None
+
     for step in progress(_in_groups(exchanges, _IN_A_STEP), "Learning"):
-        read, found = list[Exchange](), list[Proposal]()
-        for some in _in_groups(step, _IN_A_CALL):
-            with unless_refused("learn from some replies"):
-                found += distil(some, learner_of(context), context.now())
-                read += some
+        groups, results = _in_groups(step, _IN_A_CALL), dict[int, list[Proposal] | None]()
+        earlier_calls = len(context.meter.all_calls)
+        map_together(distilled, groups, context.config.model.lanes, results)
+        read = [each for n, some in enumerate(groups) if results[n] is not None for each in some]
         refused += len(step) - len(read)
         if read:
-            applier.apply(_plan(read, found, context))
+            plan = _plan(
+                read, [each for n in sorted(results) for each in results[n] or ()], context
+            )
+            context.meter.reset()
+            applier.apply(plan.with_receipt(calls=tuple(context.meter.all_calls[earlier_calls:])))
     return refused
 
 

@@ -131,7 +131,7 @@ class _MannerCheck:
         )
         return StyleGuide(
             greeting=said[0] if said[0] in passed else "",
-            closing=said[1] if said[1] in passed else "",
+            closing=said[1] if said[1] in passed and _words(said[1]).strip() else "",
             manner=tuple(
                 each for each in manner if self._is_bare(each) and not self._retells_a_reply(each)
             ),

@@ -1,11 +1,10 @@
 """One pass over the mail and the desk: collect what is new, then take each to its receipt."""
 
 import logging
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
-from itertools import chain
 
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.effects import CreateLabels
@@ -18,6 +17,7 @@ from draftd.daemon.service.catch_up import catch_up
 from draftd.daemon.service.health import note_good
 from draftd.daemon.service.jobs import HANDLERS, Attempts
 from draftd.daemon.service.mail_jobs import MailReader
+from draftd.providers.overlap import LaneTask, run_together
 from draftd.state.jobs import Job, JobKind
 from draftd.state.receipts import Action, Receipt
 from draftd.state.store import Store
@@ -87,31 +87,38 @@ class _Pass:
         catch_up(self._applier)
 
     def _answer_only(self, jobs: Sequence[Job]) -> None:
-        for mail in chain.from_iterable(self._batches(jobs)):
-            self._answer(mail)
+        for batch in self._batches(jobs):
+            self._run(map(self._turn, batch))
 
     def _answer_mail(self) -> None:
         if len(self._due()) > _BATCH:
-            self._answer_what_cannot_wait(besides=set())
+            self._run(self._what_cannot_wait(besides=set()))
         for batch in self._batches(self._due()):
-            for mail in progress(batch, "Answering"):
-                if mail.cannot_wait or mail.parsed.mail.screened or not is_rationed(self._context):
-                    self._answer(mail)
-                else:
-                    self._store.queue.update(replace(mail.job, readable=True, can_wait=True))
-                if self._context.now() - self._collected_at > _BETWEEN_LOOKS:
-                    self._collect()
-                    self._answer_what_cannot_wait(besides={each.person for each in batch})
+            self._run(self._turns_of(batch))
 
-    def _answer_what_cannot_wait(self, besides: Set[str]) -> None:
-        """Answer the pressing mail, except that of people whose earlier mail must come first.
+    def _run(self, turns: Iterable[LaneTask]) -> None:
+        # A mail that has failed before may have killed the process, and must take no other with it.
+        is_wary = any(job.attempts for job in self._due())
+        run_together(turns, 1 if is_wary else self._context.config.model.lanes)
+
+    def _turns_of(self, batch: Sequence[MailJob]) -> Iterator[LaneTask]:
+        """Yield the batch's mail, and in between any pressing mail that has come since."""
+        for mail in progress(batch, "Answering"):
+            if mail.cannot_wait or mail.parsed.mail.screened or not is_rationed(self._context):
+                yield self._turn(mail)
+            else:
+                self._store.queue.update(replace(mail.job, readable=True, can_wait=True))
+            if self._context.now() - self._collected_at > _BETWEEN_LOOKS:
+                self._collect()
+                yield from self._what_cannot_wait(besides={each.person for each in batch})
+
+    def _what_cannot_wait(self, besides: Set[str]) -> Iterator[LaneTask]:
+        """Yield the pressing mail, except that of people whose earlier mail must come first.
 
         The rest is read again in its turn, so that a flood is never all in memory.
         """
         for batch in self._batches([each for each in self._due() if not each.readable]):
-            for mail in batch:
-                if mail.cannot_wait and mail.person not in besides:
-                    self._answer(mail)
+            yield from (self._turn(m) for m in batch if m.cannot_wait and m.person not in besides)
 
     def _due(self) -> list[Job]:
         jobs = (job for job in workable(self._context) if job not in self._answered)
@@ -126,9 +133,12 @@ class _Pass:
                     mails.append((job, parsed))
             yield in_order(list(self._reader.one_redraft_each(mails)), self._store)
 
-    def _answer(self, mail: MailJob) -> None:
+    def _turn(self, mail: MailJob) -> LaneTask:
         self._answered.add(mail.job)
-        self._attempts.handle(mail.job, partial(self._reader.answer, mail), mail.parsed.message)
+        answer = partial(
+            self._attempts.handle, mail.job, partial(self._reader.answer, mail), mail.parsed.message
+        )
+        return mail.person, answer
 
     def _run_other_jobs(self) -> None:
         for job in workable(self._context):

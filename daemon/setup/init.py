@@ -161,7 +161,11 @@ def _model(
 ) -> dict[str, Any]:
     engine = interview.choose("engine", "Engine", _ENGINES)
     if engine == "claude":
-        question = "API key, from https://console.anthropic.com"
+        if interview.is_attended:
+            say(
+                "Make a key at https://platform.claude.com. Pick a workspace for it, and no expiry."
+            )
+        question = "API key"
         secrets[API_KEY] = ask_for_secret(interview, API_KEY, "key_file", question, folder)
     settings: dict[str, Any] = {"engine": engine}
     if "openai" in {engine} ^ {str(earlier.get("engine")).lower()}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +29,7 @@ from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Alias, Mailbox, MailboxReader
 from draftd.state.database import Damaged, blank_database, is_sound, open_database, scratch_copy
 from draftd.state.index import DocsIndex
-from draftd.state.store import DATABASE_NAME, INDEX_NAME, open_store
+from draftd.state.store import DATABASE_NAME, INDEX_NAME, blank_store, open_store
 
 if TYPE_CHECKING:
     from draftd.daemon.apply.applier import Applier
@@ -58,17 +59,28 @@ def open_applier(
     now: Callable[[], datetime] = utc_now,
 ) -> Iterator["Applier"]:
     """Open everything, with the means to change it unless this is a dry run."""
+    with _assemble(config, folder, dry_run, now, None, is_budgeted=is_budgeted) as parts:
+        applier = _applier(*parts)
+        yield replace(applier, outside=None) if dry_run else applier
+
+
+@contextmanager
+def open_trial(config: Config, folder: Path) -> Iterator["Applier"]:
+    """Open the real mailbox and the real model, with a blank state that is thrown away."""
+    with (
+        _assemble(
+            config, folder, True, utc_now, unsaved_docs(docs_roots(config)), is_budgeted=False
+        ) as (context, mailbox, _),
+        blank_store() as store,
+    ):
+        yield _applier(replace(context, store=store), mailbox, None)
+
+
+def _applier(context: Context, mailbox: Mailbox, desk: Desk | None) -> "Applier":
     from draftd.daemon.apply.applier import Applier
     from draftd.daemon.apply.outside import Outside
 
-    with _assemble(config, folder, dry_run, now, None, is_budgeted=is_budgeted) as (
-        context,
-        mailbox,
-        desk,
-    ):
-        yield Applier(
-            context, None if dry_run else Outside(mailbox, desk, context.config, context.store)
-        )
+    return Applier(context, Outside(mailbox, desk, context.config, context.store))
 
 
 @contextmanager

@@ -76,7 +76,7 @@ def _claude(
         if budget:
             budget.charge(usage)
 
-    chat = Claude(model.model_name, key, model.url, on_usage)
+    chat = Claude(model.model_name, key, model.url, on_usage, model.workspace)
     return _capable(Budgeted(chat, budget) if budget else chat, model, founder, docs)
 
 

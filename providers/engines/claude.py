@@ -2,25 +2,29 @@
 
 import json
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 import anthropic
+import httpx2
 from anthropic.types import Message, OutputConfigParam
 from pydantic import ValidationError
-from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from draftd.errors import DraftdError, MessageFault, Outage, SetupError, Unanswerable
+from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.providers.engines.prices import PRICES
 from draftd.providers.engines.prompted import Answer, Task
 from draftd.providers.network import http_client_options
+from draftd.providers.overlap import in_background
 from draftd.usage import ModelCall
 
 # Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
 _MAX_TOKENS = (8_000, 16_000)
-_TIMEOUT = anthropic.Timeout(180, connect=10)
+_TOKENS_A_SECOND = 35  # the slowest that the SDK itself allows for
+_CHARACTERS_A_TOKEN = 3
 _LONGEST_WAIT_SECONDS = 30
 # Below high effort the model often skips thinking when it answers in JSON, and then applies rules
 # less accurately (Anthropic's prompting guide for Sonnet 5.5).
@@ -32,6 +36,9 @@ _EFFORT: dict[str, Literal["low", "high"]] = {
     "check": "high",
     "grade": "high",
 }
+# Haiku 4.5, and all models before 4.6, refuse the parameter.
+_TAKES_EFFORT = re.compile(r"claude-[a-z]+-(?:[5-9]|\d\d|4-[6-9])\b")
+_ABOUT_THE_WORKSPACE = re.compile(r"workspace.id|wrkspc_", re.IGNORECASE)
 _ACCOUNT_TROUBLE = re.compile(r"credit balance|usage limit|billing|disabled", re.IGNORECASE)
 
 
@@ -46,7 +53,12 @@ _schema_of = cache(anthropic.transform_schema)
 def _is_transient(error: BaseException) -> bool:
     if isinstance(error, anthropic.APIStatusError) and not _is_past_spend_cap(error):
         return error.status_code in (408, 409, 429) or error.status_code >= 500
-    return isinstance(error, anthropic.APIConnectionError)
+    # A call that timed out is billed all the same, so it is not repeated at once.
+    return isinstance(error, anthropic.APIConnectionError) and not _was_too_slow(error)
+
+
+def _was_too_slow(error: BaseException) -> bool:
+    return isinstance(error.__cause__, httpx2.ReadTimeout)
 
 
 def _retry_delay(state: RetryCallState) -> float:
@@ -59,27 +71,37 @@ def _retry_delay(state: RetryCallState) -> float:
 
 class Claude:
     def __init__(
-        self, name: str, api_key: str, base_url: str, on_usage: Callable[[ModelCall], None]
+        self,
+        name: str,
+        api_key: str,
+        base_url: str,
+        on_usage: Callable[[ModelCall], None],
+        workspace: str | None = None,
     ) -> None:
+        self._workspace = workspace
+        self._not_before = 0.0
         self._name = name
         self._on_usage = on_usage
         http = anthropic.DefaultHttpxClient(**http_client_options(base_url))
         self._client = anthropic.Anthropic(
-            api_key=api_key, base_url=base_url, timeout=_TIMEOUT, max_retries=0, http_client=http
+            api_key=api_key, base_url=base_url, max_retries=0, http_client=http
         )
 
     def ask(self, task: Task, answer: type[Answer]) -> Answer:
         output: OutputConfigParam = {
             "format": {"type": "json_schema", "schema": _schema_of(answer)}
         }
-        if self._name in PRICES:  # older models refuse the parameter
+        if _TAKES_EFFORT.match(self._name):
             output["effort"] = _EFFORT.get(task.name, "medium")
         for max_tokens in _MAX_TOKENS:
             try:
-                message = self._create(task, output, max_tokens)
+                message = in_background(partial(self._create, task, output, max_tokens))
             except anthropic.APIError as error:
+                if _was_too_slow(error):
+                    read = len(task.system + task.material) // _CHARACTERS_A_TOKEN
+                    self._on_usage(self._call(task.name, read, 0, 0, max_tokens))
                 raise self._to_user_error(error) from error
-            self._on_usage(self._usage(task.name, message))
+            self._on_usage(self._call(task.name, *_tokens_of(message)))
             if (parsed := _parse(message, answer)) is not None:
                 return parsed
         raise MessageFault(
@@ -87,13 +109,22 @@ class Claude:
             remedy="answer this mail yourself",
         )
 
-    @retry(
-        retry=retry_if_exception(_is_transient),
-        wait=_retry_delay,
-        stop=stop_after_attempt(3),
-        reraise=True,
-    )
     def _create(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
+        retrying = Retrying(
+            retry=retry_if_exception(_is_transient),
+            wait=self._pause,
+            stop=stop_after_attempt(3),
+            reraise=True,
+        )
+        return retrying(self._create_once, task, output, max_tokens)
+
+    def _pause(self, state: RetryCallState) -> float:
+        """Make every call wait as long as the API asks, not only the one that it refused."""
+        self._not_before = max(self._not_before, time.monotonic() + _retry_delay(state))
+        return 0
+
+    def _create_once(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
+        time.sleep(max(0, self._not_before - time.monotonic()))
         # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and the usage.
         message = self._client.messages.create(
             model=self._name,
@@ -101,6 +132,8 @@ class Claude:
             system=[{"type": "text", "text": task.system, "cache_control": {"type": "ephemeral"}}],
             messages=[{"role": "user", "content": _content(task)}],
             output_config=output,
+            workspace_id=self._workspace or anthropic.omit,
+            timeout=anthropic.Timeout(max_tokens / _TOKENS_A_SECOND, connect=10),
         )
         if not getattr(message, "usage", None):
             raise Outage(
@@ -109,29 +142,38 @@ class Claude:
             )
         return message
 
-    def _usage(self, task: str, message: Message) -> ModelCall:
-        tokens = (
-            message.usage.input_tokens,
-            message.usage.cache_creation_input_tokens or 0,
-            message.usage.cache_read_input_tokens or 0,
-            message.usage.output_tokens,
-        )
+    def _call(self, task: str, *tokens: int) -> ModelCall:
         price = PRICES.get(self._name)
         cost = price.of(*tokens) if price else None
-        return ModelCall(task, self._name, *tokens, cost_usd=cost)
+        read, to_cache, from_cache, written = tokens
+        return ModelCall(task, self._name, read, to_cache, from_cache, written, cost)
+
+    def _workspace_error(self) -> SetupError:
+        problem = (
+            "does not go with model.workspace" if self._workspace else "belongs to no workspace"
+        )
+        return SetupError(
+            f"The API key {problem}",
+            remedy="set model.workspace to your workspace's id, which begins with wrkspc_, "
+            "or make a key within a workspace",
+        )
 
     def _to_user_error(self, error: anthropic.APIError) -> DraftdError:
         """Convert an API error for the owner, without its text, which can echo the mail or key."""
+        if _was_too_slow(error):
+            return TooSlow("The model did not answer in time", remedy="the mail waits for it")
         if not isinstance(error, anthropic.APIStatusError):
             return Outage(
                 f"{self._client.base_url} cannot be reached",
                 remedy="the mail waits, but if this lasts, check model.base_url and the network",
             )
         status = error.status_code
+        if status in (400, 403, 404) and _ABOUT_THE_WORKSPACE.search(error.message):
+            return self._workspace_error()
         if status == 401 or (status == 403 and "permission_error" in str(error.body)):
             return SetupError(
                 f"The API refused the key ({status})",
-                remedy="check ANTHROPIC_API_KEY, in the .env beside the config",
+                remedy="check ANTHROPIC_API_KEY in the .env beside the config, and its expiry",
             )
         if status == 404 or status < 400:  # a redirect is not followed
             return SetupError(
@@ -151,6 +193,12 @@ class Claude:
             f"The API rejected the request ({status})",
             remedy="if this happens to every mail, check that model.name has structured output",
         )
+
+
+def _tokens_of(message: Message) -> tuple[int, int, int, int]:
+    usage = message.usage
+    cached = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
+    return usage.input_tokens, *cached, usage.output_tokens
 
 
 def _content(task: Task) -> Any:

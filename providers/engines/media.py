@@ -50,6 +50,16 @@ def as_picture(content: bytes) -> Media | None:
     return Media("image/jpeg", output.getvalue())
 
 
+def picture_of(text: str) -> Media:
+    """Return a picture of some words, with which to try a model out."""
+    from PIL import Image, ImageDraw
+
+    picture, output = Image.new("RGB", (500, 120), "white"), io.BytesIO()
+    ImageDraw.Draw(picture).text((20, 45), text, fill="black", font_size=22)
+    picture.save(output, "JPEG")
+    return Media("image/jpeg", output.getvalue())
+
+
 def as_document(content: bytes) -> Media:
     """Return a PDF's first pages."""
     from pypdf import PdfReader, PdfWriter

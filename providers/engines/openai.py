@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.providers.engines.prompted import Answer, Task, as_json
 from draftd.providers.network import http_client_options
+from draftd.providers.overlap import in_background
 from draftd.usage import ModelCall
 
 # The most tokens, and the temperature. At 0, a model that went round in circles would do so again.
@@ -64,7 +66,7 @@ class ChatCompletions:
         options: dict[str, Any] = {}
         for attempt in range(len(_ATTEMPTS)):
             try:
-                completion = self._create(task, answer, attempt, options)
+                completion = in_background(partial(self._create, task, answer, attempt, options))
             except openai.APIError as error:
                 if task.media and getattr(error, "status_code", 0) == 500:  # as llama.cpp says no
                     raise MessageFault(

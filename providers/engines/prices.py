@@ -21,8 +21,11 @@ PRICES = {
     "claude-sonnet-5-6": ListPrice(2, 2.5, 0.1, 10),
     "claude-haiku-5-5": ListPrice(0.1, 0.125, 0.01, 0.5),
     "claude-opus-5-5": ListPrice(4, 5, 0.2, 20),
+    "claude-opus-5": ListPrice(5, 6.25, 0.5, 25),
+    "claude-sonnet-5": ListPrice(2, 2.5, 0.2, 10),
+    "claude-fable-5-1": ListPrice(10, 12.5, 0.25, 50),
 }
-HIGHEST_PRICE = ListPrice(10, 12.5, 10, 50)
+HIGHEST_PRICE = ListPrice(10, 12.5, 1, 50)
 """What a model that is not listed counts as, so that no name escapes the budget."""
 
 

@@ -132,6 +132,9 @@ class FilesMailbox:
     def place_mail(self, raw: bytes) -> None:
         _write(self._report_file(str(headers_of(raw)["Message-ID"])), raw)
 
+    def remove_placed(self, ref: str) -> None:
+        """Do nothing: what is placed is never among the mail."""
+
     def has_placed(self, message_id: str) -> bool:
         return self._report_file(message_id).exists()
 

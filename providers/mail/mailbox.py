@@ -180,6 +180,9 @@ class Mailbox(MailboxReader, Protocol):
     def place_mail(self, raw: bytes) -> None:
         """Put a mail in the owner's own inbox, unread. It is not sent, and never repeated here."""
 
+    def remove_placed(self, ref: str) -> None:
+        """Remove a mail that was placed. Gmail keeps it in its Trash for 30 days."""
+
     def create_labels(self) -> None:
         """Make the labels ahead of their use, so that the owner can pick Redraft from a list."""
 

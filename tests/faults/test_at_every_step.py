@@ -21,7 +21,7 @@ from tests.support import scenes
 from tests.support.office import Office
 from tests.support.scenes import end_state, staged, undisturbed_end
 
-SCENES = [scenes.new_mail, scenes.redraft, scenes.changed_docs, scenes.note]
+SCENES = [scenes.new_mail, scenes.backlog, scenes.redraft, scenes.changed_docs, scenes.note]
 MAILBOX_SCENES = [scenes.archived_noise, scenes.report]
 OTHER_SCENES = [
     scenes.saved_answers,
@@ -108,7 +108,7 @@ def test_every_kind_of_effect_has_a_scene(monkeypatch):
 
         return noted
 
-    for scene in SCENES + MAILBOX_SCENES + OTHER_SCENES:
+    for scene in SCENES + MAILBOX_SCENES + OTHER_SCENES + [scenes.live_check]:
         with staged(scene) as (office, _), monkeypatch.context() as spy:
             spy.setattr(Applier, "apply", noting(Applier.apply, lambda plan: plan.effects))
             spy.setattr(Applier, "perform", noting(Applier.perform, lambda effect: [effect]))

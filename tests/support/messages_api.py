@@ -8,9 +8,10 @@ from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.background import InBackground
+from tests.support.scripted import PRICE, reply, sentence, triage, verdicts
 
 KEY = "dummy-key-for-tests"
-_MODELS = {"claude-sonnet-5-5", "claude-haiku-4-5"}
+_MODELS = {"claude-sonnet-5-5", "claude-opus-5-6", "claude-haiku-4-5"}
 _KNOWN_FIELDS = {"model", "max_tokens", "system", "messages", "output_config"}
 _KNOWN_FIELDS |= {"thinking", "tools", "tool_choice", "stream", "metadata", "cache_control"}
 _UNSUPPORTED_IN_SCHEMAS = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems"}
@@ -35,6 +36,34 @@ def says(answer, stop="end_turn"):
 def fails(status, message="No.", retry_after="0"):
     error = {"type": _ERROR_TYPES.get(status, "api_error"), "message": message}
     return status, {"type": "error", "error": error}, {"retry-after": retry_after}
+
+
+def as_scripted(request):
+    """Answer any task as a model would that copies the Team plan's price."""
+    title = request["output_config"]["format"]["schema"]["title"]
+    content = request["messages"][-1]["content"]
+    given = json.loads(content if isinstance(content, str) else content[-1]["text"])
+    if title == "Reply":
+        page = next(each for each in given["passages"] if "29 EUR a month" in each["text"])
+        return says(reply(sentence(PRICE, "costs 29 EUR a month", page["number"])))
+    if title == "Verdicts":
+        return says(
+            verdicts(
+                *("supported" if "quotes" in each else "no_fact" for each in given["sentences"])
+            )
+        )
+    return (
+        says(triage())
+        if title == "Triage"
+        else says(json.dumps(_emptiest(request["output_config"]["format"]["schema"])))
+    )
+
+
+def _emptiest(schema):
+    if "properties" in schema:
+        return {name: _emptiest(schema["properties"][name]) for name in schema.get("required", ())}
+    by_type = {"string": "", "array": [], "boolean": False, "integer": 0}
+    return schema["enum"][0] if "enum" in schema else by_type.get(schema.get("type"))
 
 
 def objection(request):
@@ -72,6 +101,10 @@ class MessagesApi(InBackground, ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.script = deque()
         self.requests = []
+        self.workspace = None
+        """The workspace that each call must name, as for a key that belongs to none."""
+        self.respond = None
+        """Gives the answer to a request, in place of the script."""
 
     def answer(self, path, headers, request):
         self.requests.append(request)
@@ -81,6 +114,10 @@ class MessagesApi(InBackground, ThreadingHTTPServer):
             return fails(404)
         if problem := objection(request):
             return fails(400, problem)
+        if self.workspace and not headers["anthropic-workspace-id"]:
+            return fails(400, "anthropic-workspace-id is required")
+        if self.respond:
+            return self.respond(request)
         step = self.script.popleft()
         return step() if callable(step) else step
 

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from draftd.daemon.config.load import load_config
 from draftd.daemon.service.daily import deliver_report
+from draftd.daemon.setup.live import live_findings
 from draftd.state.store import open_store
 from tests.support import leads, mcp_servers, owner
 from tests.support.desk import TOKEN, DeskSide
@@ -22,6 +23,21 @@ ADA = "ada@shop.example"
 
 def new_mail(office):
     office.phone.receive(mail(Message_ID="<asked@mail.example>"))
+
+
+def backlog(office):
+    """Three people's mail is worked on at once. Only one of them is a prospect."""
+    office.set("model", parallel=4)
+    office.engine.sorts_as = lambda conversation: triage(
+        "prospect" if conversation.name else "other"
+    )
+    new_mail(office)
+    for number in range(2):
+        office.phone.receive(mail(From=f"p{number}@shop.example"))
+
+
+def live_check(office):
+    office.then = lambda office: list(live_findings(load_config(office.config), office.folder))
 
 
 def redraft(office):
@@ -199,7 +215,7 @@ def end_state(office):
             "labels": phone.our_labels("INBOX", 0),
             "is unread": phone.is_unread(0),
             "sent": [phone.our_labels("Sent", at) for at in range(len(phone.sent()))],
-            "receipts": [(each.action, each.reason) for each in store.receipts.latest()],
+            "receipts": sorted((each.action, each.reason) for each in store.receipts.latest()),
             "records": [each.status for each in store.drafts.to(CUSTOMER)],
             "inbox": phone.inbox_size(),
             "learnt": (len(store.proposals.all()), list(store.voice.get().guides)),

@@ -12,6 +12,7 @@ from draftd.prompts.write import Argument, Derived, LookUp, Paragraph, Quote, Se
 from draftd.providers.engines.wording.leads import review_by_wording
 from draftd.providers.engines.wording.mail import with_flags_by_wording
 from draftd.providers.engines.wording.promises import promise_by_wording
+from draftd.providers.overlap import in_background
 
 PRICE = "The Team plan costs 29 EUR a month."
 PLANS = Passage(f"{PRICE} It covers up to 40 staff.", "plans.md", "v1")
@@ -87,6 +88,8 @@ class Scripted:
         self.sorts_as = triage()
         self.replies = [reply(sentence())]
         self.repeats = False
+        self.waits = lambda: None
+        """Stands for the time that a call takes, during which other mail may be worked on."""
         self.while_writing = lambda brief: None
         self.rounds = []
         """What it answers before it replies."""
@@ -110,10 +113,10 @@ class Scripted:
 
     def triage(self, conversation):
         self.conversations.append(conversation)
-        by_wording = with_flags_by_wording(self.sorts_as, conversation)
-        return (
-            self.sorts_as if self.sorts_as.asks_to_stop or self.sorts_as.not_theirs else by_wording
-        )
+        in_background(self.waits)
+        sorting = self.sorts_as(conversation) if callable(self.sorts_as) else self.sorts_as
+        is_given = sorting.asks_to_stop or sorting.not_theirs
+        return sorting if is_given else with_flags_by_wording(sorting, conversation)
 
     def review_lead(self, lead):
         self.lead_files.append(lead)
@@ -152,6 +155,7 @@ class Scripted:
 
     def write(self, brief):
         self.briefs.append(brief)
+        in_background(self.waits)
         self.while_writing(brief)
         if self.rounds and brief.tools:
             return self.rounds.pop(0)

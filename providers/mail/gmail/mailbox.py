@@ -152,6 +152,10 @@ class GmailMailbox:
         with _about_one_message():
             self._api.call("messages.insert", Resource, body=message)
 
+    def remove_placed(self, ref: str) -> None:
+        with _about_one_message():
+            self._modify(ref, add=["TRASH"], remove=["INBOX"])
+
     def has_placed(self, message_id: str) -> bool:
         return self._search.find("INBOX", message_id) is not None
 

@@ -184,6 +184,16 @@ class ImapMailbox:
             session.client.append("INBOX", raw)
 
     @_retried
+    def remove_placed(self, ref: str) -> None:
+        with self._connected((target := Ref.parse(ref)).folder) as session, _about_one_message():
+            if session.open_at(target, write=True):
+                if (
+                    is_gmail(session.client) and session.folders.trash
+                ):  # or it would stay in All Mail
+                    session.client.copy([target.uid], session.folders.trash[0])
+                session.erase(target.uid)
+
+    @_retried
     def has_placed(self, message_id: str) -> bool:
         with self._connected() as session:
             session.open("INBOX")

@@ -15,7 +15,8 @@ MARKUP = '<script>alert(1)</script><img src="https://evil.example/x"></div>'
 
 def replayed(office):
     with office.context(dry=True) as context:
-        return list(rerun(past_mail(office.now() - timedelta(days=30), 100, context), context))
+        rerun(past_mail(office.now() - timedelta(days=30), 100, context), context, found := [])
+        return found
 
 
 def files_of(office):

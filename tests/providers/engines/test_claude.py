@@ -7,9 +7,10 @@ from dataclasses import replace
 import anthropic
 import pytest
 
-from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
+from draftd.errors import MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.evidence import Strike
 from draftd.prompts.repeat import Repeat
+from draftd.prompts.triage import Triage
 from draftd.providers.engines.claude import Claude
 from draftd.providers.engines.engine import (
     Brief,
@@ -19,7 +20,7 @@ from draftd.providers.engines.engine import (
     Review,
     Turn,
 )
-from draftd.providers.engines.prompted import Founder, PromptedEngine
+from draftd.providers.engines.prompted import Founder, PromptedEngine, Task
 from draftd.providers.evidence.quotes import Quoted
 from tests.support.messages_api import KEY, fails, says
 from tests.support.scripted import PLANS, PRICE, reply, sentence, triage, verdicts
@@ -260,3 +261,23 @@ def test_a_refusal_that_would_last_is_named_and_not_asked_again(api, engine, tro
     with pytest.raises(error, match=words):
         engine.triage(MAIL)
     assert len(api.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "has_effort"), [("claude-opus-5-6", True), ("claude-haiku-4-5", False)]
+)
+def test_effort_goes_to_every_model_that_takes_it(api, name, has_effort):
+    api.script.append(says(triage()))
+    Claude(name, KEY, api.url, lambda call: None).ask(Task("triage", "Sort.", "{}"), Triage)
+    assert ("effort" in api.requests[0]["output_config"]) == has_effort
+
+
+def test_a_call_that_times_out_is_charged_in_full_and_not_repeated(api, monkeypatch):
+    monkeypatch.setattr("draftd.providers.engines.claude._TOKENS_A_SECOND", 40_000)
+    api.script.append(lambda: time.sleep(1) or says(triage()))
+    charged = []
+    with pytest.raises(TooSlow):
+        Claude("claude-sonnet-5-5", KEY, api.url, charged.append).ask(
+            Task("triage", "Sort.", "{}"), Triage
+        )
+    assert ([each.output_tokens for each in charged], len(api.requests)) == ([8_000], 1)

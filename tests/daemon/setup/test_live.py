@@ -1,0 +1,44 @@
+"""`draftd doctor --live`, on real mailboxes and through the real SDK."""
+
+import pytest
+
+from tests.support.mails import CUSTOMER, OWNER, from_owner, mail
+from tests.support.messages_api import as_scripted, fails
+
+STEPS = ["place", "draft", "read back", "thread", "label", "replace", "remove"]
+
+
+@pytest.fixture
+def account(any_office, api):
+    any_office.set("model", engine="claude", base_url=api.url, attachments=True, parallel=4)
+    any_office.set("drafts", enabled=False)
+    any_office.phone.receive(mail())
+    any_office.phone.write_draft(from_owner())
+    api.respond = as_scripted
+    return any_office
+
+
+def contents(office):
+    return office.phone.inbox(), office.phone.drafts(), office.phone.sent(), office.labels()
+
+
+def test_it_proves_each_step_and_each_kind_of_call_and_leaves_nothing(account, api):
+    before = contents(account)
+    done = account.command("doctor", "--live")
+    assert done.returncode == 0, done.stdout
+    assert [line[:21].strip() for line in done.stdout.splitlines()[1:8]] == [
+        f"ok       {s}" for s in STEPS
+    ]
+    assert len({each["output_config"]["format"]["schema"]["title"] for each in api.requests}) == 12
+    assert (contents(account), account.log()) == (before, [])
+    assert CUSTOMER not in str(api.requests)
+
+
+def test_a_failure_still_tidies_up_and_tells_nothing_personal(account, api):
+    before, api.respond = contents(account), lambda request: fails(404)
+    done = account.command("doctor", "--live")
+    assert (done.returncode, contents(account)) == (1, before)
+    assert "failed   draft" in done.stdout
+    assert not any(
+        each in done.stdout for each in (OWNER, "Robin", "127.0.0.1", str(account.folder))
+    )
