@@ -1,15 +1,15 @@
 """Calls the Gmail API: within the quota, with retries where they are safe, and typed."""
 
+import binascii
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
+from http import HTTPStatus
 from itertools import islice
 from typing import Any, TypeVar
 
 from google.auth.exceptions import RefreshError, TransportError
-from googleapiclient.discovery import build
-from googleapiclient.errors import HttpError
 from pydantic import ValidationError
 from requests import RequestException
 from tenacity import (
@@ -22,6 +22,7 @@ from tenacity import (
 
 from draftd.errors import MessageFault, Outage
 from draftd.providers.mail.gmail import faults
+from draftd.providers.mail.gmail.download import Reduction, read_message
 from draftd.providers.mail.gmail.resources import Draft, GmailMessage, Listing, Resource
 from draftd.providers.mail.gmail.token import Token
 from draftd.providers.mail.gmail.transport import ALLOWED, Transport
@@ -32,6 +33,7 @@ _ATTEMPTS = 5
 _LONGEST_WAIT_SECONDS = 64
 _RAW_UNITS = 60
 _PAGE_SIZE = 500
+_CHUNK_BYTES = 64 * 1024
 # A second create could be a second draft, and a later delete could hit a reply sent meanwhile.
 _RETRIED_ERRORS = {
     "drafts.create": (faults.Throttled,),
@@ -71,9 +73,11 @@ class GmailApi:
         self.quota = quota
         self._transport = Transport(token.credentials(), base_url)
         self._paused_until = quota.clock()
-        self._resource = cache(self._build)
 
     def call(self, method: str, answer: type[R], **parameters: Any) -> R:
+        return self._call(method, partial(_whole, answer), **parameters)
+
+    def _call(self, method: str, read: Callable[[Iterator[bytes]], R], **parameters: Any) -> R:
         if self.quota.clock() < self._paused_until:
             raise Outage("Gmail has asked for a long pause", remedy="the mail waits")
         retrying = Retrying(
@@ -84,8 +88,8 @@ class GmailApi:
             reraise=True,
         )
         try:
-            return answer.model_validate_json(retrying(self._execute, method, parameters) or "{}")
-        except ValidationError:
+            return retrying(self._execute, method, parameters, read)
+        except (ValidationError, binascii.Error):
             raise faults.not_gmail() from None
         except faults.Transient as fault:
             self._paused_until = self.quota.clock() + fault.retry_after
@@ -111,9 +115,17 @@ class GmailApi:
             yield from page.drafts
 
     def message(self, message_id: str, form: str, **parameters: Any) -> GmailMessage | None:
-        get = partial(self.call, "messages.get", GmailMessage, format=form, **parameters)
+        return self._get(message_id, partial(_whole, GmailMessage), format=form, **parameters)
+
+    def download(self, message_id: str, reduce: Reduction) -> GmailMessage | None:
+        """Return a message with as much of its MIME as `reduce` keeps. A retry calls that anew."""
+        return self._get(message_id, partial(read_message, reduce), format="raw")
+
+    def _get(
+        self, message_id: str, read: Callable[[Iterator[bytes]], GmailMessage], **parameters: Any
+    ) -> GmailMessage | None:
         try:
-            return get(id=message_id)
+            return self._call("messages.get", read, id=message_id, **parameters)
         except faults.NotFound:
             return None
         except faults.Throttled:
@@ -123,7 +135,7 @@ class GmailApi:
             others = [ref for ref in islice(self.message_ids("INBOX"), 2) if ref != message_id]
             if not others:
                 raise
-            get(id=others[0])
+            self._call("messages.get", _discard, id=others[0], **parameters)
             raise MessageFault(
                 "Gmail hands over other mail, but not this one", remedy="look at it in Gmail"
             ) from fault
@@ -131,15 +143,15 @@ class GmailApi:
     def close(self) -> None:
         self._transport.close()
 
-    def _execute(self, method: str, parameters: dict[str, Any]) -> bytes:
-        resource, _, name = method.rpartition(".")
-        request = getattr(self._resource(resource), name)(userId="me", **parameters)
-        request.postproc = lambda _, content: content  # parsing twice triples a large mail
+    def _execute(
+        self, method: str, parameters: dict[str, Any], read: Callable[[Iterator[bytes]], R]
+    ) -> R:
         self.quota.spend(_RAW_UNITS if parameters.get("format") == "raw" else ALLOWED[method].units)
         try:
-            content: bytes = request.execute()
-        except HttpError as error:
-            raise faults.from_http_error(error) from None
+            with self._transport.call(ALLOWED[method], parameters) as answer:
+                if answer.status_code >= HTTPStatus.MULTIPLE_CHOICES:
+                    raise faults.from_http_error(answer)
+                return read(answer.iter_content(_CHUNK_BYTES))
         except RefreshError as error:
             raise faults.from_refresh_error(error) from None
         except (RequestException, TransportError) as error:
@@ -147,20 +159,15 @@ class GmailApi:
                 f"Gmail cannot be reached ({type(error).__name__})",
                 remedy="the mail waits, but if this lasts, check the network",
             ) from None
-        return content
 
-    def _build(self, path: str) -> Any:
-        if path:
-            parent, _, name = path.rpartition(".")
-            return getattr(self._resource(parent), name)()
-        return build(
-            "gmail",
-            "v1",
-            http=self._transport,
-            static_discovery=True,
-            cache_discovery=False,
-            client_options={"api_endpoint": self._transport.endpoint},
-        ).users()
+
+def _whole(answer: type[R], chunks: Iterator[bytes]) -> R:
+    return answer.model_validate_json(b"".join(chunks) or "{}")
+
+
+def _discard(chunks: Iterator[bytes]) -> Resource:
+    deque(chunks, maxlen=0)
+    return Resource()
 
 
 def _may_retry(method: str, fault: BaseException) -> bool:

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 
 from google.auth.exceptions import RefreshError
-from googleapiclient.errors import HttpError
 from pydantic import AliasPath, BaseModel, Field, ValidationError
+from requests import Response
 
 from draftd.errors import Outage, SetupError
 
@@ -52,7 +52,7 @@ class _ErrorBody(BaseModel):
     reason: str = Field("", validation_alias=AliasPath("error", "errors", 0, "reason"))
 
 
-def from_http_error(error: HttpError) -> Outage | SetupError:
+def from_http_error(error: Response) -> Outage | SetupError:
     """Classify an HTTP error. Google's text is left out: it can echo an address or a subject."""
     status, wait = error.status_code, _retry_after_seconds(error)
     try:
@@ -77,13 +77,13 @@ def from_http_error(error: HttpError) -> Outage | SetupError:
     return kind(f"Gmail refused a request ({status} {reason})", remedy="run `draftd doctor`")
 
 
-def _retry_after_seconds(error: HttpError) -> int:
+def _retry_after_seconds(error: Response) -> int:
     """Return the wait that Gmail asks for, mostly in its message and not in Retry-After."""
-    if (asked := error.resp.get("retry-after", "")).isdecimal():
+    if (asked := error.headers.get("retry-after", "")).isdecimal():
         return int(asked)
     with suppress(ValueError, TypeError):
         if named := re.search(rb"Retry after ([\dT:.-]+Z)", error.content):
-            now = parsedate_to_datetime(error.resp.get("date", ""))
+            now = parsedate_to_datetime(error.headers.get("date", ""))
             return max(0, (datetime.fromisoformat(named[1].decode()) - now) // timedelta(seconds=1))
     return 0
 

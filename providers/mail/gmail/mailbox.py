@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 
 from draftd.errors import DraftdError, MessageFault, SetupError
 from draftd.findings import Finding
-from draftd.providers.mail.attachments import FileChoice, text_only, with_files
+from draftd.providers.mail.attachments import FileChoice, files_of_stream, text_of_stream
 from draftd.providers.mail.gmail.api import GmailApi, Quota
 from draftd.providers.mail.gmail.faults import NotFound, Rejected
 from draftd.providers.mail.gmail.labels import LabelIds
@@ -53,9 +53,14 @@ class GmailMailbox:
         return None if is_archived and Label.REDRAFT not in stored.labels else stored
 
     def fetch_with_files(self, ref: str, is_wanted: FileChoice) -> bytes | None:
+        choice = cache(is_wanted)  # a download that is repeated must get the same answers
+
+        def reduce(mime: Iterator[bytes]) -> tuple[bytes, bool]:
+            return files_of_stream(mime, choice), False
+
         with _about_one_message():
-            message = self._api.message(ref, "raw") if _REF.fullmatch(ref) else None
-        return with_files(message.raw, is_wanted) if message else None
+            message = self._api.download(ref, reduce) if _REF.fullmatch(ref) else None
+        return message.raw if message else None
 
     def sent_to(self, address: str, since: datetime) -> list[RawMail]:
         with _about_one_message():
@@ -209,10 +214,7 @@ class GmailMailbox:
         self._api.close()
 
     def _read(self, ref: str) -> GmailMessage | None:
-        if (message := self._api.message(ref, "raw")) is None:
-            return None
-        raw, is_cut = text_only(message.raw)
-        return message.model_copy(update={"raw": raw, "is_cut": is_cut})
+        return self._api.download(ref, text_of_stream)
 
     def _stored(self, message: GmailMessage) -> RawMail:
         labels = self._labels.draftd_labels(message.label_ids)

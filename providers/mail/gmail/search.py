@@ -20,6 +20,7 @@ LATEST_MAIL = 20
 _LATEST_DRAFTS = 50
 _CACHED_ENVELOPES = 2_000
 _CACHED_MAILS = 100
+_CACHED_BYTES = 2 * 1024 * 1024
 _ENVELOPE = ["From", "To", "Cc", "Message-ID", "In-Reply-To", "References"]
 
 
@@ -32,7 +33,7 @@ class Search:
         self._api = api
         self._read = read
         # What stands under a message id never changes: an edited draft gets a new one.
-        self._read_cached = lru_cache(_CACHED_MAILS)(read)
+        self._mails: dict[str, GmailMessage] = {}
         self._envelope = lru_cache(_CACHED_ENVELOPES)(self._fetch_envelope)
 
     def sent_to(self, address: str, since: datetime) -> list[GmailMessage]:
@@ -109,6 +110,14 @@ class Search:
                 if is_to_them(ref):
                     refs.append(ref)
         return sorted(filter(None, map(read, dict.fromkeys(refs))), key=lambda each: each.arrived)
+
+    def _read_cached(self, ref: str) -> GmailMessage | None:
+        mails = self._mails
+        if message := mails.pop(ref, None) or self._read(ref):
+            mails[ref] = message
+        while len(mails) > _CACHED_MAILS or sum(len(m.raw) for m in mails.values()) > _CACHED_BYTES:
+            del mails[next(iter(mails))]
+        return message
 
     def _fetch_envelope(self, ref: str) -> Headers:
         message = self._api.message(ref, "metadata", metadataHeaders=_ENVELOPE)

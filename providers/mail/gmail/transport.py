@@ -1,17 +1,21 @@
 """Passes every Gmail request through an allow-list, since a token that saves drafts can send."""
 
+import json
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
-from urllib.parse import parse_qs
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs, quote, urlencode
 
-import httplib2
 from google.auth.transport.requests import AuthorizedSession
 from google.oauth2.credentials import Credentials
+from requests import Response
 
 _TIMEOUT_SECONDS = (15, 60)  # to connect, and to read
 _JSON = "application/json"  # a batch or an upload has another type
 _ID = "[A-Za-z0-9_-]+"
+_ROOT = "gmail/v1/users/me/"
+# Google compresses an answer only for a user agent that has "gzip" in its name.
+_USUAL_HEADERS = {"accept": _JSON, "accept-encoding": "gzip", "user-agent": "draftd (gzip)"}
 
 
 class Method(NamedTuple):
@@ -40,10 +44,7 @@ ALLOWED = {
     "settings.sendAs.list": Method("GET", "settings/sendAs", 1),
 }
 # Listed too, because a header or a parameter can override the verb or start an upload.
-_HEADERS = frozenset(
-    {"accept", "accept-encoding", "content-length", "content-type"}
-    | {"user-agent", "x-goog-api-client"}
-)
+_HEADERS = frozenset({*_USUAL_HEADERS, "content-length", "content-type"})
 _PARAMETERS = frozenset(
     {"alt", "format", "metadataHeaders", "maxResults", "pageToken"}
     | {"q", "labelIds", "startHistoryId", "historyTypes", "includeSpamTrash"}
@@ -55,11 +56,21 @@ class NotAllowed(Exception):
 
 
 class Transport:
-    """A stand-in for httplib2, which would retry a POST with a lost answer and double a draft."""
+    """Repeats no request whose answer was lost, since a second POST would double a draft."""
 
     def __init__(self, credentials: Credentials, base_url: str) -> None:
         self._session = AuthorizedSession(credentials)
         self.endpoint = f"{base_url.rstrip('/')}/"
+
+    def call(self, method: Method, parameters: Mapping[str, Any]) -> Response:
+        """Call a method. `id` goes in the path, `body` in the body, and the rest in the query."""
+        given = {name: value for name, value in parameters.items() if value is not None}
+        path = method.path.replace(_ID, quote(given.pop("id", ""), safe=""))
+        body = json.dumps(given.pop("body")) if "body" in given else None
+        flags = {name: json.dumps(value) for name, value in given.items() if type(value) is bool}
+        uri = f"{self.endpoint}{_ROOT}{path}?{urlencode(given | flags, doseq=True)}"
+        headers = _USUAL_HEADERS | ({"content-type": _JSON} if body else {})
+        return self.request(uri.removesuffix("?"), method.verb, body, headers)
 
     def request(
         self,
@@ -67,20 +78,21 @@ class Transport:
         method: str = "GET",
         body: str | None = None,
         headers: Mapping[str, str] | None = None,
-    ) -> tuple[httplib2.Response, bytes]:
+    ) -> Response:
+        """Return the answer with its body still to be read."""
         if not self._is_allowed(uri, method, headers or {}):
             raise NotAllowed(f"{method} {uri.partition('?')[0]}")
-        answer = self._session.request(
-            method, uri, body, headers, timeout=_TIMEOUT_SECONDS, allow_redirects=False
+        answer: Response = self._session.request(
+            method, uri, body, headers, timeout=_TIMEOUT_SECONDS, allow_redirects=False, stream=True
         )
-        return httplib2.Response({**answer.headers, "status": answer.status_code}), answer.content
+        return answer
 
     def close(self) -> None:
         self._session.close()
 
     def _is_allowed(self, uri: str, verb: str, headers: Mapping[str, str]) -> bool:
         path, _, query = uri.partition("?")
-        root = re.escape(f"{self.endpoint}gmail/v1/users/me/")
+        root = re.escape(self.endpoint + _ROOT)
         return (
             any(verb == m.verb and re.fullmatch(root + m.path, path) for m in ALLOWED.values())
             and _HEADERS.issuperset(map(str.lower, headers))
