@@ -3,14 +3,15 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, date, datetime
 from importlib.resources import files
 from pathlib import Path
 
-from draftd.errors import Outage, SetupError
+from draftd.errors import DraftdError, Outage, SetupError
 
 _BUSY_SECONDS = 30
+_BATCH = 200
 
 # Times are stored as UTC in ISO 8601, so that they sort as text.
 sqlite3.register_adapter(datetime, lambda at: at.astimezone(UTC).isoformat(timespec="microseconds"))
@@ -22,6 +23,23 @@ class Repository:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+
+    def _count(self, table: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+    def _latest_rows(self, table: str, limit: int | None) -> Iterator[sqlite3.Row]:
+        """Yield the last `limit` rows of a table, or all that it has now, oldest first.
+
+        No lock is held between two batches, so a reader that waits on a pager keeps nobody out.
+        """
+        first, last = 0, self._db.execute(f"SELECT max(id) FROM {table}").fetchone()[0]
+        if limit:
+            ids = f"SELECT id FROM {table} WHERE id <= ? ORDER BY id DESC LIMIT ?"
+            first = self._db.execute(f"SELECT min(id) FROM ({ids})", [last, limit]).fetchone()[0]
+        sql = f"SELECT * FROM {table} WHERE id BETWEEN ? AND ? ORDER BY id LIMIT {_BATCH}"
+        while rows := self._db.execute(sql, [first, last]).fetchall():
+            yield from rows
+            first = rows[-1]["id"] + 1
 
 
 class Damaged(SetupError):
@@ -61,6 +79,14 @@ def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
                 original.backup(db)
         _migrate(db, schema, path)
     return db
+
+
+def copy_or_blank(path: Path, schema: str) -> sqlite3.Connection:
+    """Return a copy in memory, or a blank database if the file is of no use."""
+    with suppress(DraftdError, OSError):
+        if path.exists() and is_sound(path):
+            return scratch_copy(path, schema)
+    return blank_database(schema)
 
 
 def blank_database(schema: str) -> sqlite3.Connection:

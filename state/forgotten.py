@@ -44,6 +44,14 @@ def mentions_of(address: str) -> re.Pattern[str]:
     return re.compile(rf"{before}{re.escape(address)}(?![.-]?[a-z0-9])", re.IGNORECASE)
 
 
+def like_pattern_for(address: str) -> str:
+    """Return a pattern for LIKE that every text matches in which `mentions_of` finds an address.
+
+    LIKE knows only ASCII's cases, and Unicode has further forms of "i", "k" and "s".
+    """
+    return f"%{re.sub(r'[^a-hjl-rt-z0-9@.-]', '_', address)}%"
+
+
 class Forgotten(Repository):
     def covers(self, address: str | None, arrived: datetime) -> bool:
         """Tell whether a mail of theirs is from before they were forgotten."""
@@ -62,7 +70,8 @@ class Forgotten(Repository):
         theirs = ([key] for key, line in alerts if pattern.search(line))
         self._db.executemany("DELETE FROM alerts WHERE key = ?", theirs)
         for table, column in _MAY_MENTION:
-            rows = self._db.execute(f"SELECT rowid, {column} FROM {table}")
-            found = [(at, text) for at, text in rows if text and pattern.search(text)]
+            sql = f"SELECT rowid, {column} FROM {table} WHERE {column} LIKE ?"
+            rows = self._db.execute(sql, [like_pattern_for(address)])
+            found = [(at, text) for at, text in rows if pattern.search(text)]
             changed = ((pattern.sub(NOBODY, text), at) for at, text in found)
             self._db.executemany(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed)

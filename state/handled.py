@@ -8,6 +8,7 @@ from datetime import datetime
 from pydantic import TypeAdapter
 
 from draftd.state.database import Repository
+from draftd.state.forgotten import like_pattern_for
 
 _CHAT_PREFIX = "desk:"  # no mailbox's refs begin with it
 
@@ -96,6 +97,10 @@ class Handled(Repository):
 
     def written_by(self, person: str | None) -> list[Message]:
         return self._where("person IS ?", person)
+
+    def by_nobody_like(self, address: str) -> list[Message]:
+        """Return the messages of no known person that may mention an address."""
+        return self._where("person IS NULL AND record LIKE ?", like_pattern_for(address))
 
     def get(self, key: str) -> Message | None:
         return next(iter(self._where("key = ?", key)), None)

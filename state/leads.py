@@ -1,5 +1,7 @@
 """The leads, and the addresses that get no more outreach."""
 
+import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -48,6 +50,7 @@ class Lead:
 
 
 _JSON = TypeAdapter(Lead)
+_FOLLOW_UP = "json_extract(record, '$.follow_up')"
 
 
 class Leads(Repository):
@@ -72,6 +75,22 @@ class Leads(Repository):
 
     def all(self) -> list[Lead]:
         return self._where("true")
+
+    def latest(self, limit: int | None = None) -> Iterator[Lead]:
+        """Yield the `limit` leads that were added last, or all of them, oldest first."""
+        return map(_lead, self._latest_rows("leads", limit))
+
+    def page(self, skipped: int, limit: int) -> list[Lead]:
+        sql = "SELECT * FROM leads ORDER BY id LIMIT ? OFFSET ?"
+        return list(map(_lead, self._db.execute(sql, [limit, skipped])))
+
+    def count(self) -> int:
+        return self._count("leads")
+
+    def to_follow_up_by(self, day: date) -> Iterator[Lead]:
+        """Yield the leads whose date has come, the longest overdue first, whatever their status."""
+        sql = f"SELECT * FROM leads WHERE {_FOLLOW_UP} <= ? ORDER BY {_FOLLOW_UP}, id"
+        return map(_lead, self._db.execute(sql, [day]).fetchall())
 
     def mark_for_review(self, email: str) -> None:
         sql = "UPDATE leads SET record = json_set(record, '$.needs_review', json('true'))"
@@ -110,4 +129,8 @@ class Leads(Repository):
 
     def _where(self, condition: str, *values: str | None) -> list[Lead]:
         rows = self._db.execute(f"SELECT * FROM leads WHERE {condition} ORDER BY id", values)
-        return [replace(_JSON.validate_json(row["record"]), id=row["id"]) for row in rows]
+        return list(map(_lead, rows))
+
+
+def _lead(row: sqlite3.Row) -> Lead:
+    return replace(_JSON.validate_json(row["record"]), id=row["id"])

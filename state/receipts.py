@@ -227,9 +227,10 @@ class Receipts(Repository):
 
     def latest(self, limit: int | None = None) -> Iterator[Receipt]:
         """Yield the last `limit` receipts, or all of them, oldest first."""
-        sql = "SELECT * FROM (SELECT * FROM receipts ORDER BY id DESC LIMIT ?) ORDER BY id"
-        # All at once: a reader that waits on a pager would lock the daemon out.
-        return map(_receipt, self._db.execute(sql, [limit or -1]).fetchall())
+        return map(_receipt, self._latest_rows("receipts", limit))
+
+    def count(self) -> int:
+        return self._count("receipts")
 
     def for_key(self, key: str) -> list[Receipt]:
         sql = "SELECT * FROM receipts WHERE json_extract(record, '$.key') = ? ORDER BY id"

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,8 @@ from rich.console import Console
 from rich.table import Table
 
 from draftd.daemon.cli.common import AsJson, as_caller, as_daemon, exit_unless, must_be_handed_over
-from draftd.daemon.cli.views import show_round
+from draftd.daemon.cli.listing import SHOWN_ON_A_TERMINAL, Last, print_lines, tell_of_more
+from draftd.daemon.cli.views import plain, show_round
 from draftd.daemon.config.load import load_config
 from draftd.daemon.core.context import utc_now
 from draftd.daemon.evaluation.json_lines import read_bytes
@@ -40,7 +41,6 @@ from draftd.daemon.leads.values import notes_as_text
 from draftd.daemon.service.installation import Installation
 from draftd.errors import DraftdError
 from draftd.printable import printable
-from draftd.providers.grammar.numbers import plain
 from draftd.providers.rows import Row
 from draftd.state.lead_import import MAGIC, leads_table
 from draftd.state.leads import Lead
@@ -51,6 +51,7 @@ command = typer.Typer(no_args_is_help=True)
 
 _NOTES_SHOWN = 2
 _LISTED = 20
+_HEADER = ("ID", "Name", "Company", "Email", "Status", "Follow up", "Latest notes")
 
 
 def _field(help_: str, *names: str) -> Any:
@@ -109,19 +110,27 @@ def resume(cli: typer.Context, lead: Annotated[int, typer.Argument(metavar="ID")
 
 
 @command.command("list")
-def list_(cli: typer.Context, as_json: AsJson = False) -> None:
-    """List the leads."""
-    with _book(as_daemon(cli), existing_store) as (store, _):
-        _show(
-            store.leads.all(), store, "No leads yet. `draftd leads add` adds one.", as_json=as_json
-        )
+def list_(cli: typer.Context, as_json: AsJson = False, last: Last = None) -> None:
+    """List the leads. A terminal gets the latest, and a pipe all."""
+    with _book(installation := as_daemon(cli), existing_store) as (store, _):
+        is_cut = not last and not as_json and sys.stdout.isatty()
+        leads = store.leads.latest(SHOWN_ON_A_TERMINAL if is_cut else last)
+        if as_json or not store.leads.is_empty():
+            _list(leads, store, as_json=as_json)
+        else:
+            print("No leads yet. `draftd leads add` adds one.")
+        if is_cut:
+            tell_of_more(store.leads.count(), "leads", f"{installation.command} leads list")
 
 
 @command.command()
 def due(cli: typer.Context, as_json: AsJson = False) -> None:
     """List the leads whose follow-up is due."""
     with _book(as_daemon(cli), existing_store) as (store, now):
-        _show(due_leads(store, now.date()), store, "No lead is due.", as_json=as_json)
+        if (leads := due_leads(store, now.date())) or as_json:
+            _list(leads, store, as_json=as_json)
+        else:
+            print("No lead is due.")
 
 
 @command.command("import")
@@ -240,22 +249,28 @@ def _book(
         yield store, utc_now().astimezone(config.owner.timezone)
 
 
-def _show(leads: Sequence[Lead], store: Store, if_none: str = "", *, as_json: bool = False) -> None:
+def _list(leads: Iterable[Lead], store: Store, *, as_json: bool) -> None:
+    if as_json or sys.stdout.isatty():
+        _show(leads, store, as_json=as_json)
+    else:
+        print_lines(_HEADER, (_cells(lead, store) for lead in leads))
+
+
+def _show(leads: Iterable[Lead], store: Store, *, as_json: bool = False) -> None:
     if as_json:
         for lead in leads:
             print(json.dumps(as_record(lead)))
         return
-    if not leads:
-        print(if_none)
-        return
-    table = Table(
-        "ID", "Lead", "Status", "Follow up", "Latest notes", box=box.HORIZONTALS, show_lines=True
-    )
+    table = Table("ID", "Lead", *_HEADER[-3:], box=box.HORIZONTALS, show_lines=True)
     for lead in leads:
-        who = "\n".join(filter(None, [lead.name, lead.company, lead.email or "(no address)"]))
-        stopped = store.leads.stopped(lead.email)
-        when = f"never: {stopped}" if stopped else str(lead.follow_up or "not set")
-        when += ", once its status is set" * (lead.has_unknown_status and not stopped)
-        cells = (str(lead.id), who, lead.status, when, notes_as_text(lead.notes[-_NOTES_SHOWN:]))
-        table.add_row(*map(plain, cells))
+        number, *who, status, when, notes = _cells(lead, store)
+        table.add_row(*map(plain, (number, "\n".join(filter(None, who)), status, when, notes)))
     Console().print(table)
+
+
+def _cells(lead: Lead, store: Store) -> list[str]:
+    stopped = store.leads.stopped(lead.email)
+    when = f"never: {stopped}" if stopped else str(lead.follow_up or "not set")
+    when += ", once its status is set" * (lead.has_unknown_status and not stopped)
+    who = lead.name, lead.company, lead.email or "(no address)"
+    return [str(lead.id), *who, lead.status, when, notes_as_text(lead.notes[-_NOTES_SHOWN:])]

@@ -119,9 +119,14 @@ def without_a_source(said: Said) -> str:
     return reasons.get(said.finding or "", "states no fact")
 
 
-def _verdict(receipt: Receipt) -> Text:
+def marks_of(receipt: Receipt) -> list[str]:
+    """Return the labels that say more than the action does, and the star."""
     others = [label for label in receipt.labels if label.lower() != receipt.action]
-    marks = " · ".join(["", *others, *(["starred"] if receipt.starred else [])])
+    return [*others, "starred"] if receipt.starred else others
+
+
+def _verdict(receipt: Receipt) -> Text:
+    marks = " · ".join(["", *marks_of(receipt)])
     return Text.assemble((receipt.action, _COLOURS[receipt.action]), marks)
 
 

@@ -85,20 +85,25 @@ def proposal_links(proposal: Proposal) -> dict[str, str]:
     return edit if proposal.person else {"Approve": f"approve {proposal.id}"} | edit
 
 
-def best_match(question: Asked, proposals: Sequence[Proposal]) -> Proposal | None:
-    """Return the proposal that is nearest in words to an open question, if one is near."""
-    asked = topic_stems(" ".join([question.text, *question.terms]))
+class Matcher:
+    """Finds the proposal that is nearest in words to an open question."""
 
-    def likeness(proposal: Proposal) -> float:
-        about, said = topic_stems(proposal.question), topic_stems(proposal.answer)
-        is_near = len(asked & (about | said)) >= min(_TELLING_WORDS, len(about)) and len(
-            asked & about
-        ) >= _SHARE * len(about)
-        return (
-            len(asked & about) + len(asked & (about | said))
-            if is_near and not proposal.person
-            else 0
-        )
+    def __init__(self, proposals: Sequence[Proposal]) -> None:
+        self._stems = [
+            (each, topic_stems(each.question), topic_stems(each.answer))
+            for each in proposals
+            if not each.person
+        ]
 
-    best = max(proposals, key=likeness, default=None)
-    return best if best and likeness(best) else None
+    def best_match(self, question: Asked) -> Proposal | None:
+        """Return the nearest proposal, if one is near."""
+        asked = topic_stems(" ".join([question.text, *question.terms]))
+        scored = ((_likeness(asked, about, said), each) for each, about, said in self._stems)
+        likeness, best = max(scored, key=lambda each: each[0], default=(0, None))
+        return best if likeness else None
+
+
+def _likeness(asked: frozenset[str], about: frozenset[str], said: frozenset[str]) -> int:
+    in_question, in_either = len(asked & about), len(asked & (about | said))
+    is_near = in_either >= min(_TELLING_WORDS, len(about)) and in_question >= _SHARE * len(about)
+    return in_question + in_either if is_near else 0

@@ -1,5 +1,6 @@
 """The waiting list: one entry for each conversation in which someone is owed something."""
 
+from bisect import insort
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -21,6 +22,8 @@ from draftd.state.store import Store
 REMIND_AFTER = timedelta(hours=4)
 """How long pressing mail waits before its one further alert."""
 _STALE_LABELS = frozenset({Label.NEEDS_YOU, Label.OUTDATED})
+
+_Rank = tuple[bool, datetime]
 
 
 @dataclass(frozen=True)
@@ -109,11 +112,28 @@ class WaitingEntry:
         }
 
 
-def waiting_list(store: Store) -> list[WaitingEntry]:
-    """Return the entries, pressing ones first and then the oldest."""
-    people = dict.fromkeys(each.person for each in store.obligations.all())
-    entries = (entry for person in people for entry in _entries_of(person, store))
-    return sorted(entries, key=lambda entry: (not entry.is_pressing, entry.since))
+def waiting_list(store: Store, limit: int | None = None) -> list[WaitingEntry]:
+    """Return the entries, or the first `limit` of them: pressing ones first and then the oldest."""
+    entries: list[WaitingEntry] = []
+    for person, earliest in _people_in_turn(store):
+        if limit and len(entries) >= limit and _rank(entries[limit - 1]) <= earliest:
+            break  # nobody who is left can have an entry before that one
+        for entry in _entries_of(person, store):
+            insort(entries, entry, key=_rank)
+    return entries[:limit]
+
+
+def _rank(entry: WaitingEntry) -> _Rank:
+    return not entry.is_pressing, entry.since
+
+
+def _people_in_turn(store: Store) -> list[tuple[str | None, _Rank]]:
+    """Return everyone who is owed something, by the best rank that an entry of theirs can have."""
+    ranks: dict[str | None, _Rank] = {}
+    for owed in store.obligations.all():
+        can_wait, since = ranks.get(owed.person, (True, owed.since))
+        ranks[owed.person] = can_wait and not owed.is_pressing, since
+    return sorted(ranks.items(), key=lambda each: each[1])
 
 
 def entry_for(message: Message, store: Store) -> WaitingEntry | None:

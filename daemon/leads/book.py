@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import islice
 
 from draftd.daemon.core.leads import record_opt_out
 from draftd.daemon.leads.statuses import Standing, standing_of
@@ -89,10 +90,10 @@ def known_lead(lead_id: int, store: Store) -> Lead:
     return lead
 
 
-def due_leads(store: Store, today: date) -> list[Lead]:
-    """Return the leads that are due, the longest overdue first."""
-    due = [lead for lead in store.leads.all() if is_due(lead, store, today)]
-    return sorted(due, key=lambda lead: lead.follow_up or today)
+def due_leads(store: Store, today: date, limit: int | None = None) -> list[Lead]:
+    """Return the leads that are due, or the first `limit` of them, the longest overdue first."""
+    due = (lead for lead in store.leads.to_follow_up_by(today) if is_due(lead, store, today))
+    return list(islice(due, limit))
 
 
 def is_due(lead: Lead, store: Store, today: date) -> bool:

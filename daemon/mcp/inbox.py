@@ -60,7 +60,7 @@ def part_of_mail(ref: str, page: int, context: Context) -> dict[str, Any]:
 
 
 def page_of_waiting(page: int, limit: int, context: Context) -> dict[str, Any]:
-    entries, shown = waiting_list(context.store), []
+    entries, shown = waiting_list(context.store, page * limit + 1), []
     for entry in entries[(page - 1) * limit : page * limit]:
         record, message = entry.as_record(context.today), entry.message
         untrusted = {"name": message.name, "subject": record.pop("subject")}

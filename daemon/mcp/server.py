@@ -35,7 +35,7 @@ from draftd.state.receipts import Origin
 from draftd.state.store import Store, open_store
 
 Json = dict[str, Any]
-Page = Annotated[int, Field(ge=1)]
+Page = Annotated[int, Field(ge=1, le=10**9)]
 Limit = Annotated[int, Field(ge=1, le=100)]
 Day = Annotated[str | None, Field(description='Such as "2027-01-31". "none" clears it.')]
 DryRun = Annotated[bool, Field(description="Check it, and save nothing.")]
@@ -178,12 +178,13 @@ class _Tools:
     def list_leads(self, page: Page = 1, limit: Limit = 50) -> Json:
         """List the leads, with the owner's private notes."""
         with self._store() as store:
-            return _paged(store.leads.all(), page, limit)
+            return _paged(store.leads.page((page - 1) * limit, limit + 1), page, limit)
 
     def due_follow_ups(self, page: Page = 1, limit: Limit = 50) -> Json:
         """List the leads whose follow-up is due, the longest overdue first."""
         with self._store() as store:
-            return _paged(book.due_leads(store, self._local_now.date()), page, limit)
+            due = book.due_leads(store, self._local_now.date(), page * limit + 1)
+            return _paged(due[(page - 1) * limit :], page, limit)
 
     def search_knowledge(
         self, query: Annotated[str, Field(max_length=2_000)], limit: Limit = 6
@@ -223,8 +224,9 @@ class _Tools:
 
 
 def _paged(leads: list[Lead], page: int, limit: int) -> Json:
-    shown = [book.as_record(lead) for lead in leads[(page - 1) * limit : page * limit]]
-    next_page = page + 1 if page * limit < len(leads) else None
+    """Return a page, given its leads and one more if another page follows."""
+    shown = [book.as_record(lead) for lead in leads[:limit]]
+    next_page = page + 1 if len(leads) > limit else None
     return {"notice": _THEIR_WORDS, "leads": shown, "next_page": next_page}
 
 

@@ -11,7 +11,7 @@ from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.alerts import SECOND_DRAFTD
 from draftd.daemon.core.context import Context
-from draftd.daemon.core.proposals import best_match
+from draftd.daemon.core.proposals import Matcher
 from draftd.daemon.core.waiting import WaitingEntry, age, open_questions, summary, waiting_list
 from draftd.daemon.report.sections import Filled, fill
 from draftd.daemon.report.stats import Stats, stats_of
@@ -210,9 +210,10 @@ def gather(context: Context, folder: Path) -> Report:
 def _matches(
     entries: Sequence[WaitingEntry], pending: Sequence[Proposal], store: Store
 ) -> Iterator[tuple[WaitingEntry, Proposal]]:
+    matcher = Matcher(pending)
     for entry in entries if pending else ():
         asked = (each for message in entry.messages for each in open_questions(message.key, store))
-        found = dict.fromkeys(best_match(question, pending) for question in asked)
+        found = dict.fromkeys(map(matcher.best_match, asked))
         yield from ((entry, proposal) for proposal in found if proposal)
 
 

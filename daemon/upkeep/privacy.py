@@ -2,7 +2,6 @@
 
 import mmap
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
@@ -112,16 +111,23 @@ def forget(address: str, store: Store, config: Config, now: datetime) -> list[Pa
     ]
 
 
-def _probably_theirs(address: str, store: Store) -> Iterator[Message]:
-    """Yield their chats from before they gave an address, and unclear forms that name them."""
+def _probably_theirs(address: str, store: Store) -> list[Message]:
+    """Return their chats from before they gave an address, and unclear forms that name them."""
     refs = {message.ref for message in store.handled.written_by(address)}
-    for message in store.handled.written_by(None):
-        if message.ref in refs or mentions_of(address).search(f"{message.subject} {message.text}"):
-            yield message
+    beside = (each for ref in refs for each in store.handled.at(ref) if each.person is None)
+    naming = (
+        each
+        for each in store.handled.by_nobody_like(address)
+        if mentions_of(address).search(f"{each.subject} {each.text}")
+    )
+    return list({each.key: each for each in (*beside, *naming)}.values())
 
 
 def _holds(file: Path, address: str) -> bool:
     if not file.is_file() or not file.stat().st_size:
         return False
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ) as content:
-        return re.search(mentions_of(address).pattern.encode(), content, re.IGNORECASE) is not None
+        # A search that begins with a plain character is many times faster, and rules out most.
+        domain = re.escape(address.rpartition("@")[2])
+        patterns = f"@(?i:{domain})", f"(?i){mentions_of(address).pattern}"
+        return all(re.search(each.encode(), content) for each in patterns)
