@@ -1,5 +1,6 @@
 """The docs index: pages, their passages, a full-text index and a vector for each passage."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,10 +31,23 @@ class DocsIndex:
     def stamps(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT path, stamp FROM pages"))
 
-    def replace_page(self, path: str, stamp: str, passages: Iterable[Row]) -> None:
+    def left_out(self) -> list[tuple[str, str]]:
+        """Return each place that was left out of a page, with the reason."""
+        rows = self._rows("SELECT left_out FROM pages WHERE path NOT IN withheld ORDER BY path")
+        return [(place, reason) for (listed,) in rows for place, reason in json.loads(listed)]
+
+    def replace_page(
+        self,
+        path: str,
+        stamp: str,
+        passages: Iterable[Row],
+        left_out: Sequence[tuple[str, str]] = (),
+    ) -> None:
         with transaction(self._db):
             old = self._delete_page(path)
-            self._db.execute("INSERT INTO pages (path, stamp) VALUES (?, ?)", (path, stamp))
+            self._db.execute(
+                "INSERT INTO pages VALUES (?, ?, ?)", (path, stamp, json.dumps(left_out))
+            )
             self._db.executemany(
                 "INSERT INTO passages (page, version, title, text, place, url, position, part)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

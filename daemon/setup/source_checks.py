@@ -3,12 +3,14 @@
 import mimetypes
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import date
 from pathlib import Path, PurePosixPath
 
 from draftd.daemon.config.connections import Servers, heartbeat_of, webhook_of
 from draftd.daemon.config.schema import Config, DocsEntry
 from draftd.daemon.config.servers import EvidenceServer, Section
+from draftd.daemon.core.terminal import progress
 from draftd.daemon.report.sections import fill
 from draftd.daemon.wiring.context import checkouts, docs_roots, docs_sites, unsaved_docs
 from draftd.errors import DraftdError, SetupError
@@ -21,7 +23,11 @@ from draftd.providers.evidence.docs.files import (
     UNKNOWN_FORMAT,
     DocsRoot,
 )
+from draftd.providers.evidence.docs.library import Docs
 from draftd.providers.evidence.docs.published import LeftOut
+from draftd.state.database import copy_or_blank
+from draftd.state.index import DocsIndex
+from draftd.state.store import INDEX_NAME
 
 Check = tuple[str, Iterator[Finding]]
 _SITE_FILES = {
@@ -41,7 +47,7 @@ _SITE_FILES = {
 
 def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
     roots = docs_roots(config)
-    yield from (("docs", _files(root, roots)) for root in roots)
+    yield from (("docs", _files(root, roots, config.state.dir / INDEX_NAME)) for root in roots)
     yield from (("docs", _site(each)) for each in docs_sites(config))
     yield from (("code", _code(checkout)) for checkout in checkouts(config))
     yield from (("mcp", _tracker(each, Servers(config, folder))) for each in config.knowledge.mcp)
@@ -50,8 +56,10 @@ def checks(config: Config, folder: Path, today: date) -> Iterator[Check]:
     yield "alerts", _alerts(config, folder)
 
 
-def _files(root: DocsRoot, roots: Sequence[DocsRoot]) -> Iterator[Finding]:
-    with unsaved_docs([root]) as docs:
+def _files(root: DocsRoot, roots: Sequence[DocsRoot], index: Path) -> Iterator[Finding]:
+    """On a copy of the index, so that only the files which have changed are read."""
+    with closing(copy_or_blank(index, "index")) as copy:
+        docs = Docs([root], DocsIndex(copy), progress, is_part=True)
         pages, left_out = docs.places(), docs.left_out()
     inner = (each for each in roots if each != root and each.base.is_relative_to(root.base))
     listed = {root.place_of(file.path) for each in inner for file in each.files()}

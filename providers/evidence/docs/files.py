@@ -66,6 +66,10 @@ class DocsRoot:
         return self.path.parent if self.path.stem == "*" else self.path
 
     @cached_property
+    def _depth(self) -> int:
+        return len(self.base.parent.parts)
+
+    @cached_property
     def is_docusaurus(self) -> bool:
         return self.base.is_dir() and docusaurus.is_site(self.base.absolute())
 
@@ -116,7 +120,7 @@ class DocsRoot:
             for name, reason in reasons.items():
                 if reason:
                     yield LeftOut(f"{self.place_of(Path(folder, name))}/", reason)
-            for path in (Path(folder, name) for name in sorted(names)):
+            for path in map(Path(folder).joinpath, sorted(names)):
                 reason = self._reason_to_skip(path, inside)
                 yield LeftOut(self.place_of(path), reason) if reason else DocsFile(self, path)
         for error in unreadable:
@@ -125,7 +129,7 @@ class DocsRoot:
 
     def place_of(self, path: Path) -> str:
         """Return the path from the root's own name on, such as "docs/pricing.md"."""
-        return path.relative_to(self.base.parent).as_posix()
+        return "/".join(path.parts[self._depth :])
 
     def _reason_to_skip(self, path: Path, inside: Path) -> str | None:
         if (suffix := path.suffix.lower()) not in _ALL_FORMATS:

@@ -39,13 +39,16 @@ class Docs:
         index: Index,
         progress: Progress,
         sites: Sequence[LiveSite] = (),
+        *,
+        is_part: bool = False,
     ) -> None:
+        """With `is_part`, the index may hold other docs too. Those are hidden, and not removed."""
+        self._is_part = is_part
         self._roots = roots
         self._sites = sites
         self._index = index
         self._refreshed = False
         self._outline: tuple[int, Outline] | None = None
-        self._left_out: list[LeftOut] = []
         self.progress = progress
         self.revision = 0
         """A counter that rises when the index may have changed after its first refresh."""
@@ -62,8 +65,12 @@ class Docs:
         found = {str(file.path): file for root in reversed(self._roots) for file in root.files()}
         known = self._index.stamps()
         live = [site.refresh(self._index) for site in self._sites]
-        for path in set(known).difference(found, *live):
-            self._index.remove_page(path)
+        others = set(known).difference(found, *live)
+        if self._is_part:
+            self._index.withhold(others)
+        else:
+            for path in others:
+                self._index.remove_page(path)
         stamps = {path: f"{release_stamp()} {_file_stamp(file)}" for path, file in found.items()}
         if changed := [path for path, stamp in stamps.items() if stamp != known.get(path)]:
             for path in self.progress(changed, "Reading the docs"):
@@ -97,10 +104,10 @@ class Docs:
         return sorted({place.partition("#")[0] for _, _, place, _ in self.index().headings()})
 
     def left_out(self) -> list[LeftOut]:
-        """Return what was skipped. Pages skipped for their content are known only if just read."""
-        self.index()
+        """Return the files, pages and sections that were skipped."""
         unread = (each for root in self._roots for each in root.left_out())
-        return [*unread, *self._left_out, *(each for site in self._sites for each in site.left_out)]
+        read = (LeftOut(*each) for each in self.index().left_out())
+        return [*unread, *read, *(each for site in self._sites for each in site.left_out)]
 
     def outline(self) -> Outline:
         index = self.index()
@@ -120,8 +127,8 @@ class Docs:
             page = Split([], [LeftOut(file.place, str(error))])
             if isinstance(error, OSError):
                 stamp = ""  # the fault may pass, so the next refresh tries again
-        self._left_out += page.left_out
-        self._index.replace_page(str(file.path), stamp, to_rows(page.passages))
+        left_out = [(each.place, each.reason) for each in page.left_out]
+        self._index.replace_page(str(file.path), stamp, to_rows(page.passages), left_out)
 
 
 def docs_digest(roots: Sequence[DocsRoot]) -> str:
