@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 RUN := $(UV) run --frozen
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 
-.PHONY: demo install test test-fast eval bench test-dovecot test-client test-sentry test-installs test-unit-file test-server fuzz docs lint format
+.PHONY: demo install test test-fast eval bench test-dovecot test-cyrus test-client test-sentry test-installs test-unit-file test-server fuzz docs lint format
 
 demo: install
 	@.venv/bin/draftd demo
@@ -29,6 +29,16 @@ bench: $(UV)
 
 test-dovecot: $(UV)
 	$(RUN) pytest --numprocesses auto --dist worksteal -m dovecot
+
+test-cyrus: $(UV) .tools/cyrus
+	$(RUN) pytest --numprocesses auto --dist worksteal -m cyrus tests/providers/mail/test_cyrus.py
+
+# Only unpacked, since installing it would remove Dovecot and start a mail server.
+.tools/cyrus:
+	rm -rf $@.new && mkdir -p $@.new
+	cd $@.new && apt-get download -qq cyrus-common cyrus-imapd
+	for each in $@.new/*.deb; do dpkg --extract "$$each" $@.new || exit; done
+	mv $@.new $@
 
 test-client: $(UV)
 	$(RUN) pytest -m client tests/client

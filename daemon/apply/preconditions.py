@@ -1,5 +1,8 @@
-"""Compares what a plan was based on with how things stand now. It changes nothing."""
+"""Compares what a plan was based on with how things stand now. It changes no mailbox."""
 
+from dataclasses import replace
+
+from draftd.daemon.apply.same_words import is_only_rebuilt
 from draftd.daemon.core.company_mail import fingerprint, read_own_mail
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import (
@@ -44,20 +47,28 @@ def are_sources_current(receipt: Receipt, context: Context) -> bool:
     )
 
 
-def was_saved(save: SaveDraft, context: Context) -> bool:
-    """Look for a draft whose saving was cut short. The owner may have edited or sent it since."""
+def was_saved(save: SaveDraft, context: Context, text: str = "") -> bool:
+    """Look for a draft whose saving was cut short. The owner may have edited or sent it since.
+
+    One that the server has rebuilt is known by its `text`, and recorded as its saving would have.
+    """
     if context.store.drafts.get(save.record.message_id):
         return True
     found = _correspondence(save.seen, context.mailbox)
     added = [read_own_mail(found[ref], context.config) for ref in found.keys() - save.seen.refs]
-    # Gmail replaces the Message-ID, so the fingerprint is compared too.
     record = save.record
+    if rebuilt := [m for m in added if is_only_rebuilt(save, text, m, found[m.ref].raw)]:
+        context.store.drafts.put(replace(record, fingerprint=rebuilt[0].fingerprint))
+        return True
+    # Gmail replaces the Message-ID, so the fingerprint is compared too.
     if any(m.fingerprint == record.fingerprint or m.message_id == record.message_id for m in added):
         return True
-    # A phone gives an edited draft a new Message-ID, but keeps its thread and its subject. So
-    # does an edit of an older draft, but that leaves their number as it was.
+    # A phone gives an edited draft a new Message-ID, but keeps its subject, and its thread if
+    # the server does. So does an edit of an older draft, but that leaves their number as it was.
     return len(found) > len(save.seen.refs) and any(
-        save.parent_id in mail.references if save.parent_id else mail.subject == save.subject
+        save.parent_id in mail.references
+        if save.parent_id and mail.references
+        else mail.subject == save.subject
         for mail in added
         if not mail.is_auto_reply
     )

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 from pydantic.fields import FieldInfo
 
 from draftd.daemon.config.servers import Connection, DeskSettings, EvidenceServers, Section
@@ -43,8 +43,24 @@ _PARALLEL = 4
 _ANY_MODEL = "default"
 _NEEDED_BY_KIND = {"imap": ("host",), "gmail": (), "files": ("path", "drafts")}
 
+
+def _app_id(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", text.lower()):
+        raise ValueError("copy the Application (client) ID from the app's Overview")
+    return text.lower()
+
+
+def _with_tenant(url: str) -> str:
+    if urlsplit(url).scheme != "https" or not urlsplit(url).path.strip("/"):
+        raise ValueError("give an https:// address that ends in /common or in your tenant's id")
+    return url
+
+
 Security = Annotated[Literal["tls", "starttls", "none"], Lowered]
 EngineName = Annotated[Literal["claude", "local", "openai"], Lowered]
+MicrosoftApp = Annotated[str, AfterValidator(_app_id)]
+SignInUrl = Annotated[ConfidentialUrl, AfterValidator(_with_tenant)]
+Workspace = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 MailClass = Annotated[Literal["urgent", "prospect", "noise"], Lowered]
 
 
@@ -114,6 +130,17 @@ class MailboxSettings(Table):
         "A PEM file, for a self-signed server such as Proton Bridge.",
         None,
         example="bridge.pem",
+        kinds="imap",
+    )
+    microsoft_app: MicrosoftApp | None = setting(
+        "On Microsoft 365 and Outlook.com: the ID of your own app, which then signs in by OAuth.",
+        None,
+        example="00000000-0000-0000-0000-000000000000",
+        kinds="imap",
+    )
+    sign_in_url: SignInUrl = setting(
+        "Where that app signs in. An app of one organisation has its tenant's id for `common`.",
+        "https://login.microsoftonline.com/common",
         kinds="imap",
     )
     base_url: ConfidentialUrl = setting(
@@ -224,7 +251,7 @@ class Model(Table):
         None,
         example="http://127.0.0.1:8080",
     )
-    workspace: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = setting(
+    workspace: Workspace | None = setting(
         'With "claude": the id of a workspace, for a key that belongs to none.',
         None,
         example="wrkspc_01Example",

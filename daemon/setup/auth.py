@@ -5,15 +5,18 @@ from contextlib import suppress
 
 from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.load import load_config
-from draftd.daemon.config.save import save_text
+from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, secret, store_secrets
 from draftd.daemon.core.context import utc_now
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.interview import Interview, ask_for_secret, say
+from draftd.daemon.setup.microsoft import sign_in_to_microsoft
 from draftd.daemon.setup.sign_in import own_aliases, sign_in_to_gmail, try_password
 from draftd.errors import SetupError
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.imap.attempts import Attempts
+from draftd.providers.mail.microsoft import MICROSOFT_TOKEN_NAME, holding_the_sign_in
 from draftd.providers.mcp.endpoints import Web
 
 
@@ -25,11 +28,14 @@ def sign_in_again(installation: Installation, interview: Interview) -> None:
         return
     if config.mailbox.kind == "gmail":
         _renew_token(config, interview)
+    elif config.mailbox.microsoft_app:
+        _renew_microsoft_token(config, interview)
     else:
         question = f"Password of {config.user}"
         password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", question, None)
-        try_password(config.mailbox, config.user, password)
+        account = try_password(config.mailbox, config.user, password)
         store_secrets({IMAP_PASSWORD: password}, installation.folder)
+        Attempts(config.state.dir, utc_now).note_success(account)
         if secret(IMAP_PASSWORD, installation.folder) != password:
             say(f"Another {IMAP_PASSWORD} is in your environment, and wins; unset it.")
     say(f"Signed in as {config.user}.")
@@ -59,6 +65,15 @@ def _visit(link: str) -> str:
     say(f"Open this link in any browser, and allow access:\n\n{link}\n")
     say("It ends on a page that fails to load. Paste that page's address here.")
     return sys.stdin.readline().strip()
+
+
+def _renew_microsoft_token(config: Config, interview: Interview) -> None:
+    account, token = sign_in_to_microsoft(interview, config.mailbox, config.user)
+    with explaining_write_errors(folder := config.state.dir):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with holding_the_sign_in(folder):  # or a renewal could put the old one back
+            save_text(folder / MICROSOFT_TOKEN_NAME, token, private=True)
+    Attempts(folder, utc_now).note_success(account)
 
 
 def _renew_token(config: Config, interview: Interview) -> None:

@@ -1,6 +1,6 @@
 """Checks each thing that draftd depends on. One failure hides no other.
 
-Nothing is changed, except that the result of a model's exam is remembered.
+Nothing is changed, except that the results of a sign-in and of a model's exam are remembered.
 """
 
 import os
@@ -18,7 +18,9 @@ from draftd.daemon.core.meetings import DAYS_AHEAD
 from draftd.daemon.core.settings import with_resets
 from draftd.daemon.core.waiting import age
 from draftd.daemon.inbox.collect import position_of
+from draftd.daemon.reading.company import matches
 from draftd.daemon.service.installation import Installation
+from draftd.daemon.setup.aliases import missing_aliases
 from draftd.daemon.setup.sign_in import require_own
 from draftd.daemon.setup.source_checks import checks
 from draftd.daemon.wiring.context import open_mailbox, unsaved_docs
@@ -33,6 +35,8 @@ from draftd.providers.disk import require_writable
 from draftd.providers.engines.engine import Claim, Conversation, Review, Turn
 from draftd.providers.evidence.quotes import Quoted
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.imap.mailbox import ImapMailbox
+from draftd.providers.mail.microsoft import MICROSOFT_TOKEN_NAME
 from draftd.state.status import DailyTask
 from draftd.state.store import existing_store, open_store
 
@@ -82,7 +86,8 @@ class Doctor:
         until = f" until {config.drafts.start}" if config.drafts.enabled else ""
         mode = "" if config.is_drafting(self._now) else f"; triage only{until}"
         yield Finding("config", f"{self._installation.config}{mode}")
-        for file in (self._installation.folder / ENV_FILE, config.state.dir / TOKEN_NAME):
+        tokens = (config.state.dir / name for name in (TOKEN_NAME, MICROSOFT_TOKEN_NAME))
+        for file in (self._installation.folder / ENV_FILE, *tokens):
             if os.access(file, os.F_OK) and file.stat().st_mode & 0o044:
                 text = f"Others on this machine can read {file}; run `chmod 600` on it."
                 yield Finding("secrets", text, Severity.WARNING)
@@ -91,6 +96,8 @@ class Doctor:
         with closing(open_mailbox(config, self._installation.folder)) as mailbox:
             yield from mailbox.examine()
             aliases = mailbox.aliases()
+            if isinstance(mailbox, ImapMailbox):
+                yield from _unlisted(missing_aliases(mailbox, config.owner.addresses), config)
         require_own(aliases, {config.user.lower(), *config.owner.addresses})
         allowed = [alias.address for alias in aliases]
         if aliases and (lacking := [a for a in config.owner.addresses if a not in allowed]):
@@ -159,3 +166,14 @@ class Doctor:
                 remedy=f"mend any fault above, and if draftd is not running, {start}",
             )
         yield Finding("last pass", f"{ago}; {len(waiting)} waiting")
+
+
+def _unlisted(addresses: list[str], config: Config) -> Iterator[Finding]:
+    others = (*config.owner.team, *config.mailbox.relays)
+    for address in addresses:
+        if not matches(address, others):
+            text = (
+                f"{address} seems to be yours, and drafts may copy it in; add it to "
+                "owner.addresses, or to owner.team if it is someone else's."
+            )
+            yield Finding("aliases", text, Severity.WARNING)

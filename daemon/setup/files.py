@@ -16,7 +16,7 @@ from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.interview import Interview, say
 from draftd.errors import SetupError
-from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.gmail.token import TOKEN_NAME
 from draftd.state.store import open_store
 
 _INSTRUCTIONS = "instructions.md"
@@ -56,7 +56,8 @@ class Files:
                 f"This set-up belongs to {position.mailbox}", remedy=f"set up {user} {elsewhere}"
             )
 
-    def write(self, answers: Values, secrets: Mapping[str, str], token: Token | None) -> None:
+    def write(self, answers: Values, secrets: Mapping[str, str], tokens: Mapping[str, str]) -> None:
+        """Write everything. `tokens` has the sign-ins for the state folder, by file name."""
         path, folder = self._installation.config, self._installation.folder
         tables = {*self.kept, *answers}
         text = commented({t: {**self.kept.get(t, {}), **answers.get(t, {})} for t in tables})
@@ -72,8 +73,8 @@ class Files:
                 backup.write_bytes(path.read_bytes())
             say(f"\nThe old config is kept as {backup}.")
         save_text(path.resolve(), text)
-        if token:
-            save_text(self.token_path, token.dump(), private=True)
+        for name, token in tokens.items():
+            save_text(self._state / name, token, private=True)
         if instructions and not instructions.exists():
             save_text(instructions, (files(__package__) / _INSTRUCTIONS).read_text("utf-8"))
         say(f"\nYour settings are in {path}, and your secrets in {ENV_FILE} beside it.\n")

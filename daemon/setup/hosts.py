@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import dns.exception
 import dns.resolver
 
-from draftd.errors import SetupError
-
 _LOOKUP_SECONDS = 5
 _RESERVED = (".example", ".invalid", ".localhost", ".test")  # RFC 2606: these have no mail servers
-_MICROSOFT = ("outlook.com", "hotmail.com", "live.com", "msn.com", "mx.microsoft")
 
 
 @dataclass(frozen=True)
@@ -22,11 +19,16 @@ class Provider:
     password_help: str
     port: int | None = None
     is_self_signed: bool = False
+    name_question: str = ""
+    """What to ask where an address on one's own domain is not the name that signs in."""
 
 
 def _zoho(region: str) -> Provider:
     domains = (f"zoho.{region}", f"zohomail.{region}")
-    help_ = "Switch IMAP on in Zoho Mail's settings, and make an app password if you use two steps."
+    help_ = (
+        "Switch IMAP on in Zoho Mail's settings, and make an app password if you use two steps.\n"
+        "A new account on the free plan has no IMAP."
+    )
     return Provider("Zoho Mail", domains, f"imappro.zoho.{region}", help_)
 
 
@@ -49,6 +51,19 @@ PROVIDERS = {
         ("icloud.com", "me.com", "mac.com"),
         "imap.mail.me.com",
         "Make an app-specific password at https://account.apple.com.",
+        name_question="Your iCloud address, which signs in for your own domain too",
+    ),
+    "microsoft": Provider(
+        "Microsoft 365 or Outlook.com",
+        ("outlook.com", "hotmail.com", "live.com", "msn.com", "mx.microsoft"),
+        "outlook.office365.com",
+        "",
+    ),
+    "aol": Provider(  # before Yahoo, whose domain its mail servers are in
+        "AOL Mail",
+        ("aol.com", "aim.com", "mx-aol.mail.gm0.yahoodns.net"),
+        "imap.aol.com",
+        "Make an app password at https://login.aol.com/account/security.",
     ),
     "yahoo": Provider(
         "Yahoo Mail",
@@ -90,16 +105,15 @@ def recognise(address: str, look_up: Callable[[str], list[str]] = mail_servers) 
 
 def host_for(provider: Provider, address: str) -> str:
     # Zoho has one server for its own addresses, and another for its customers' domains.
-    is_providers_own = _is_in(address.rpartition("@")[2], provider.domains)
-    return provider.host.replace("imappro.", "imap.") if is_providers_own else provider.host
+    is_own = is_providers_own(provider, address)
+    return provider.host.replace("imappro.", "imap.") if is_own else provider.host
+
+
+def is_providers_own(provider: Provider, address: str) -> bool:
+    return _is_in(address.rpartition("@")[2], provider.domains)
 
 
 def _provider_of(name: str) -> str | None:
-    if _is_in(name, _MICROSOFT):
-        raise SetupError(
-            "Microsoft hosts this address, and takes no password over IMAP",
-            remedy="forward its mail to another mailbox, or name a server with --host",
-        )
     return next((key for key, each in PROVIDERS.items() if _is_in(name, each.domains)), None)
 
 

@@ -1,14 +1,20 @@
 """`draftd init`: asks, signs in, and only then writes anything."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from draftd.daemon.config.schema import EngineName, MailboxSettings
+from draftd.daemon.config.schema import (
+    EngineName,
+    MailboxSettings,
+    MicrosoftApp,
+    SignInUrl,
+    Workspace,
+)
 from draftd.daemon.config.secrets import API_KEY, CALENDAR, IMAP_PASSWORD, MODEL_KEY
 from draftd.daemon.config.values import (
     Address,
@@ -21,6 +27,7 @@ from draftd.daemon.config.values import (
 from draftd.daemon.core.context import utc_now
 from draftd.daemon.service.exits import BAD_SETUP
 from draftd.daemon.service.installation import Installation
+from draftd.daemon.setup.aliases import missing_aliases
 from draftd.daemon.setup.files import Files
 from draftd.daemon.setup.hosts import PROVIDERS, recognise
 from draftd.daemon.setup.interview import (
@@ -31,10 +38,21 @@ from draftd.daemon.setup.interview import (
     docs_place,
     say,
 )
-from draftd.daemon.setup.sign_in import own_aliases, sign_in_to_gmail, sign_in_to_imap
-from draftd.errors import SetupError
-from draftd.providers.mail.gmail.token import Token
+from draftd.daemon.setup.microsoft import ask_for_app, sign_in_to_microsoft
+from draftd.daemon.setup.sign_in import (
+    ask_for_server,
+    checked,
+    own_aliases,
+    sign_in_to_gmail,
+    sign_in_to_imap,
+)
+from draftd.errors import DraftdError, SetupError
+from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.imap.connection import Account
+from draftd.providers.mail.imap.folders import FolderChoice
+from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Alias
+from draftd.providers.mail.microsoft import MICROSOFT_TOKEN_NAME
 
 _DRY_RUN_MAILS = 5
 _OLLAMA = "http://127.0.0.1:11434"
@@ -47,7 +65,7 @@ _ENGINES = {
     "local": "sorts mail, and sends none anywhere. Its drafts are only a demo. Downloads 0.9 GB.",
     "openai": "any model behind chat completions: OpenAI, Ollama, llama.cpp or vLLM.",
 }
-_READERS: dict[str, Callable[[str], object]] = {
+_READERS: dict[str, Callable[[str], Any]] = {
     "timezone": as_a(ZoneInfo),
     "serve": address_list,
     "docs": docs_place,
@@ -55,6 +73,10 @@ _READERS: dict[str, Callable[[str], object]] = {
     "gmail_url": as_a(ConfidentialUrl),
     "model_url": as_a(ConfidentialUrl),
     "model": as_a(Line),
+    "workspace": as_a(Workspace),
+    "microsoft_app": as_a(MicrosoftApp),
+    "sign_in_url": as_a(SignInUrl),
+    "aliases": lambda text: [] if text.lower() in ("", "none") else address_list(text),
     "booking_url": lambda text: text and as_a(WebAddress)(text),
 }
 
@@ -64,7 +86,8 @@ class _Account:
     settings: dict[str, Any]
     aliases: list[Alias] = field(default_factory=list)
     secrets: dict[str, str] = field(default_factory=dict)
-    new_token: Token | None = None
+    tokens: dict[str, str] = field(default_factory=dict)
+    imap: Account | None = None
 
 
 def set_up(installation: Installation, interview: Interview) -> bool:
@@ -73,12 +96,13 @@ def set_up(installation: Installation, interview: Interview) -> bool:
         interview.given(flag, read)
     files = Files(installation, interview)
     address = interview.ask("address", "Your email address", as_a(Address))
-    account = _sign_in(interview, address, installation.folder, files.token_path)
+    account = _sign_in(interview, address, installation.folder, files)
     files.require_state_of(account.settings["user"])
     say(f"Signed in as {address}.\n")
 
     owner = _owner(interview, account.aliases)
     known = [address, *(alias.address for alias in account.aliases), *files.addresses]
+    known += _found_aliases(interview, account.imap, known)
     owner["addresses"], only_to = _addresses(interview, list(dict.fromkeys(known)))
     zone = ZoneInfo((files.kept["owner"] | owner)["timezone"])
     values = {
@@ -95,16 +119,18 @@ def set_up(installation: Installation, interview: Interview) -> bool:
         owner |= _calls(interview, account.secrets)
     was_local = str(files.kept.get("model", {}).get("engine")).lower() == "local"
     values["drafts"] = _drafts(interview, zone, values["model"]["engine"], was_local=was_local)
-    files.write(values, account.secrets, account.new_token)
+    files.write(values, account.secrets, account.tokens)
     return _try_out(installation, interview, values["model"]["engine"])
 
 
-def _sign_in(interview: Interview, address: str, folder: Path, token_path: Path) -> _Account:
+def _sign_in(interview: Interview, address: str, folder: Path, files: Files) -> _Account:
     flags = interview.flags
     if flags["provider"]:
         name = interview.choose("provider", "Provider", dict.fromkeys(PROVIDERS, ""))
     elif flags["gmail"] or flags["client"]:
         name = "gmail"
+    elif flags["microsoft_app"]:
+        name = "microsoft"
     else:
         name = "" if flags["host"] else recognise(address) or ""
     if provider := PROVIDERS.get(name):
@@ -112,9 +138,20 @@ def _sign_in(interview: Interview, address: str, folder: Path, token_path: Path)
     if name == "gmail" and (
         flags["client"] or interview.choose("gmail", "Sign in with", _WAYS_INTO_GMAIL) == "api"
     ):
-        return _gmail_account(interview, address, token_path)
-    settings, password = sign_in_to_imap(interview, address, provider, folder)
-    return _Account(settings, secrets={IMAP_PASSWORD: password})
+        return _gmail_account(interview, address, files.token_path)
+    if name == "microsoft":
+        return _microsoft_account(interview, address, files.kept.get("mailbox", {}))
+    settings, account = sign_in_to_imap(interview, address, provider, folder)
+    return _Account(settings, secrets={IMAP_PASSWORD: account.password}, imap=account)
+
+
+def _microsoft_account(interview: Interview, address: str, earlier: dict[str, Any]) -> _Account:
+    values = ask_for_server(interview, address, PROVIDERS["microsoft"])
+    values["microsoft_app"] = ask_for_app(interview, earlier.get("microsoft_app"))
+    if url := interview.flags["sign_in_url"] or earlier.get("sign_in_url"):
+        values["sign_in_url"] = url
+    account, token = sign_in_to_microsoft(interview, checked(values), values["user"])
+    return _Account(values, tokens={MICROSOFT_TOKEN_NAME: token}, imap=account)
 
 
 def _gmail_account(interview: Interview, address: str, token_path: Path) -> _Account:
@@ -125,7 +162,9 @@ def _gmail_account(interview: Interview, address: str, token_path: Path) -> _Acc
             return _Account(values, own_aliases(settings, Token.load(token_path), [address]))
         interview.confirm_overwrite(str(token_path))
     token = sign_in_to_gmail(interview, address)
-    return _Account(values, own_aliases(settings, token, [address]), new_token=token)
+    return _Account(
+        values, own_aliases(settings, token, [address]), tokens={TOKEN_NAME: token.dump()}
+    )
 
 
 def _owner(interview: Interview, aliases: list[Alias]) -> dict[str, Any]:
@@ -134,6 +173,22 @@ def _owner(interview: Interview, aliases: list[Alias]) -> dict[str, Any]:
         "name": interview.ask("name", "Your name, as drafts are signed", as_a(Line), known_name),
         "business": interview.ask("business", "What you sell, in one line", as_a(Line)),
     }
+
+
+def _found_aliases(interview: Interview, account: Account | None, known: list[str]) -> list[str]:
+    found: list[str] = []
+    # A script that names the addresses to serve has said all that it wants.
+    if account and (interview.is_attended or not interview.flags["serve"]):
+        # `doctor` is about to say what is wrong with the folders.
+        with suppress(DraftdError), closing(ImapMailbox(account, FolderChoice())) as mailbox:
+            found = missing_aliases(mailbox, known)
+    if not found and not interview.flags["aliases"]:
+        return []
+    question = (
+        "\nYour recent mail suggests that these addresses are yours too.\n"
+        'Keep those that are, or type "none"'
+    )
+    return list(interview.ask("aliases", question, _READERS["aliases"], ", ".join(found)))
 
 
 def _addresses(interview: Interview, known: list[str]) -> tuple[list[str], list[str] | None]:
@@ -170,7 +225,7 @@ def _model(
     settings: dict[str, Any] = {"engine": engine}
     if "openai" in {engine} ^ {str(earlier.get("engine")).lower()}:
         settings |= {"name": None, "base_url": None}  # or a key would go to the other's server
-    settings |= _flagged(interview, "model", "name")
+    settings |= _flagged(interview, "model", "name") | _flagged(interview, "workspace", "workspace")
     if engine != "openai":
         return settings | _flagged(interview, "model_url", "base_url")
     if interview.flags["key_file"]:
@@ -265,11 +320,21 @@ def _try_out(installation: Installation, interview: Interview, engine: str) -> b
     )
     if interview.confirm("dry_run", question, default=interview.is_attended):
         status |= installation.run("run", "--dry-run", f"--last={_DRY_RUN_MAILS}")
+    cost = ", for a few cents" if engine == "claude" else ""
+    question = (
+        "\nA live test places a mail in your inbox, drafts a reply to it, and removes both.\n"
+        f"Prove your account with it now{cost}?"
+    )
+    is_wanted = interview.confirm("live", question, default=interview.is_attended)
+    if has_failed := is_wanted and installation.run("doctor", "--live") != 0:
+        say(f"\nThe live test failed. `{installation.command} doctor --live` repeats it.")
     if installation.is_service and interview.confirm(
-        "start", "\nStart the service, now and at each boot?", default=interview.is_attended
+        "start",
+        "\nStart the service, now and at each boot?",
+        default=interview.is_attended and not has_failed,
     ):
         installation.start()
         say(f"draftd is running. `{installation.command} log` shows what it does with each mail.")
     else:
         say(f"\nTo start it: {installation.how_to_start}")
-    return status == 0
+    return status == 0 and not has_failed

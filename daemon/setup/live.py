@@ -16,7 +16,7 @@ from pathlib import Path
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.config.schema import Config, DocsEntry, DraftSettings, Knowledge
 from draftd.daemon.config.servers import DeskSettings
-from draftd.daemon.core.company_mail import drafts_to, fingerprint
+from draftd.daemon.core.company_mail import drafts_to, fingerprint, read_own_mail
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.drafts import unedited_drafts
 from draftd.daemon.core.effects import ChangeLabels, RemoveDrafts, RemovePlacedMail
@@ -162,10 +162,11 @@ class _MailboxSteps:
             unedited_drafts(_PERSON, self._context),
             "The server has changed the draft, so it counts as edited",
         )
-        return "the draft is as it was saved"
+        return "the draft is known again, and counts as unedited"
 
     def _thread(self) -> str | Finding:
-        (draft,) = drafts_to(_PERSON, self._context)
+        (stored,) = self._mailbox.drafts_to(_PERSON)
+        draft = read_own_mail(stored, self._context.config)
         is_together = self._mailbox.link_to(draft.ref) == self._mailbox.link_to(self._message.ref)
         if is_together and self._message.message_id in draft.references:
             return "it is in the mail's thread"

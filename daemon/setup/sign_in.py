@@ -13,7 +13,7 @@ from draftd.daemon.config.schema import MailboxSettings
 from draftd.daemon.config.secrets import IMAP_PASSWORD
 from draftd.daemon.config.values import Host, Line, Port
 from draftd.daemon.core.context import utc_now
-from draftd.daemon.setup.hosts import Provider, host_for
+from draftd.daemon.setup.hosts import Provider, host_for, is_providers_own
 from draftd.daemon.setup.interview import Interview, as_a, ask_for_secret, existing_path, say
 from draftd.daemon.wiring.context import gmail_aliases, imap_account
 from draftd.errors import DraftdError, SetupError
@@ -25,7 +25,13 @@ from draftd.providers.mail.gmail.consent import (
     parse_client,
 )
 from draftd.providers.mail.gmail.token import Client, Token
-from draftd.providers.mail.imap.connection import WrongPassword, disconnect, sign_in
+from draftd.providers.mail.imap.connection import (
+    Account,
+    SignInRefused,
+    WrongPassword,
+    disconnect,
+    sign_in,
+)
 from draftd.providers.mail.mailbox import Alias
 
 _STARTTLS_PORTS = (143, 1143)
@@ -34,8 +40,11 @@ _FLAGGED = ("host", "port", "security", "user", "ca_file")
 _MAKE_A_CLIENT = """\
 The Gmail API needs an OAuth client of your own. At https://console.cloud.google.com:
   1. Make a project, and enable the Gmail API in it.
-  2. Under Google Auth Platform > Audience, choose Internal, or publish the app.
-     An app that is left in Testing is signed out every seven days.
+  2. Under Google Auth Platform > Audience, choose Internal if you have Workspace.
+     Otherwise choose External. Under Branding, give a home page, a privacy policy and
+     their domain as an authorised one. Then, under Audience, publish the app.
+     An app that is left in Testing needs you as a test user, and is signed out
+     every seven days.
   3. Under Clients, create a Desktop app, and download its JSON."""
 _OPEN_THE_LINK = """\
 Open this link in a browser on any device, sign in as {address}, and tick every box:
@@ -48,20 +57,22 @@ on a page that does not load. Copy that page's address."""
 
 def sign_in_to_imap(
     interview: Interview, address: str, provider: Provider | None, folder: Path
-) -> tuple[dict[str, Any], str]:
-    """Return the mailbox's settings, and its password."""
+) -> tuple[dict[str, Any], Account]:
+    """Return the mailbox's settings, and the account that has signed in with them."""
     if provider:
         say(provider.password_help)
-    server = _server(interview, address, provider)
+    server = ask_for_server(interview, address, provider)
     password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", "Password", folder)
     for tries_left in reversed(range(_TRIES)):
         try:
-            try_password(_checked(server), server["user"], password)
+            account = try_password(checked(server), server["user"], password)
             break
         except DraftdError as error:
             if not tries_left or not interview.is_attended or interview.flags.get("password_file"):
                 raise
             if not isinstance(error, WrongPassword):
+                if isinstance(error, SignInRefused):
+                    raise
                 say(str(error))
                 tried = ":".join(str(server[key]) for key in ("host", "port") if server[key])
                 server |= interview.ask(None, "IMAP server", _host_and_port, tried)
@@ -69,14 +80,15 @@ def sign_in_to_imap(
             say("The server refused that. Most hosts want an app password, not your usual one.")
             server["user"] = interview.ask(None, "Sign in as", as_a(Line), server["user"])
             password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", "Password", None)
-    return server, password
+    return server, account
 
 
-def try_password(settings: MailboxSettings, user: str, password: str) -> None:
-    disconnect(sign_in(imap_account(settings, user, password)))
+def try_password(settings: MailboxSettings, user: str, password: str) -> Account:
+    disconnect(sign_in(account := imap_account(settings, user, password)))
+    return account
 
 
-def _server(interview: Interview, address: str, provider: Provider | None) -> dict[str, Any]:
+def ask_for_server(interview: Interview, address: str, provider: Provider | None) -> dict[str, Any]:
     given = {key: value for key in _FLAGGED if (value := interview.flags.get(key)) is not None}
     if provider and "host" not in given:
         server = _at(host_for(provider, address), provider.port)
@@ -87,7 +99,9 @@ def _server(interview: Interview, address: str, provider: Provider | None) -> di
     if "ca_file" in given or (provider and provider.is_self_signed):
         server["ca_file"] = os.fspath(interview.ask("ca_file", "Certificate file", existing_path))
     chosen = {key: given[key] for key in ("security", "user") if key in given}
-    return {"kind": "imap", "user": address} | server | chosen
+    if provider and provider.name_question and not is_providers_own(provider, address):
+        chosen["user"] = interview.ask("user", provider.name_question, as_a(Line))
+    return {"kind": "imap", "user": address, "microsoft_app": None} | server | chosen
 
 
 def _host_and_port(text: str) -> dict[str, Any]:
@@ -104,7 +118,7 @@ def _at(host: str, port: Any) -> dict[str, Any]:
     }
 
 
-def _checked(server: dict[str, Any]) -> MailboxSettings:
+def checked(server: dict[str, Any]) -> MailboxSettings:
     try:
         return MailboxSettings.model_validate(server)
     except ValidationError as error:

@@ -23,10 +23,12 @@ from draftd.providers.evidence.docs.files import DocsRoot
 from draftd.providers.evidence.docs.library import Docs, LiveSite
 from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
+from draftd.providers.mail.imap.attempts import Attempts
 from draftd.providers.mail.imap.connection import Account
 from draftd.providers.mail.imap.folders import FolderChoice
 from draftd.providers.mail.imap.mailbox import ImapMailbox
 from draftd.providers.mail.mailbox import Alias, Mailbox, MailboxReader
+from draftd.providers.mail.microsoft import App, SavedSignIn
 from draftd.state.database import Damaged, blank_database, is_sound, open_database, scratch_copy
 from draftd.state.index import DocsIndex
 from draftd.state.store import DATABASE_NAME, INDEX_NAME, blank_store, open_store
@@ -96,7 +98,7 @@ def _assemble(
     for root in docs_roots(config):  # what can be checked at no cost is checked now
         root.check()
     with _mending_the_index(config.state.dir), ExitStack() as stack:
-        mailbox = stack.enter_context(closing(_mailbox(config, folder)))
+        mailbox = stack.enter_context(closing(_mailbox(config, folder, now)))
         store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
         config = with_resets(config, store)
         servers = stack.enter_context(Servers(config, folder))
@@ -194,13 +196,13 @@ def open_mailbox(config: Config, folder: Path) -> MailboxReader:
     return _mailbox(config, folder)
 
 
-def _mailbox(config: Config, folder: Path) -> Mailbox:
+def _mailbox(config: Config, folder: Path, now: Callable[[], datetime] = utc_now) -> Mailbox:
     settings = config.mailbox
     if settings.kind == "gmail":
         return _gmail_mailbox(settings, Token.load(config.state.dir / TOKEN_NAME))
     if settings.kind == "imap":
-        account = imap_account(settings, config.user, secret(IMAP_PASSWORD, folder))
-        return ImapMailbox(account, _folders(settings))
+        attempts = Attempts(config.state.dir, now)
+        return ImapMailbox(_saved_account(config, folder), _folders(settings), attempts.sign_in)
     assert settings.path
     assert settings.drafts
     return FilesMailbox(settings.path, settings.drafts, config.owner.addresses)
@@ -216,6 +218,19 @@ def _gmail_mailbox(settings: MailboxSettings, token: Token) -> Mailbox:
     from draftd.providers.mail.gmail.mailbox import GmailMailbox
 
     return GmailMailbox(token, settings.base_url, settings.folders, Quota())
+
+
+def _saved_account(config: Config, folder: Path) -> Account:
+    settings = config.mailbox
+    if not settings.microsoft_app:
+        return imap_account(settings, config.user, secret(IMAP_PASSWORD, folder))
+    saved = SavedSignIn(microsoft_app(settings), config.state.dir)
+    return replace(imap_account(settings, config.user, ""), token=saved.access_token)
+
+
+def microsoft_app(settings: MailboxSettings) -> App:
+    assert settings.microsoft_app
+    return App(settings.microsoft_app, settings.sign_in_url)
 
 
 def imap_account(settings: MailboxSettings, user: str, password: str) -> Account:

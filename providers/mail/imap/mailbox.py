@@ -6,8 +6,10 @@ import select
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from email.message import Message
 from functools import partial
 
+from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
@@ -18,6 +20,7 @@ from draftd.providers.mail.imap.connection import BUSY, Account, disconnect, sig
 from draftd.providers.mail.imap.folders import FolderChoice, find_folders
 from draftd.providers.mail.imap.labels import is_gmail
 from draftd.providers.mail.imap.large import PartialCopy
+from draftd.providers.mail.imap.saving import DraftSaver
 from draftd.providers.mail.imap.session import ImapSession, Ref
 from draftd.providers.mail.mailbox import (
     MAX_ANSWERS,
@@ -41,7 +44,13 @@ _retried = retry(
 
 
 class ImapMailbox:
-    def __init__(self, account: Account, folders: FolderChoice) -> None:
+    def __init__(
+        self,
+        account: Account,
+        folders: FolderChoice,
+        sign_in: Callable[[Account], IMAPClient] = sign_in,
+    ) -> None:
+        self._sign_in = sign_in
         self._account = account
         self._choice = folders
         self._sessions: dict[bool, ImapSession] = {}
@@ -91,7 +100,7 @@ class ImapMailbox:
     @_retried
     def find_sent(self, message_id: str) -> RawMail | None:
         with self._connected() as session, _about_one_message():
-            search = partial(session.search, "HEADER", "Message-ID", message_id)
+            search = partial(session.with_message_id, message_id)
             return next(map(session.read, _across(session.folders.sent, session, search)), None)
 
     @_retried
@@ -162,14 +171,29 @@ class ImapMailbox:
     def aliases(self) -> list[Alias]:
         return []
 
+    @_retried
+    def latest_headers(self, names: str, count: int) -> tuple[list[Message], list[Message]]:
+        """Return some headers of the latest sent mail, and of the latest watched mail."""
+
+        def of(folders: list[str]) -> Iterator[Message]:
+            for folder in folders:
+                session.open(folder)
+                yield from session.latest_headers(names, count)
+
+        with self._connected() as session:
+            return list(of(session.folders.sent)), list(of(session.folders.watched))
+
     def save_draft(self, raw: bytes, under: str | None = None) -> bytes:
         with self._connected() as session:
+            saver = DraftSaver(session, raw)
             try:
                 with _about_one_message():
-                    session.client.append(session.folders.drafts[0], raw, [b"\\Draft", b"\\Seen"])
+                    saver.append()
             except MessageFault:
                 session.require_writable_drafts()  # or it is no fault of this draft's
                 raise
+            with suppress(MessageFault), _about_one_message():  # it is saved all the same
+                return saver.read_back()
         return raw
 
     @_retried
@@ -197,7 +221,7 @@ class ImapMailbox:
     def has_placed(self, message_id: str) -> bool:
         with self._connected() as session:
             session.open("INBOX")
-            return bool(session.client.search(["HEADER", "Message-ID", message_id]))
+            return session.has_placed(message_id)
 
     @_retried
     def link_to(self, ref: str) -> str | None:
@@ -283,7 +307,7 @@ class ImapMailbox:
             ) from error
 
     def _connect(self) -> ImapSession:
-        client = sign_in(self._account)
+        client = self._sign_in(self._account)
         try:
             return ImapSession(client, find_folders(client, self._choice))
         except BaseException:

@@ -8,12 +8,13 @@ from email.message import Message
 from typing import Any, NamedTuple, Self
 
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientReadOnlyError
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, IMAPClientReadOnlyError
 
 from draftd.errors import Outage
 from draftd.findings import Finding
 from draftd.providers.mail.attachments import WHOLE_BYTES
 from draftd.providers.mail.headers import addresses_in, headers_of, is_from_or_answers, spellings_of
+from draftd.providers.mail.imap.connection import BUSY
 from draftd.providers.mail.imap.folders import Folders
 from draftd.providers.mail.imap.labels import GmailLabels, KeywordLabels, is_gmail
 from draftd.providers.mail.imap.large import PartialCopy
@@ -22,6 +23,8 @@ from draftd.providers.mail.mailbox import Label, RawMail
 # How long a folder stays selected, by whether the server is known to tell of every change.
 _TRUSTED_SECONDS, _DOUBTED_SECONDS = 60 * 60, 5 * 60
 _UIDS_PER_COMMAND = 500  # servers limit a command's length
+_SCANNED = 1_000  # the latest mails of a folder that stand in for a search of its headers
+_JUST_PLACED = 20
 
 
 class Ref(NamedTuple):
@@ -53,6 +56,8 @@ class ImapSession:
         self._reports_flags = client.has_capability("CONDSTORE") and not is_gmail(client)
         self._redrafts: list[Ref] | None = None
         self._recipients: dict[Ref, frozenset[str]] = {}  # a stored message never changes
+        self._message_ids: dict[Ref, str] = {}
+        self._searches_headers = True
 
     def open(self, folder: str, *, write: bool = False) -> int:
         """Bring a folder up to date and return its UIDVALIDITY.
@@ -79,9 +84,7 @@ class ImapSession:
         return max(self.client.search(["ALL"]), default=0)
 
     def search(self, *criteria: object) -> list[Ref]:
-        validity = self._selected[b"UIDVALIDITY"]
-        uids = self.client.search(["UNDELETED", *criteria])
-        return [Ref(validity, uid, self._folder) for uid in sorted(uids)]
+        return self._matching("UNDELETED", *criteria)
 
     def labelled(self, label: Label, since: datetime | None = None) -> list[Ref]:
         criteria = self.labels.criteria(label, self._selected)
@@ -120,8 +123,7 @@ class ImapSession:
         return self.labels.examine(self._selected)
 
     def arrived_since(self, since: datetime, *criteria: object) -> list[Ref]:
-        refs = self.search(*_from_day_of(since), *criteria)
-        return [ref for ref, data in self._fetch(refs, "INTERNALDATE") if _arrival(data) >= since]
+        return self._not_before(since, self.search(*_from_day_of(since), *criteria))
 
     def addressed_to(self, address: str, refs: list[Ref]) -> list[Ref]:
         """Filter refs by To and Cc. A server's search matches parts of addresses, or lags."""
@@ -138,12 +140,31 @@ class ImapSession:
     def answers_from(self, address: str, ids: Collection[str], since: datetime) -> list[Ref]:
         keys = [("HEADER", name, each) for each in ids for name in ("In-Reply-To", "References")]
         either = [word for key in keys for word in ("OR", *key)]
-        proposed = self.arrived_since(since, *either, "FROM", _search_term(address))
+        sender = ("FROM", _search_term(address))
+        recent = ("UNDELETED", *_from_day_of(since))
+        if (proposed := self._search_headers(*recent, *either, *sender)) is None:
+            latest = self._matching(*recent)[-_SCANNED:] if ids else []
+            proposed = sorted({*latest, *self._matching(*recent, *sender)})
+        proposed = self._not_before(since, proposed)
         found = self._headers(proposed, "FROM IN-REPLY-TO REFERENCES")
         return [ref for ref, headers in found if is_from_or_answers(headers, address, ids)]
 
+    def with_message_id(self, message_id: str, among: str = "UNDELETED") -> list[Ref]:
+        found = self._search_headers(among, "HEADER", "Message-ID", message_id)
+        return (
+            self._having_id(message_id, self._latest(_SCANNED, among)) if found is None else found
+        )
+
     def has_message(self, message_id: str | None) -> bool:
-        return bool(message_id and self.search("HEADER", "Message-ID", message_id))
+        return bool(message_id and self.with_message_id(message_id))
+
+    def has_placed(self, message_id: str) -> bool:
+        """Look for a mail, even one marked as deleted. A server's search may lag behind."""
+        found = self.with_message_id(message_id, "ALL")
+        return bool(found or self._having_id(message_id, self._latest(_JUST_PLACED, "ALL")))
+
+    def latest_headers(self, names: str, count: int) -> list[Message]:
+        return [headers for _, headers in self._headers(self._latest(count, "UNDELETED"), names)]
 
     def still_there(self, refs: Sequence[Ref]) -> set[Ref]:
         """Return those of these refs that the open folder has."""
@@ -178,6 +199,33 @@ class ImapSession:
         # A plain EXPUNGE would also purge what the owner has only marked as deleted.
         if self.client.has_capability("UIDPLUS"):
             self.client.uid_expunge([uid])
+
+    def _matching(self, *criteria: object) -> list[Ref]:
+        validity = self._selected[b"UIDVALIDITY"]
+        return [Ref(validity, uid, self._folder) for uid in sorted(self.client.search(criteria))]
+
+    def _latest(self, count: int, among: str) -> list[Ref]:
+        first = int(self._selected[b"EXISTS"]) - count + 1
+        return self._matching(among, *([f"{first}:*"] if first > 1 else []))[-count:]
+
+    def _not_before(self, since: datetime, refs: list[Ref]) -> list[Ref]:
+        return [ref for ref, data in self._fetch(refs, "INTERNALDATE") if _arrival(data) >= since]
+
+    def _search_headers(self, *criteria: object) -> list[Ref] | None:
+        """Search with HEADER keys. Return None on a server that refuses those, as Yahoo has."""
+        try:
+            return self._matching(*criteria) if self._searches_headers else None
+        except IMAPClientError as error:
+            if isinstance(error, IMAPClientAbortError) or re.search(BUSY, str(error)):
+                raise
+            self._searches_headers = False
+            return None
+
+    def _having_id(self, message_id: str, refs: list[Ref]) -> list[Ref]:
+        unread = [ref for ref in refs if ref not in self._message_ids]
+        for ref, headers in self._headers(unread, "MESSAGE-ID"):
+            self._message_ids[ref] = str(headers["Message-ID"])
+        return [ref for ref in refs if message_id in self._message_ids.get(ref, "")]
 
     def _rights(self, folder: str) -> bytes:
         """Return our rights to a folder (RFC 4314), a command that imapclient lacks."""

@@ -8,6 +8,8 @@ import dns.rrset
 import pytest
 
 from draftd.daemon.setup.hosts import PROVIDERS, host_for, mail_servers, recognise
+from draftd.daemon.setup.interview import Interview
+from draftd.daemon.setup.sign_in import ask_for_server
 from draftd.errors import SetupError
 from tests.support.background import InBackground
 
@@ -41,6 +43,10 @@ def hosted_at(*records):
         (["10 in1-smtp.messagingengine.com."], "fastmail"),
         (["10 mx.zoho.eu."], "zoho-eu"),
         (["10 mx.notgoogle.com.example.", "20 smtp.google.com."], None),
+        (["0 example-com.mail.protection.outlook.com."], "microsoft"),
+        (["10 mx-aol.mail.gm0.yahoodns.net."], "aol"),
+        (["1 mta5.am0.yahoodns.net."], "yahoo"),
+        (["10 mx01.mail.icloud.com."], "icloud"),
         ([], None),
     ],
 )
@@ -48,9 +54,17 @@ def test_an_own_domain_is_known_by_its_first_mail_server(records, provider):
     assert hosted_at(*records) == provider
 
 
-def test_microsoft_is_refused_before_any_password_is_asked_for():
-    with pytest.raises(SetupError, match="takes no password"):
-        hosted_at("0 example-com.mail.protection.outlook.com.")
+def test_aol_has_a_server_of_its_own():
+    assert host_for(PROVIDERS[recognise("a@aol.com", pytest.fail)], "a@aol.com") == "imap.aol.com"
+
+
+def test_an_own_domain_on_icloud_signs_in_by_the_icloud_name():
+    def user(address, **flags):
+        return ask_for_server(Interview(flags), address, PROVIDERS["icloud"])["user"]
+
+    assert user("a@me.com") == user("robin@kettle.example", user="a@me.com") == "a@me.com"
+    with pytest.raises(SetupError, match=r"Your iCloud address.*give --user"):
+        user("robin@kettle.example")
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,14 @@ from datetime import timedelta
 import pytest
 
 from draftd.daemon.config.load import load_config
-from draftd.daemon.config.secrets import IMAP_PASSWORD, stored_secret
+from draftd.daemon.config.secrets import CALENDAR, IMAP_PASSWORD, stored_secret
+from tests.support import calendars
 from tests.support.chat_api import completes, failing_the_exam
 from tests.support.gmail.phone import GmailPhone
 from tests.support.mails import OWNER, SUPPORT, ago, mail, plain_text
-from tests.support.messages_api import KEY, says
+from tests.support.messages_api import KEY, as_scripted, fails, says
 from tests.support.office import DRAFTD, draftd
+from tests.support.quirks import ZOHO_FREE_PLAN, Quirks
 from tests.support.scripted import PLANS, PRICE, triage
 from tests.support.servers import PASSWORD, free_port
 from tests.support.terminal import Terminal
@@ -108,6 +110,84 @@ def test_claude_gets_the_starter_instructions_without_their_comments(init, home,
     assert "bigclient" not in json.dumps(request)
 
 
+@pytest.fixture
+def claude(home, api):
+    (home / "key").write_text(KEY)
+    api.respond = as_scripted
+    return {"engine": "claude", "key_file": "key", "model_url": api.url}
+
+
+def test_a_script_reads_no_attachments_and_pays_for_no_learning_or_live_test(
+    init, home, api, claude
+):
+    assert init(**claude).returncode == 0
+    config = load_config(home / "draftd.toml")
+    assert (config.model.attachments, config.owner.calendar, len(api.requests)) == (False, (), 1)
+
+
+def test_a_person_is_asked_about_attachments_calls_learning_and_the_live_test(
+    home, server, phone, site, claude
+):
+    calendar = f"{site.url}/private-secret.ics"
+    site.pages["/private-secret.ics"] = calendars.calendar()
+    flags = {"address": OWNER, "name": "Robin Vale", "business": "Kettle", "docs": "my docs"}
+    flags |= server | claude | {"password_file": "password", "serve": OWNER}
+    switches = ["--no-new-questions", "--no-triage-week", "--no-dry-run"]
+    with Terminal([DRAFTD, "init", *as_flags(flags), *switches], home) as terminal:
+        terminal.answer("cannot be redacted.*Read attachments", "")
+        terminal.answer("iCal address", "my calendar")
+        terminal.answer("no calendar's address.*iCal address", calendar)
+        terminal.answer("booking link", "https://cal.example/robin")
+        terminal.answer("Look at your sent mail", "n")
+        terminal.answer("Prove your account.*a few cents", "")
+        assert terminal.finish() == 0, terminal.screen
+    assert "the test mail are gone" in terminal.screen.partition("To start it")[0]
+    assert phone.inbox() == phone.drafts() == []
+    config = load_config(home / "draftd.toml")
+    assert config.model.attachments
+    assert config.owner.booking_url == "https://cal.example/robin"
+    assert stored_secret(CALENDAR, home) == calendar
+    assert "private-secret" not in terminal.screen + (home / "draftd.toml").read_text()
+
+
+def test_learning_is_run_when_a_flag_asks_for_it(init, claude):
+    plain, learnt = init(**claude), init("--overwrite", "--learn", **claude)
+    assert learnt.returncode == 0
+    assert "sent" in learnt.stdout.rpartition("last pass")[2] + learnt.stderr
+    assert "sent" not in plain.stdout.rpartition("last pass")[2] + plain.stderr
+
+
+def test_a_failed_live_test_fails_init_and_keeps_the_config(init, home, api, claude):
+    api.respond = lambda request: as_scripted(request) if len(api.requests) < 2 else fails(404)
+    result = init("--live", **claude)
+    assert (result.returncode, "draftd.toml" in written(home)) == (1, True)
+    assert "doctor --live` repeats it" in result.stdout
+
+
+def test_a_key_without_a_workspace_is_mended_by_a_flag(init, api, claude):
+    api.workspace = "wrkspc_01"
+    assert "model.workspace" in init(**claude).stdout
+    assert init("--overwrite", workspace=api.workspace, **claude).returncode == 0
+
+
+@pytest.mark.parametrize("aliases", [None, "none"])
+def test_an_alias_in_the_inbox_is_taken_or_else_warned_of(init, home, phone, claude, aliases):
+    phone.receive(mail(To=SUPPORT))
+    result = init(aliases=aliases, **claude)
+    addresses = load_config(home / "draftd.toml").owner.addresses
+    assert addresses == ((OWNER,) if aliases else (OWNER, SUPPORT))
+    assert (f"{SUPPORT} seems to be yours" in result.stdout) == bool(aliases)
+
+
+def test_on_zohos_free_plan_no_other_password_is_asked_for(home, server, phone):
+    with Quirks(phone.account, ZOHO_FREE_PLAN) as zoho:
+        flags = server | {"address": OWNER, "provider": "zoho", "port": zoho.account.port}
+        with Terminal([DRAFTD, "init", *as_flags(flags)], home) as terminal:
+            terminal.answer("free plan has no IMAP.*Password", PASSWORD)
+            assert terminal.finish() == 78
+    assert "paid plan" in terminal.screen
+
+
 def test_an_own_model_is_tried_and_so_is_its_checker(init, chat):
     chat.script += [*failing_the_exam(), completes(triage())]
     result = init(engine="openai", model_url=chat.url, model="qwen3:4b")
@@ -177,7 +257,12 @@ def test_a_virtualenv_called_dot_env_is_left_alone(init, home):
     ("flags", "remedy"),
     [
         ({"address": "Robin"}, "bare address"),
-        ({"address": "robin@hotmail.com", "host": None}, "Microsoft"),
+        ({"provider": "microsoft"}, "give --microsoft-app"),
+        ({"microsoft_app": "draftd"}, "Application (client) ID"),
+        ({"sign_in_url": "https://login.example"}, "tenant's id"),
+        ({"workspace": "my workspace"}, "will not do"),
+        ({"aliases": "support"}, "bare address"),
+        ({"booking_url": "soon"}, "will not do"),
         ({"name": None}, "give --name"),
         ({"password_file": None}, "give --password-file"),
         ({"password_file": "my docs/plans.md"}, "line break"),
@@ -189,7 +274,7 @@ def test_a_virtualenv_called_dot_env_is_left_alone(init, home):
         ({"docs": "password"}, "not a kind of file"),
         ({"engine": "gpt"}, "'claude', 'local' or 'openai'"),
         ({"timezone": "Berlin"}, "Europe/Berlin"),
-        ({"provider": "aol"}, "gmail or fastmail"),
+        ({"provider": "pigeon"}, "gmail or fastmail"),
     ],
 )
 def test_a_wrong_flag_gets_one_sentence_and_nothing_is_written(init, home, flags, remedy):
@@ -210,7 +295,8 @@ def test_a_person_may_mistype_and_is_asked_again(home, server, phone):
         terminal.answer("Password", PASSWORD)
         terminal.answer("Your name", "Robin Vale")
         terminal.answer("What you sell", "Kettle")
-        terminal.answer("Addresses to serve", f"{OWNER}, {SUPPORT}")
+        terminal.answer(rf"yours too.*\[{SUPPORT}\]", "")
+        terminal.answer(rf"Addresses to serve.*\[{OWNER}, {SUPPORT}\]", "")
         terminal.answer("public docs", "'my docs'")
         terminal.answer("go to Anthropic.*only a demo.*Engine", "2")
         terminal.answer("last 30 days.*new questions", "perhaps")
@@ -218,6 +304,7 @@ def test_a_person_may_mistype_and_is_asked_again(home, server, phone):
         terminal.answer("only quote.*Save its drafts", "y")
         terminal.answer("week of triage", "")
         terminal.answer("last pass.*latest 5 mails", "")
+        terminal.answer("removes both.*Prove your account", "n")
         assert terminal.finish() == 0
     assert PRICE in terminal.screen
     assert PASSWORD not in terminal.screen
@@ -248,9 +335,13 @@ def test_the_gmail_api_is_set_up_by_pasting(home, gmail):
     flags = {"address": OWNER, "provider": "gmail", "gmail_url": gmail.url, "business": "Kettle"}
     flags |= {"docs": "my docs", "engine": "local"}
     switches = ["--local-drafts", "--no-new-questions", "--no-triage-week", "--no-dry-run"]
+    switches += ["--no-live"]
     with Terminal([DRAFTD, "init", *as_flags(flags), *switches], home) as terminal:
         terminal.answer("Sign in with", "api")
-        terminal.answer("Paste that JSON", json.dumps(gmail.oauth.client_json()))
+        terminal.answer(
+            "home page, a privacy policy.*test user.*Paste that JSON",
+            json.dumps(gmail.oauth.client_json()),
+        )
         terminal.consent(gmail)
         terminal.answer(r"Your name.*\[Robin Vale\]", "")
         terminal.answer(rf"Addresses to serve.*\[{OWNER}, {SUPPORT}\]", "")

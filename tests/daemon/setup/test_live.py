@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.mails import CUSTOMER, OWNER, from_owner, mail
 from tests.support.messages_api import as_scripted, fails
+from tests.support.office import Office
+from tests.support.phones import ImapPhone
 
 STEPS = ["place", "draft", "read back", "thread", "label", "replace", "remove"]
 
@@ -20,6 +22,22 @@ def account(any_office, api):
 
 def contents(office):
     return office.phone.inbox(), office.phone.drafts(), office.phone.sent(), office.labels()
+
+
+def live_grades(office, api):
+    """Run the live test, see that it leaves nothing, and return the grade of each step."""
+    office.set("model", engine="claude", base_url=api.url)
+    api.respond = as_scripted
+    done = office.command("doctor", "--live")
+    assert done.returncode == 0, done.stdout
+    assert office.phone.inbox() == office.phone.drafts() == []
+    return {line[9:21].strip(): line[:9].strip() for line in done.stdout.splitlines()}
+
+
+@pytest.mark.dovecot
+def test_it_is_clean_on_dovecot(dovecot, tmp_path, api):
+    office = Office(tmp_path, ImapPhone(dovecot.account()))
+    assert set(live_grades(office, api).values()) == {"ok"}
 
 
 def test_it_proves_each_step_and_each_kind_of_call_and_leaves_nothing(account, api):

@@ -69,7 +69,9 @@ class ImapContract(MailboxContract):
             assert first_look(relay.account).arrived == ()
             assert relay.cuts == 1
 
-    @pytest.mark.parametrize("command", [b"OK.*(?:uthenticat|Logged in)", b"OK.*(?:FETCH|Fetch)"])
+    @pytest.mark.parametrize(
+        "command", [b"OK.*(?:uthenticat|[Ll]ogged in)", b"OK.*(?:FETCH|Fetch|Completed \\(0)"]
+    )
     def test_gmails_limit_on_traffic_is_an_outage(self, phone, received, command):
         limit = b"NO [ALERT] Account exceeded command or bandwidth limits."
         with Relay(phone.account) as relay:
