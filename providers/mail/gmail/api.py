@@ -9,7 +9,6 @@ from http import HTTPStatus
 from itertools import islice
 from typing import Any, TypeVar
 
-from google.auth.exceptions import RefreshError, TransportError
 from pydantic import ValidationError
 from requests import RequestException
 from tenacity import (
@@ -71,7 +70,7 @@ class Quota:
 class GmailApi:
     def __init__(self, token: Token, base_url: str, quota: Quota) -> None:
         self.quota = quota
-        self._transport = Transport(token.credentials(), base_url)
+        self._transport = Transport(token, base_url)
         self._paused_until = quota.clock()
 
     def call(self, method: str, answer: type[R], **parameters: Any) -> R:
@@ -88,7 +87,7 @@ class GmailApi:
             reraise=True,
         )
         try:
-            return retrying(self._execute, method, parameters, read)
+            return retrying(lambda: self._execute(method, parameters, read))
         except (ValidationError, binascii.Error):
             raise faults.not_gmail() from None
         except faults.Transient as fault:
@@ -152,9 +151,7 @@ class GmailApi:
                 if answer.status_code >= HTTPStatus.MULTIPLE_CHOICES:
                     raise faults.from_http_error(answer)
                 return read(answer.iter_content(_CHUNK_BYTES))
-        except RefreshError as error:
-            raise faults.from_refresh_error(error) from None
-        except (RequestException, TransportError) as error:
+        except RequestException as error:
             raise faults.Transient(
                 f"Gmail cannot be reached ({type(error).__name__})",
                 remedy="the mail waits, but if this lasts, check the network",

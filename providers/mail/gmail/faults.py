@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 
-from google.auth.exceptions import RefreshError
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 from requests import Response
 
 from draftd.errors import Outage, SetupError
 
 _THROTTLED = {"rateLimitExceeded", "userRateLimitExceeded", "dailyLimitExceeded"}
+_PASSING_AT_SIGN_IN = {"internal_failure", "server_error", "temporarily_unavailable"}
 _SETUP_ERRORS = {
     "insufficientPermissions": (
         "The Gmail sign-in lacks a permission that draftd needs",
@@ -52,6 +52,11 @@ class _ErrorBody(BaseModel):
     reason: str = Field("", validation_alias=AliasPath("error", "errors", 0, "reason"))
 
 
+class _OAuthErrorBody(BaseModel):
+    error: str
+    error_description: str = ""
+
+
 def from_http_error(error: Response) -> Outage | SetupError:
     """Classify an HTTP error. Google's text is left out: it can echo an address or a subject."""
     status, wait = error.status_code, _retry_after_seconds(error)
@@ -88,11 +93,14 @@ def _retry_after_seconds(error: Response) -> int:
     return 0
 
 
-def from_refresh_error(error: RefreshError) -> Outage | SetupError:
-    answer = error.args[-1]
-    code = answer.get("error") if isinstance(answer, dict) else None
-    if error.retryable or not isinstance(code, str):
-        return Transient("Google's sign-in is unavailable", remedy="the mail waits")
+def from_refresh_error(error: Response) -> Outage | SetupError:
+    try:
+        body = _OAuthErrorBody.model_validate_json(error.content)
+    except ValidationError:
+        return sign_in_unavailable()
+    code, is_busy = body.error, error.status_code >= 500 or error.status_code in (408, 429)
+    if is_busy or _PASSING_AT_SIGN_IN & {code, body.error_description}:
+        return sign_in_unavailable()
     if code == "invalid_grant":
         return SetupError(
             "The Gmail sign-in was revoked or has expired",
@@ -102,6 +110,10 @@ def from_refresh_error(error: RefreshError) -> Outage | SetupError:
         f"Google no longer accepts your OAuth client ({code})",
         remedy="make a new one, and run `draftd auth --client FILE`",
     )
+
+
+def sign_in_unavailable() -> Transient:
+    return Transient("Google's sign-in is unavailable", remedy="the mail waits")
 
 
 def not_gmail() -> Outage:

@@ -3,16 +3,13 @@
 import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
 from draftd.errors import SetupError
 from draftd.findings import Finding, Severity
 from draftd.providers.network import require_secure_url
-
-if TYPE_CHECKING:
-    from google.oauth2.credentials import Credentials
 
 TOKEN_NAME = "gmail-token.json"
 _LIFE_IN_TESTING = timedelta(days=7)
@@ -61,18 +58,6 @@ class Token(Client):
 
     def dump(self) -> str:
         return self.model_dump_json(indent=2, exclude_none=True)
-
-    def credentials(self) -> "Credentials":
-        from google.oauth2.credentials import Credentials
-
-        # Not `from_authorized_user_info`, which ignores the token_uri of a gateway.
-        return Credentials(
-            self.token,
-            refresh_token=self.refresh_token,
-            token_uri=self.token_uri,
-            client_id=self.client_id,
-            client_secret=self.client_secret,
-        )
 
     @property
     def can_place_reports(self) -> bool:

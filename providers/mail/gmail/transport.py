@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, urlencode
 
-from google.auth.transport.requests import AuthorizedSession
-from google.oauth2.credentials import Credentials
-from requests import Response
+from requests import Response, Session
 
-_TIMEOUT_SECONDS = (15, 60)  # to connect, and to read
+from draftd.providers.mail.gmail.access import TIMEOUT_SECONDS, Access
+from draftd.providers.mail.gmail.token import Token
+
 _JSON = "application/json"  # a batch or an upload has another type
 _ID = "[A-Za-z0-9_-]+"
 _ROOT = "gmail/v1/users/me/"
@@ -58,8 +59,9 @@ class NotAllowed(Exception):
 class Transport:
     """Repeats no request whose answer was lost, since a second POST would double a draft."""
 
-    def __init__(self, credentials: Credentials, base_url: str) -> None:
-        self._session = AuthorizedSession(credentials)
+    def __init__(self, token: Token, base_url: str) -> None:
+        self._session = Session()
+        self._access = Access(token, self._session)
         self.endpoint = f"{base_url.rstrip('/')}/"
 
     def call(self, method: Method, parameters: Mapping[str, Any]) -> Response:
@@ -82,10 +84,23 @@ class Transport:
         """Return the answer with its body still to be read."""
         if not self._is_allowed(uri, method, headers or {}):
             raise NotAllowed(f"{method} {uri.partition('?')[0]}")
-        answer: Response = self._session.request(
-            method, uri, body, headers, timeout=_TIMEOUT_SECONDS, allow_redirects=False, stream=True
-        )
-        return answer
+
+        def ask() -> Response:
+            return self._session.request(
+                method,
+                uri,
+                data=body,
+                headers={**(headers or {}), **self._access.header()},
+                timeout=TIMEOUT_SECONDS,
+                allow_redirects=False,
+                stream=True,
+            )
+
+        if (answer := ask()).status_code != HTTPStatus.UNAUTHORIZED:
+            return answer
+        answer.close()
+        self._access.renew()
+        return ask()
 
     def close(self) -> None:
         self._session.close()

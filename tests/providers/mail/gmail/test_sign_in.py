@@ -61,7 +61,7 @@ def test_a_token_known_to_die_is_warned_of_with_its_date(gmail, consent):
 def test_a_file_as_googles_library_saves_it_is_read(tmp_path):
     saved = Credentials("a", refresh_token="r", client_id="i", client_secret="s", scopes=["x"])
     (path := tmp_path / "token.json").write_text(f"\ufeff{saved.to_json()}\r\n")
-    assert Token.load(path).credentials().refresh_token == "r"
+    assert Token.load(path).refresh_token == "r"
 
 
 @pytest.mark.parametrize(

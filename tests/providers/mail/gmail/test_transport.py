@@ -18,7 +18,7 @@ ROOT = "gmail/v1/users/me"
 @pytest.fixture
 def transport(gmail):
     token = Token(**gmail.oauth.authorized_user(["https://mail.google.com/"]))
-    yield Transport(token.credentials(), gmail.url)
+    yield Transport(token, gmail.url)
     assert gmail.requests == []
 
 
