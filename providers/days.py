@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from dateutil import parser
-
 _LEAD_IN = re.compile(r"^(?:(?:until|till|to|for|on|by|in|this|coming) )+")
 _SPAN = re.compile(r"(?P<count>\d{1,3}|an?|one|two|next) ?(?P<unit>d|days?|w|weeks?|months?)")
 _DAYS_IN = {"d": 1, "w": 7, "m": 30}
@@ -24,6 +22,8 @@ class Span(NamedTuple):
 
 def day_meant(words: str, today: date) -> date | None:
     """Return the day, which is today at the earliest, or None if the words name none for sure."""
+    from dateutil import parser  # the resident process needs only `Span`
+
     words = _LEAD_IN.sub("", words.lower().strip(" .!"))
     if words in ("today", "tonight", "tomorrow"):
         return today + timedelta(days=words == "tomorrow")

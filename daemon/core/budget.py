@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from draftd.daemon.config.schema import Config
 from draftd.errors import Outage
 from draftd.providers.engines.prices import HIGHEST_PRICE, estimated_usd
-from draftd.providers.engines.prompted import Answer, ChatModel, Task
-from draftd.providers.overlap import wait_while
 from draftd.state.status import Spending
 from draftd.usage import ModelCall
+
+if TYPE_CHECKING:
+    from draftd.providers.engines.prompted import Answer, ChatModel, Task
 
 _LOW = 0.8
 _CHARACTERS_A_TOKEN = 3
@@ -70,12 +72,14 @@ class Budget:
 class Budgeted:
     """A model that is asked only while the budget lasts, however many calls are under way."""
 
-    model: ChatModel
+    model: "ChatModel"
     budget: Budget
     _reserved: list[float] = field(default_factory=list)
     """The most that each call under way is likely to cost."""
 
-    def ask(self, task: Task, answer: type[Answer]) -> Answer:
+    def ask(self, task: "Task", answer: "type[Answer]") -> "Answer":
+        from draftd.providers.overlap import wait_while  # the resident process asks no model
+
         wait_while(lambda: bool(self._reserved) and self.budget.left <= sum(self._reserved))
         if self.budget.is_spent:
             raise self.budget.fault

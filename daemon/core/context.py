@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from enum import Enum, auto
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from draftd.daemon.config.schema import Config, Owner
 from draftd.daemon.core.alerts import Alerts
 from draftd.daemon.core.budget import Budget
 from draftd.daemon.reading.types import Identity
-from draftd.daemon.verify.rulings import Verifier
 from draftd.providers.alerts import Heartbeat, Webhook
 from draftd.providers.calendars import Calendars
 from draftd.providers.desk.desk import DeskReader
 from draftd.providers.engines.engine import Checker, FileReader, Grader, Writer
-from draftd.providers.engines.learner import Learner
 from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, MailboxReader
@@ -25,6 +24,10 @@ from draftd.providers.mcp.tools import ToolServer
 from draftd.state.corrections import RuleKind
 from draftd.state.store import Store
 from draftd.usage import ModelCall
+
+if TYPE_CHECKING:  # the resident process loads this module, and must stay small
+    from draftd.daemon.verify.rulings import Verifier
+    from draftd.providers.engines.learner import Learner
 
 
 def utc_now() -> datetime:
@@ -71,14 +74,16 @@ class Engine:
     skill: Skill = Skill.CAPABLE
     grader: Grader | None = None
     file_reader: FileReader | None = None
-    learner: Learner | None = None
+    learner: "Learner | None" = None
 
     @property
     def breadth(self) -> int:
         """How many hits a question gets. Each is one more for a small model to quote by mistake."""
         return 3 if self.skill is Skill.SMALL else 6
 
-    def verifier(self, owner: Owner) -> Verifier:
+    def verifier(self, owner: Owner) -> "Verifier":
+        from draftd.daemon.verify.rulings import Verifier
+
         return Verifier(self.checker, self.docs, f"{owner.name} {owner.business}")
 
 

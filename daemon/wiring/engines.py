@@ -14,15 +14,13 @@ from draftd.daemon.config.secrets import API_KEY, MODEL_KEY, optional_secret, se
 from draftd.daemon.core.budget import Budget, Budgeted
 from draftd.daemon.core.context import Engine, Meter, Skill, utc_now
 from draftd.providers.engines.engine import Checker
-from draftd.providers.engines.learner import PromptedLearner
-from draftd.providers.engines.prompted import ChatModel, Founder, PromptedEngine
-from draftd.providers.engines.second_opinion import SecondOpinion
 from draftd.providers.evidence.docs.library import Docs
 from draftd.providers.evidence.docs.search import EmbeddingSearch, KeywordSearch
 from draftd.usage import ModelCall
 
 if TYPE_CHECKING:
     from draftd.daemon.wiring.qualification import Qualification
+    from draftd.providers.engines.prompted import ChatModel, Founder
 
 _OUTLINE_CHARACTERS = 14_000
 _TITLES_CHARACTERS = 2_000
@@ -39,14 +37,21 @@ def engine_maker(
     path = config.owner.instructions
     instructions = read_text(path, remedy="check owner.instructions") if path else ""
     rules = re.sub(r"(?s)<!--.*?-->", "", instructions)
-    founder = Founder(config.owner.name, config.owner.business, rules.strip())
+    build: Callable[[Founder, Docs], Engine]
     match config.model.engine:
         case "claude":
-            return partial(_claude, config.model, founder, secret(API_KEY, folder), meter, budget)
+            build = partial(_claude, config.model, secret(API_KEY, folder), meter, budget)
         case "openai":
-            return partial(_openai, config, founder, optional_secret(MODEL_KEY, folder), meter, now)
+            build = partial(_openai, config, optional_secret(MODEL_KEY, folder), meter, now)
         case "local":
-            return partial(_local, founder)
+            build = _local
+
+    def make(docs: Docs) -> Engine:
+        from draftd.providers.engines.prompted import Founder
+
+        return build(Founder(config.owner.name, config.owner.business, rules.strip()), docs)
+
+    return make
 
 
 def local_checker() -> Checker:
@@ -67,7 +72,7 @@ def qualification(config: Config, key: str | None, now: Callable[[], datetime]) 
 
 
 def _claude(
-    model: Model, founder: Founder, key: str, meter: Meter, budget: Budget | None, docs: Docs
+    model: Model, key: str, meter: Meter, budget: Budget | None, founder: "Founder", docs: Docs
 ) -> Engine:
     from draftd.providers.engines.claude import Claude
 
@@ -82,10 +87,10 @@ def _claude(
 
 def _openai(
     config: Config,
-    founder: Founder,
     key: str | None,
     meter: Meter,
     now: Callable[[], datetime],
+    founder: "Founder",
     docs: Docs,
 ) -> Engine:
     from draftd.daemon.wiring.qualification import QualifiedChecker
@@ -100,7 +105,11 @@ def _openai(
     return replace(engine, checker=QualifiedChecker(engine.checker, chat, standing))
 
 
-def _capable(chat: ChatModel, model: Model, founder: Founder, docs: Docs) -> Engine:
+def _capable(chat: "ChatModel", model: Model, founder: "Founder", docs: Docs) -> Engine:
+    from draftd.providers.engines.learner import PromptedLearner
+    from draftd.providers.engines.prompted import PromptedEngine
+    from draftd.providers.engines.second_opinion import SecondOpinion
+
     search = KeywordSearch(docs)
 
     def outline() -> str:
@@ -114,7 +123,7 @@ def _capable(chat: ChatModel, model: Model, founder: Founder, docs: Docs) -> Eng
     return Engine(prompted, checker, search, grader=prompted, file_reader=prompted, learner=learner)
 
 
-def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
+def _small(chat: "ChatModel", founder: "Founder", docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Answering, Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment.checker import EntailmentChecker
@@ -133,7 +142,7 @@ def _small(chat: ChatModel, founder: Founder, docs: Docs) -> Engine:
     return Engine(writer, WordingRules(EntailmentChecker(Entailment(), judge)), search, Skill.SMALL)
 
 
-def _local(founder: Founder, docs: Docs) -> Engine:
+def _local(founder: "Founder", docs: Docs) -> Engine:
     from draftd.providers.engines.encoders.cross import Entailment
     from draftd.providers.engines.encoders.embedder import Embedder
     from draftd.providers.engines.entailment.checker import EntailmentChecker
