@@ -25,6 +25,8 @@ log = logging.getLogger(__package__)  # in the child, this module is __main__
 
 PASS_SECONDS = 20 * 60
 _GRACE_SECONDS = 10
+# Otherwise glibc keeps the memory of a large file once it is freed. Local models reuse theirs.
+_ALLOCATOR = {"claude": {"MALLOC_MMAP_THRESHOLD_": str(128 * 1024)}}
 
 
 def out_of_time() -> Outage:
@@ -52,7 +54,8 @@ def run_in_child(assignment: Assignment, time_limit: float) -> int:
     """Return the child's exit status, or raise an `Outage` at the limit. The child always ends."""
     # -P keeps the working directory off the import path.
     command = [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as child:
+    environment = _ALLOCATOR.get(assignment.config.model.engine, {}) | os.environ
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, env=environment) as child:
         try:
             assert child.stdin
             with suppress(BrokenPipeError):

@@ -3,9 +3,10 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from typing import Any, Literal
 
 import anthropic
@@ -15,6 +16,7 @@ from pydantic import ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
+from draftd.providers.engines.media import Media
 from draftd.providers.engines.prices import PRICES
 from draftd.providers.engines.prompted import Answer, Task
 from draftd.providers.network import http_client_options
@@ -125,16 +127,32 @@ class Claude:
 
     def _create_once(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
         time.sleep(max(0, self._not_before - time.monotonic()))
-        # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and the usage.
-        message = self._client.messages.create(
-            model=self._name,
-            max_tokens=max_tokens,
-            system=[{"type": "text", "text": task.system, "cache_control": {"type": "ephemeral"}}],
-            messages=[{"role": "user", "content": _content(task)}],
-            output_config=output,
-            workspace_id=self._workspace or anthropic.omit,
-            timeout=anthropic.Timeout(max_tokens / _TOKENS_A_SECOND, connect=10),
-        )
+        request: dict[str, Any] = {
+            "model": self._name,
+            "max_tokens": max_tokens,
+            "system": [
+                {"type": "text", "text": task.system, "cache_control": {"type": "ephemeral"}}
+            ],
+            "messages": [{"role": "user", "content": _content(task)}],
+            "output_config": output,
+        }
+        headers = {"anthropic-workspace-id": self._workspace} if self._workspace else {}
+        timeout = anthropic.Timeout(max_tokens / _TOKENS_A_SECOND, connect=10)
+        if task.media:
+            # `messages.create` would hold three copies of the file until the answer comes.
+            size, pieces = _with_file(request, task.media)
+            options: anthropic.RequestOptions = {
+                "headers": headers | {"Content-Length": str(size)},
+                "timeout": timeout,
+            }
+            message = self._client.post(
+                "/v1/messages", cast_to=Message, content=pieces, options=options
+            )
+        else:
+            # Not `messages.parse`: on a refusal or a cut it raises, hiding the reason and usage.
+            message = self._client.messages.create(
+                **request, extra_headers=headers, timeout=timeout
+            )
         if not getattr(message, "usage", None):
             raise Outage(
                 f"{self._client.base_url} does not answer as the Messages API does",
@@ -202,12 +220,24 @@ def _tokens_of(message: Message) -> tuple[int, int, int, int]:
 
 
 def _content(task: Task) -> Any:
-    """Return the user's turn. Anthropic's guide puts a file before the text."""
+    """Return the user's turn. Anthropic's guide puts a file before the text.
+
+    The file's data is left to `_with_file`.
+    """
     if (media := task.media) is None:
         return task.material
     kind = "document" if media.media_type == "application/pdf" else "image"
-    source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
+    source = {"type": "base64", "media_type": media.media_type, "data": ""}
     return [{"type": kind, "source": source}, {"type": "text", "text": task.material}]
+
+
+def _with_file(request: dict[str, Any], media: Media) -> tuple[int, Iterator[bytes]]:
+    """Return a request's length, and its JSON in pieces with the file encoded along the way."""
+    # Inside a string the quotes would be escaped, so no mail can hold this.
+    before, _, after = json.dumps(request).encode().partition(b'"data": ""')
+    before, after = before + b'"data": "', b'"' + after
+    size = len(before) + media.encoded_bytes + len(after)
+    return size, chain([before], media.encoded_pieces(), [after])
 
 
 def _parse(message: Message, answer: type[Answer]) -> Answer | None:

@@ -2,13 +2,20 @@
 
 import base64
 import io
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_PAGES = 10
-_MAX_PIXELS = 16_000_000  # a 5K screen has 14.7 million, and each takes four bytes of memory
+_MAX_PIXELS = 16_000_000  # a 5K screen has 14.7 million
 _LONGEST_SIDE = 2_000  # Claude scales a larger picture down itself
 _SMALLEST_AREA = 100 * 100
+_PIECE_BYTES = 3 * 16 * 1024  # a multiple of three needs no padding in base64
 _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
@@ -26,28 +33,56 @@ class Media:
     def encoded(self) -> str:
         return base64.b64encode(self.content).decode()
 
+    @property
+    def encoded_bytes(self) -> int:
+        return (len(self.content) + 2) // 3 * 4
+
+    def encoded_pieces(self) -> Iterator[bytes]:
+        for start in range(0, len(self.content), _PIECE_BYTES):
+            yield base64.b64encode(self.content[start : start + _PIECE_BYTES])
+
 
 def as_picture(content: bytes) -> Media | None:
     """Return a picture scaled down and without its metadata, or None if it is a mere icon."""
     from PIL import Image, ImageOps
 
     try:
-        with Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS) as opened:
+        # Closed, since leaving the picture's own `with` would keep its pixels.
+        with closing(Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS)) as opened:
             if opened.width * opened.height < _SMALLEST_AREA:
                 return None
-            opened.draft(
-                "RGB", (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2)
-            )  # a JPEG then decodes smaller
+            # A JPEG then decodes smaller.
+            opened.draft("RGB", (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2))
             if opened.width * opened.height > _MAX_PIXELS:
                 raise Unreadable("it has too many pixels")
-            opened.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-            picture = ImageOps.exif_transpose(opened).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            picture = _scaled_on_white(opened, content)
+            picture.info["exif"] = opened.info.get("exif", b"")
+        ImageOps.exif_transpose(picture, in_place=True)
+    except (OSError, ValueError, SyntaxError, zlib.error, Image.DecompressionBombError):
         raise Unreadable("it is broken, or no PNG, JPEG, GIF or WebP picture") from None
-    on_white, output = Image.new("RGB", picture.size, "white"), io.BytesIO()
-    on_white.paste(picture, mask=picture)
-    on_white.save(output, "JPEG", quality=90)
+    picture.save(output := io.BytesIO(), "JPEG", quality=90)
     return Media("image/jpeg", output.getvalue())
+
+
+def _fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    scale = min(1, longest_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _scaled_on_white(opened: "Image", content: bytes) -> "Image":
+    from PIL import Image
+
+    from draftd.providers.engines.strips import strips_of
+
+    picture = Image.new("RGB", _fitted(opened.size, _LONGEST_SIDE), "white")
+    rows = top = 0
+    for strip in strips_of(opened, content):
+        rows += strip.height
+        if (bottom := round(rows * picture.height / opened.height)) > top:
+            scaled = strip.convert("RGBA").resize((picture.width, bottom - top))
+            picture.paste(scaled, (0, top), mask=scaled)
+        top = bottom
+    return picture
 
 
 def picture_of(text: str) -> Media:
@@ -65,14 +100,17 @@ def as_document(content: bytes) -> Media:
     from pypdf import PdfReader, PdfWriter
 
     try:
-        reader, writer, output = PdfReader(io.BytesIO(content)), PdfWriter(), io.BytesIO()
-        # Many an invoice is encrypted only against changes, and opens without a password.
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise Unreadable("it needs a password")
-        for page in reader.pages[:MAX_PAGES]:
-            writer.add_page(page)
-        writer.write(output)
-        return Media("application/pdf", output.getvalue(), is_cut=len(reader.pages) > MAX_PAGES)
+        with io.BytesIO(content) as stream, PdfReader(stream) as reader:
+            # Many an invoice is encrypted only against changes, and opens without a password.
+            if reader.is_encrypted and not reader.decrypt(""):
+                raise Unreadable("it needs a password")
+            if not (is_cut := len(reader.pages) > MAX_PAGES) and not reader.is_encrypted:
+                return Media("application/pdf", content)
+            writer, output = PdfWriter(), io.BytesIO()
+            for page in reader.pages[:MAX_PAGES]:
+                writer.add_page(page)
+            writer.write(output)
+            return Media("application/pdf", output.getvalue(), is_cut)
     except Unreadable:
         raise
     except Exception:  # pypdf raises errors of every kind on a broken file

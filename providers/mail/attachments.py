@@ -1,5 +1,6 @@
 """Reduces a large message to its text, before parsing multiplies its size."""
 
+import base64
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ _LONGEST_HEAD = 512 * 1024
 _MAX_PARTS = 1_000  # a mail with more is refused when it is read
 _PART_HEAD = re.compile(rb"(\n--[^\r\n]{1,100})\r?\n((?:(?!--)[^\r\n]{1,2000}\r?\n){1,200})\r?\n")
 _BOUNDARY = re.compile(rb'boundary\s*=\s*(?:"([^"\r\n]+)"|([^\s;]+))', re.IGNORECASE)
+_NOT_A_DIGIT = re.sub(rb"[A-Za-z0-9+/]", b"", bytes(range(256)))
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
@@ -67,6 +69,18 @@ def files_of_stream(chunks: Iterator[bytes], is_wanted: FileChoice) -> bytes:
 def files_in(raw: bytes) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """Yield each attachment's headers, and its content in pieces that are still encoded."""
     return ((head, each) for head, each in _sections(_Stream(_in_chunks(raw))) if head is not None)
+
+
+def from_base64(pieces: Iterator[bytes]) -> bytes:
+    """Decode a file piece by piece. Stray characters and a lack of padding do no harm."""
+    content, left = io.BytesIO(), b""
+    for piece in pieces:
+        digits = left + piece.translate(None, _NOT_A_DIGIT)
+        whole = len(digits) // 4 * 4
+        content.write(base64.b64decode(digits[:whole]))
+        left = digits[whole:]
+    content.write(base64.b64decode(left + b"==") if len(left) > 1 else b"")
+    return content.getvalue()
 
 
 def _in_chunks(raw: bytes) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import mkdtemp
 
+from tests.bench.files import mails_with_files
 from tests.bench.mailbox import poll
 from tests.bench.rig import Row, at_most, deliver, excess, seconds_of, side_by_side
 from tests.support.daemon import daemon
@@ -36,37 +37,51 @@ def mebibytes(pid, measure="Rss"):
     return total
 
 
-def _peak_and_idle(office, senders, measure="Rss"):
+def _peak_and_idle(office, mails, measure="Rss"):
     """Run the daemon until it has handled this mail, and has been left alone for a while."""
-    for sender in senders:
-        office.phone.receive(mail(From=sender))
+    for raw in mails:
+        office.phone.receive(raw)
     with daemon(office) as process:
         peak, log = 0, office.folder / "log"
-        while log.read_text().count("#") < len(senders):
+        while log.read_text().count("#") < len(mails):
             peak = max(peak, mebibytes(process.pid, measure))
             time.sleep(0.02)
         time.sleep(8)
         return peak, mebibytes(process.pid)
 
 
-def _on_gmail(rig, senders, measure):
+def _on_gmail(rig, mails, measure="Rss"):
     with Gmail() as gmail:
         office = GmailOffice(Path(mkdtemp(dir=rig.dovecot.root)), ConnectedPhone(gmail))
-        office.set("model", engine="claude", base_url=rig.model.url)
-        return _peak_and_idle(office, senders, measure)
+        office.set("model", engine="claude", base_url=rig.model.url, attachments=True, parallel=4)
+        return _peak_and_idle(office, mails, measure)
+
+
+def _with_attachments(rig):
+    backlog = mails_with_files(8)
+    (office := rig.office()).set("model", attachments=True, parallel=4)
+    for name, measure in (
+        ("IMAP", partial(_peak_and_idle, office)),
+        ("Gmail API", partial(_on_gmail, rig)),
+    ):
+        files_read = rig.model.files_read
+        peak, _ = measure(backlog)
+        assert rig.model.files_read - files_read == 2 * len(backlog)
+        yield at_most(f"peak memory, four lanes and attachments, {name}", peak, 200, "MiB")
 
 
 def memory(rig):
-    few = [f"Noor <c{number}@shop.example>" for number in range(3)]
+    few = [mail(From=f"Noor <c{number}@shop.example>") for number in range(3)]
     peak, idle = _peak_and_idle(rig.office(), few)
     yield at_most("idle memory, IMAP", idle, 52, "MiB")
     yield at_most("peak memory, `claude`", peak, 200, "MiB")
-    peak, idle = _on_gmail(rig, few, "Rss")
-    yield at_most("idle memory, Gmail API", idle, 76, "MiB")
+    peak, idle = _on_gmail(rig, few)
+    yield at_most("idle memory, Gmail API", idle, 60, "MiB")
     yield at_most("peak memory, `claude` and the Gmail API", peak, 200, "MiB")
     yield at_most(
         "the same, with shared pages counted once", _on_gmail(rig, few, "Pss")[0], 200, "MiB"
     )
+    yield from _with_attachments(rig)
 
     (office := rig.office()).set("model", engine="local", base_url=None)
     # Pages that only seem to disagree, so that the entailment model loads too.

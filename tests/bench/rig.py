@@ -10,12 +10,15 @@ from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
 
+from draftd.prompts.attachment import AttachmentReading
 from tests.support import servers
 from tests.support.mails import ago, mail
 from tests.support.messages_api import MessagesApi, says
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.scripted import PRICE, reply, sentence, triage, verdicts
+
+_SEEN = AttachmentReading(is_decoration=False, is_legible=True, text="Plans", shows="A screen.")
 
 
 @dataclass(frozen=True)
@@ -71,16 +74,21 @@ def side_by_side(measures, rounds):
 
 
 class InstantModel(MessagesApi):
-    """Answers each step of an ordinary draft at once."""
+    """Answers each step of an ordinary draft at once. Only a file takes it a moment."""
 
     def __init__(self):
         super().__init__()
         self.calls, self.requests = 0, deque(maxlen=3)
+        self.files_read = 0
 
     def answer(self, path, headers, request):
         self.calls += 1
         self.requests.append(request)
-        material = json.loads(request["messages"][0]["content"])
+        if not isinstance(content := request["messages"][0]["content"], str):
+            self.files_read += 1
+            time.sleep(0.5)  # so that the lanes wait with their files, as for a real model
+            return says(_SEEN)
+        material = json.loads(content)
         if "sentences" in material:
             return says(verdicts("no_fact", "supported", "no_fact"))
         numbers = [each["number"] for each in material.get("passages", ()) if PRICE in each["text"]]

@@ -1,5 +1,6 @@
 """Fetches a message without the content of unwanted attachments, wherever in it the text stands."""
 
+import io
 from typing import Any
 
 from imapclient import IMAPClient
@@ -9,6 +10,7 @@ from draftd.providers.mail.attachments import MAX_TEXT_BYTES, FileChoice, holds_
 from draftd.providers.mail.headers import headers_of
 
 _MAX_PARTS = 100
+_PIECE_BYTES = 1024 * 1024  # a file comes in pieces, since each is copied on its way
 
 
 class PartialCopy:
@@ -22,50 +24,60 @@ class PartialCopy:
         self._uid = uid
         self._parts_left = _MAX_PARTS
         self._bytes_left = MAX_TEXT_BYTES
+        self._copy = io.BytesIO()
         self.is_cut = False
 
     def fetch(self) -> bytes | None:
         found = self._client.fetch([self._uid], ["BODYSTRUCTURE"]).get(self._uid)
-        return self._message(found[b"BODYSTRUCTURE"], "") if found else None
+        if not found:
+            return None
+        self._message(found[b"BODYSTRUCTURE"], "")
+        return self._copy.getvalue()
 
-    def _message(self, structure: Any, prefix: str) -> bytes:
+    def _message(self, structure: Any, prefix: str) -> None:
         head = self._section(f"{prefix}HEADER")
         if structure.is_multipart:
-            return head + self._parts(structure, head, prefix)
-        return head + self._content(structure, head, f"{prefix}TEXT")
+            self._parts(structure, head, prefix)
+        else:
+            self._content(structure, head, f"{prefix}TEXT")
 
-    def _parts(self, structure: Any, head: bytes, prefix: str) -> bytes:
+    def _parts(self, structure: Any, head: bytes, prefix: str) -> None:
         boundary = b"--" + headers_of(head).get_boundary("").encode(errors="replace")
-        body = b""
         for number, part in enumerate(structure[0], 1):
             if self._parts_left <= 0:
                 self.is_cut = True
                 break
             self._parts_left -= 1
-            body += boundary + b"\r\n" + self._part(part, f"{prefix}{number}") + b"\r\n"
-        return body + boundary + b"--\r\n"
+            self._copy.write(boundary + b"\r\n")
+            self._part(part, f"{prefix}{number}")
+            self._copy.write(b"\r\n")
+        self._copy.write(boundary + b"--\r\n")
 
-    def _part(self, structure: Any, number: str) -> bytes:
+    def _part(self, structure: Any, number: str) -> None:
         head = self._section(f"{number}.MIME")
         if structure.is_multipart:
-            return head + self._parts(structure, head, f"{number}.")
-        if (structure[0].lower(), structure[1].lower()) == (b"message", b"rfc822"):
-            return head + self._message(BodyData.create(structure[8]), f"{number}.")
-        return head + self._content(structure, head, number)
+            self._parts(structure, head, f"{number}.")
+        elif (structure[0].lower(), structure[1].lower()) == (b"message", b"rfc822"):
+            self._message(BodyData.create(structure[8]), f"{number}.")
+        else:
+            self._content(structure, head, number)
 
-    def _content(self, structure: Any, head: bytes, section: str) -> bytes:
+    def _content(self, structure: Any, head: bytes, section: str) -> None:
         if holds_text(headers_of(head)):
-            return self._section(section)
-        if not self._is_wanted(head, size := int(structure[6])):
-            return b""
-        self._bytes_left += size
-        return self._section(section)
+            self._section(section)
+        elif self._is_wanted(head, size := int(structure[6])):
+            self._bytes_left += size
+            start = 0
+            while len(self._section(section, start, _PIECE_BYTES)) == _PIECE_BYTES:
+                start += _PIECE_BYTES
 
-    def _section(self, name: str) -> bytes:
-        if (limit := self._bytes_left) <= 0:
+    def _section(self, name: str, start: int = 0, at_most: int = MAX_TEXT_BYTES) -> bytes:
+        """Add a section to the copy, or a piece of one, and return it."""
+        if (limit := min(at_most, self._bytes_left)) <= 0:
             return b""
-        found = self._client.fetch([self._uid], [f"BODY.PEEK[{name}]<0.{limit}>"])
-        data = found.get(self._uid, {}).get(f"BODY[{name}]<0>".encode()) or b""
+        found = self._client.fetch([self._uid], [f"BODY.PEEK[{name}]<{start}.{limit}>"])
+        data = found.get(self._uid, {}).get(f"BODY[{name}]<{start}>".encode()) or b""
+        self._copy.write(data)
         self._bytes_left -= len(data)
         self.is_cut |= self._bytes_left <= 0
         return data

@@ -1,5 +1,6 @@
 """Screenshots, PDFs and logs, from a real mailbox to what the model is shown."""
 
+import base64
 import io
 import os
 
@@ -10,8 +11,9 @@ from pypdf import PdfReader, PdfWriter
 from draftd.daemon.core.context import Skill
 from draftd.daemon.pipeline.research.errors import clues_in
 from draftd.errors import Unanswerable
+from draftd.providers.overlap import in_background
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
-from tests.support.mails import compose, plain_text
+from tests.support.mails import CUSTOMER, compose, plain_text
 from tests.support.messages_api import says
 from tests.support.scripted import reply, sentence, triage
 
@@ -148,3 +150,23 @@ def test_claude_gets_each_file_in_a_block_before_the_text(office, phone, api):
     office.run()
     blocks = [[each["type"] for each in r["messages"][0]["content"]] for r in api.requests[:2]]
     assert blocks == [["image", "text"], ["document", "text"]]
+    assert base64.b64decode(api.requests[1]["messages"][0]["content"][0]["source"]["data"]) == pdf()
+
+
+def test_no_other_file_is_fetched_while_a_large_one_waits_for_the_model(office, phone):
+    sees, events = reading(office).engine.sees, []
+
+    def sees_in_background(name):
+        events.append("asked")
+        in_background(lambda: None)
+        events.append("answered")
+        return sees
+
+    office.engine.sees = sees_in_background
+    office.set("model", parallel=4)
+    (writer := PdfWriter(io.BytesIO(pdf()))).add_attachment("scan", os.urandom(2_200_000))
+    writer.write(large := io.BytesIO())
+    for sender in (b"ada@one.example", b"ben@two.example"):
+        phone.receive(with_files(scan_pdf=large.getvalue()).replace(CUSTOMER.encode(), sender))
+    assert [each.action for each in office.run()] == ["drafted"] * 2
+    assert events == ["asked", "answered"] * 2
