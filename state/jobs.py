@@ -39,7 +39,7 @@ class JobKind(StrEnum):
     """Try again the open question of the mail with the target as its key."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Job:
     """A piece of work in the queue. Its kind and its target identify it."""
 

@@ -55,7 +55,7 @@ class ImapSession:
         self._selected_at = 0.0
         self._reports_flags = client.has_capability("CONDSTORE") and not is_gmail(client)
         self._redrafts: list[Ref] | None = None
-        self._recipients: dict[Ref, frozenset[str]] = {}  # a stored message never changes
+        self._recipients: dict[Ref, tuple[str, ...]] = {}  # a stored message never changes
         self._message_ids: dict[Ref, str] = {}
         self._searches_headers = True
 
@@ -129,7 +129,7 @@ class ImapSession:
         """Filter refs by To and Cc. A server's search matches parts of addresses, or lags."""
         unread = [ref for ref in refs if ref not in self._recipients]
         for ref, headers in self._headers(unread, "TO CC"):
-            self._recipients[ref] = addresses_in(headers, "To", "Cc")
+            self._recipients[ref] = tuple(addresses_in(headers, "To", "Cc"))
         return [ref for ref in refs if address.lower() in self._recipients.get(ref, ())]
 
     def may_be_addressed_to(self, address: str, since: datetime) -> list[Ref]:
