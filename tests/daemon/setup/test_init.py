@@ -153,8 +153,7 @@ def test_a_person_is_asked_about_attachments_calls_learning_and_the_live_test(
 def test_learning_is_run_when_a_flag_asks_for_it(init, claude):
     plain, learnt = init(**claude), init("--overwrite", "--learn", **claude)
     assert learnt.returncode == 0
-    assert "sent" in learnt.stdout.rpartition("last pass")[2] + learnt.stderr
-    assert "sent" not in plain.stdout.rpartition("last pass")[2] + plain.stderr
+    assert ["Proposed answers" in each.stdout for each in (plain, learnt)] == [False, True]
 
 
 def test_a_failed_live_test_fails_init_and_keeps_the_config(init, home, api, claude):
