@@ -9,11 +9,12 @@ from draftd.daemon.config.secrets import IMAP_PASSWORD, store_secrets
 from draftd.daemon.service.health import noting_faults
 from draftd.errors import Outage, SetupError
 from draftd.providers.mail.imap.attempts import ATTEMPTS_NAME, Attempts
+from tests.support.daemon import daemon
 from tests.support.mails import ago, mail
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
 from tests.support.quirks import BRIDGE_STARTING, Quirks
-from tests.support.servers import PASSWORD
+from tests.support.servers import PASSWORD, wait_until
 
 
 @pytest.fixture
@@ -57,6 +58,13 @@ def test_a_lasting_refusal_ends_in_one_try_an_hour(office, bridge, answer):
             Attempts(office.folder / "var", lambda now=now: now).sign_in(bridge.account)
         tried += [minute] * (bridge.refused - len(tried))
     assert tried == [0, 1, 3, 8, 23, 53, 113, 173]
+
+
+def test_the_service_and_its_watcher_stay_up_and_keep_the_pause(office, bridge):
+    office.set("schedule", poll_seconds=1)
+    with daemon(office) as process:
+        wait_until(lambda: (office.folder / "log").read_text().count("has worked before") > 1)
+        assert (process.poll(), bridge.refused) == (None, 1)
 
 
 def test_the_alert_comes_once_the_refusal_has_lasted(office, site):
