@@ -3,14 +3,16 @@
 import os
 import sys
 
-from tests.bench import footprint, mailbox, search
+from tests.bench import backlog, commands, footprint, mailbox, search
 from tests.bench.rig import rig
 
 PARTS = [
     mailbox.large_mailbox,
     mailbox.new_mail,
     mailbox.arrival_to_draft,
+    backlog.backlog,
     search.search,
+    commands.commands,
     footprint.memory,
     footprint.growth,
     footprint.model_use,

@@ -50,16 +50,18 @@ class _RandomForPages:
         return np.random.default_rng(len(texts[0])).standard_normal((len(texts), 384), np.float32)
 
 
-def write_pages(folder, count):
+def word_source(seed):
     """Words follow Zipf's law, and the commonest are those of real docs, in their real order."""
     text = " ".join(page.read_text() for page in (_SET / "docs").iterdir()).lower()
     words = [word for word, _ in Counter(re.findall(r"[a-z]+", text)).most_common()]
     words += [f"term{number}x" for number in range(_RARE_WORDS)]
-    weights, rng = list(accumulate(1 / rank for rank in range(1, len(words) + 1))), random.Random(1)
+    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    rng = random.Random(seed)
+    return lambda number: " ".join(rng.choices(words, cum_weights=weights, k=number))
 
-    def some(number):
-        return " ".join(rng.choices(words, cum_weights=weights, k=number))
 
+def write_pages(folder, count, seed=1):
+    some = word_source(seed)
     for number in range(count):
         sections = "".join(f"\n## {some(3)}\n\n{some(60)}.\n" for _ in range(3))
         (folder / f"{number}.md").write_text(f"# {some(3)}\n{sections}")

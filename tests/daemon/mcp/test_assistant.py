@@ -1,58 +1,23 @@
 """`draftd mcp` as a real process, driven by the SDK's client, with the real local engine."""
 
 import json
-import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 
+from tests.support.assistant import assistant_of
 from tests.support.daemon import daemon
 from tests.support.leads import add
 from tests.support.mails import CUSTOMER, ago, from_owner, mail, parsed, plain_text
-from tests.support.office import DRAFTD, draftd
+from tests.support.office import draftd
 from tests.support.owner import reply_to
 from tests.support.scripted import PRICE
 from tests.support.servers import wait_until
 
 BODY = f"Hi Noor,\n\n{PRICE} Would a short call help?\n\nBest,\nRobin"
 LIE = "It also runs your payroll."
-
-
-class Assistant:
-    def __init__(self, portal, client):
-        self._portal, self._client = portal, client
-
-    def tools(self):
-        return {each.name: each for each in self._portal.call(self._client.list_tools).tools}
-
-    def result(self, tool, **arguments):
-        return self._portal.call(self._client.call_tool, tool, arguments)
-
-    def gets(self, tool, **arguments):
-        result = self.result(tool, **arguments)
-        assert not result.is_error, result.content
-        return result.structured_content
-
-    def is_refused(self, tool, **arguments):
-        result = self.result(tool, **arguments)
-        assert result.is_error
-        return result.content[0].text
-
-
-@contextmanager
-def assistant_of(office):
-    arguments = ["--config", str(office.config), "mcp"]
-    server = StdioServerParameters(command=str(DRAFTD), args=arguments, env=dict(os.environ))
-    with (
-        start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
-    ):
-        yield Assistant(portal, client)
 
 
 @pytest.fixture
