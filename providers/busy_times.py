@@ -18,13 +18,23 @@ _EVENT = re.compile(
 )
 _ALARM = re.compile(r"^BEGIN:VALARM.*?^END:VALARM", re.MULTILINE | re.DOTALL | re.IGNORECASE)
 _ABOUT_TIME = re.compile(
-    r"^(?:BEGIN|END|UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP)[;:][^\r\n]*",
+    r"^(?:BEGIN|END|UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP"
+    r"|X-MICROSOFT-CDO-BUSYSTATUS)[;:][^\r\n]+",
     re.MULTILINE | re.IGNORECASE,
 )
-_REACHES_FURTHER = re.compile(
-    r"^(?:RRULE|RDATE|DURATION|RECURRENCE-ID)", re.MULTILINE | re.IGNORECASE
+_OPEN_ENDED = re.compile(
+    r"^(?:RRULE(?!.*UNTIL)|RDATE|DURATION:P(?!T\d\d?[HM])|RECURRENCE-ID.*RANGE)",
+    re.MULTILINE | re.IGNORECASE,
 )
-_DAY = re.compile(r"^DT(?:START|END)\b.*:(\d{8})(?:T\w+)?$", re.MULTILINE | re.IGNORECASE)
+_DAY = re.compile(
+    r"^(?:DTSTART|DTEND|RECURRENCE-ID)\b.*:(\d{8})(?:T\w+)?$|UNTIL=(\d{8})",
+    re.MULTILINE | re.IGNORECASE,
+)
+_LONGEST_OCCURRENCE = timedelta(days=60)
+
+
+class UnclearEvent(ValueError):
+    """An event's times cannot be worked out. The message gives its first day, and no more."""
 
 
 def busy_times(text: str, within: Span, zone: tzinfo) -> list[Span]:
@@ -42,7 +52,21 @@ def busy_times(text: str, within: Span, zone: tzinfo) -> list[Span]:
         for each in events
         if "RECURRENCE-ID" in each
     }
-    spans = [span for each in events for span in _occurrences(each, moved, within, zone)]
+    recurring, spans = {str(each.get("UID")) for each in events if "RRULE" in each}, list[Span]()
+    for event in filter(_is_busy, events):
+        try:
+            if (
+                "RECURRENCE-ID" in event
+                and event["RECURRENCE-ID"].params.get("RANGE")
+                and str(event.get("UID")) in recurring
+            ):
+                raise ValueError("it moves an event with all that follow it")
+            spans += _occurrences(event, moved, within, zone)
+        except (ValueError, TypeError, LookupError, OverflowError) as error:
+            day = "".join(next(iter(_DAY.findall(event.to_ical().decode().replace("\r", ""))), ()))
+            raise UnclearEvent(
+                f"has an event whose times are unclear, from {day or 'no day'}"
+            ) from error
     spans += (span for each in calendar.walk("VFREEBUSY") for span in _periods(each, zone))
     return [span for span in spans if span.overlaps(within)]
 
@@ -50,8 +74,16 @@ def busy_times(text: str, within: Span, zone: tzinfo) -> list[Span]:
 def _only_times(event: str, within: Span) -> str:
     """Drop titles and guests unparsed. Drop past events too, of which there may be years."""
     kept = "\n".join(_ABOUT_TIME.findall(_ALARM.sub("", event)))
-    days, yesterday = _DAY.findall(kept), f"{within.start - timedelta(days=2):%Y%m%d}"
-    return "" if days and max(days) < yesterday and not _REACHES_FURTHER.search(kept) else kept
+    last = max(map("".join, _DAY.findall(kept)), default=None)
+    is_past = last and last < f"{within.start - _LONGEST_OCCURRENCE:%Y%m%d}"
+    return "" if is_past and not _OPEN_ENDED.search(kept) else kept
+
+
+def _is_busy(event: Any) -> bool:
+    status, shown_as, in_outlook = (
+        str(event.get(name)).upper() for name in ("STATUS", "TRANSP", "X-MICROSOFT-CDO-BUSYSTATUS")
+    )
+    return status != "CANCELLED" and (shown_as != "TRANSPARENT" or in_outlook == "OOF")
 
 
 def _occurrences(
@@ -63,13 +95,9 @@ def _occurrences(
     )
     if event.errors or is_zone_unknown or "DTSTART" not in event:
         raise ValueError("an event's time is not valid")
-    if (
-        str(event.get("STATUS")).upper() == "CANCELLED"
-        or str(event.get("TRANSP")).upper() == "TRANSPARENT"
-    ):
-        return
     first = _aware(event["DTSTART"].dt, zone)
-    end = _aware(event.end, zone)
+    is_whole_days = not isinstance(event["DTSTART"].dt, datetime)
+    end = max(_aware(event.end, zone), first + timedelta(days=is_whole_days))
     # A change of the clocks can make either the longer: the time that passes, or that on the wall.
     elapsed, on_the_wall = (
         end.astimezone(UTC) - first.astimezone(UTC),
@@ -78,8 +106,6 @@ def _occurrences(
     skipped = {_aware(each, zone).astimezone(UTC) for each in event.exdates}
     if "RECURRENCE-ID" not in event:
         skipped |= {start for uid, start in moved if uid == str(event.get("UID"))}
-    elif event["RECURRENCE-ID"].params.get("RANGE"):
-        raise ValueError("it moves an event with all that follow it")
     for start, own_end in (
         *((each, None) for each in _starts(event, first, within)),
         *event.rdates,

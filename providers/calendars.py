@@ -7,6 +7,7 @@ from typing import Any
 
 from draftd.errors import Outage
 from draftd.providers.days import Span
+from draftd.providers.evidence.docs.limits import resource_limits
 from draftd.providers.network import http_client_options, require_secure_url
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -38,18 +39,21 @@ class Calendars:
     def _read(self, index: int, within: Span) -> list[Span]:
         import httpx2
 
-        from draftd.providers.busy_times import busy_times
+        from draftd.providers.busy_times import UnclearEvent, busy_times
 
         place = self._places[index]
         try:
             content = _download(place) if "://" in place else _read_file(Path(place))
             if len(content) <= MAX_BYTES:
-                return busy_times(content.decode("utf-8-sig", "replace"), within, self._zone)
+                with resource_limits():
+                    return busy_times(content.decode("utf-8-sig", "replace"), within, self._zone)
             why = f"has more than {MAX_BYTES // 2**20} MiB"
         except httpx2.HTTPStatusError as error:
             why = f"answers {error.response.status_code}"
         except (httpx2.HTTPError, OSError):
             why = "cannot be fetched"
+        except UnclearEvent as event:
+            why = str(event)
         except (ValueError, TypeError, LookupError, OverflowError):
             why = "is no iCalendar file that can be read whole"
         which = "The calendar" if len(self._places) == 1 else f"Calendar {index + 1}"

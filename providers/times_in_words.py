@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from babel import Locale
 
-_CLOCK = re.compile(
-    r"\b\d\d?(?:[:h]\d\d\b| ?(?:[ap]\.?m\b|h\b|Uhr\b|uur\b|o.clock\b)|時|点)", re.IGNORECASE
-)
+_CLOCK = r"\b\d\d?(?:[:h]\d\d\b| ?(?:[ap]\.?m\b|Uhr\b|uur\b|o.clock\b)|時|点)"
 
 
 def in_words(moment: datetime, language: str) -> str:
@@ -30,9 +28,16 @@ def in_words(moment: datetime, language: str) -> str:
 
 
 def times_named(text: str, language: str) -> set[str]:
-    """Return the times of day and the weekdays in a text, in lower case."""
-    weekdays = (name.lower() for name in _locale(language, "GB").days["format"]["wide"].values())
-    return {*_CLOCK.findall(text.lower()), *(each for each in weekdays if each in text.lower())}
+    """Return the times of day, the weekdays and the dates in a text, in lower case."""
+    locale = _locale(language, "GB")
+    weekdays, months = (
+        "|".join(map(re.escape, names["format"]["wide"].values()))
+        for names in (locale.days, locale.months)
+    )
+    date = rf"\b\d\d?\w{{0,2}}\.? (?:{months})\b|\b(?:{months}) \d\d?(?!\d)"
+    weekday = rf"(?<![a-z])(?:{weekdays})(?![a-z])"
+    found = re.findall(f"{_CLOCK}|{date}|{weekday}", text, re.IGNORECASE)
+    return {each.lower() for each in found}
 
 
 def _locale(language: str, english_territory: str) -> "Locale":

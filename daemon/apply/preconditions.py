@@ -32,8 +32,8 @@ def holds(condition: Precondition, context: Context) -> bool:
             return not is_served and mail.answered == condition.is_answered
         case LeadUnchanged(lead):
             return leads.get(lead.id) == lead and not leads.stopped(lead.email)
-        case TimesUnoffered(times, besides):
-            taken = offered_times(context, besides=besides)
+        case TimesUnoffered(times, person, replaced):
+            taken = offered_times(person, replaced, context)
             return not any(clashes(each, taken) for each in times)
         case OutreachAllowed():
             return not outreach_limit_reached(context)

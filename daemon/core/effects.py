@@ -54,10 +54,11 @@ class OutreachAllowed:
 
 @dataclass(frozen=True)
 class TimesUnoffered:
-    """No waiting draft offers one of these times for a call."""
+    """No other draft has offered one of these times for a call."""
 
     times: frozenset[datetime]
-    besides: frozenset[str]
+    person: str
+    replaced: frozenset[str]
     """The Message-IDs of the drafts that the plan replaces."""
 
 

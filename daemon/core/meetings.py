@@ -8,10 +8,12 @@ from draftd.daemon.config.values import is_within
 from draftd.daemon.core.context import Context
 from draftd.evidence import Passage, PassageKind
 from draftd.providers.days import Span
+from draftd.state.drafts import OPEN, SENT
 
 LENGTH = timedelta(minutes=30)
 DAYS_AHEAD = 42
 _SHORTEST_NOTICE = timedelta(hours=1)
+_OFFER_STANDS = timedelta(days=3)
 _SATURDAY = 5
 
 
@@ -33,12 +35,22 @@ def half_hours_from(moment: datetime, context: Context) -> Iterator[datetime]:
             yield at
 
 
-def offered_times(context: Context, *, besides: Collection[str] = ()) -> set[datetime]:
-    """Return the times that waiting drafts offer, except the drafts with these Message-IDs."""
-    store = context.store
-    drafts = (each for each in store.drafts.open() if each.message_id not in besides)
-    receipts = filter(None, (store.receipts.get(each.receipt) for each in drafts))
-    return {start for receipt in receipts for start in times_in(receipt.citations)}
+def offered_times(person: str, replaced: Collection[str], context: Context) -> set[datetime]:
+    """Return the times that a draft to a person may not offer, since another has.
+
+    `replaced` has the Message-IDs of the drafts that it takes the place of. A sent offer holds its
+    times for a few days, and a sent yes until the call.
+    """
+    store, now, taken = context.store, context.now(), set[datetime]()
+    for draft in {*store.drafts.open(), *store.drafts.made_since(now - timedelta(days=DAYS_AHEAD))}:
+        waits = draft.status in OPEN and draft.message_id not in replaced
+        sent = draft.reply if draft.status in SENT and draft.person != person else None
+        if (waits or sent) and (receipt := store.receipts.get(draft.receipt)):
+            times = times_in(receipt.citations)
+            taken |= (
+                times if not sent or len(times) == 1 or now - sent.at < _OFFER_STANDS else set()
+            )
+    return taken
 
 
 def times_in(passages: Collection[Passage]) -> set[datetime]:

@@ -7,8 +7,11 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import PutProposals, RemoveAnswers, SaveAnswer
 from draftd.daemon.core.plan import Outcome, Plan, owners_plan
 from draftd.daemon.core.saved_answers import MAX_NOTE_CHARS, answers_beginning, require_room_for
+from draftd.daemon.verify.conflicts import find_conflicts
 from draftd.errors import DraftdError
+from draftd.evidence import Passage
 from draftd.printable import counted
+from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.providers.text import topic_stems
 from draftd.state.learnt import Proposal, ProposalStatus
 from draftd.state.receipts import Asked, Reason
@@ -40,24 +43,39 @@ def approval(proposals: Sequence[Proposal], context: Context, new_words: str = "
             f"Proposal {verbatim[0]} was written for one person",
             remedy="edit it so that it holds for all",
         )
-    # The question of a verbatim one is in a customer's own words.
-    saves = [
-        SaveAnswer(new_words or each.answer, "" if each.person else each.question)
-        for each in proposals
+    worded = [replace(each, answer=new_words or each.answer) for each in proposals]
+    # The docs may have changed since it was proposed. The owner has not seen that disagreement.
+    denied = {
+        each.id: replace(each, disagrees_with=page)
+        for each in worded
+        if not each.disagrees_with and (page := page_that_denies(each.answer, context))
+    }
+    approved = [
+        replace(each, status=ProposalStatus.APPROVED) for each in worded if each.id not in denied
     ]
+    # The question of a verbatim one is in a customer's own words.
+    saves = [SaveAnswer(each.answer, "" if each.person else each.question) for each in approved]
     require_room_for(
         sum(len(f"{each.question}{each.text}".encode()) for each in saves), context.config
     )
-    rivals = (each.disagrees_with.text for each in proposals if each.disagrees_with)
+    rivals = (each.disagrees_with.text for each in approved if each.disagrees_with)
     old = {section for text in rivals for section in answers_beginning(text, context.config)[:1]}
-    outcome = Outcome(
-        Reason.NOTE_DONE, f"{counted(len(saves), 'answer')} saved, which every customer may be told"
+    reason = f"{counted(len(saves), 'answer')} saved, which every customer may be told"
+    reason += (
+        f"; your docs now disagree with {', '.join(map(str, denied))}, so look at that again"
+        if denied
+        else ""
     )
-    settled = tuple(replace(each, status=ProposalStatus.APPROVED) for each in proposals)
+    plan = owners_plan("Proposed answers", Outcome(Reason.NOTE_DONE, reason), context.now())
     removal = [RemoveAnswers(tuple(sorted(old)))] if old else []
-    return owners_plan("Proposed answers", outcome, context.now()).adding(
-        *removal, *saves, PutProposals(settled)
-    )
+    return plan.adding(*removal, *saves, PutProposals((*approved, *denied.values())))
+
+
+def page_that_denies(words: str, context: Context) -> Passage | None:
+    """Return a passage of the docs that differs from an answer only in a figure or a "not"."""
+    quoted = Quoted(Passage(words, "your answer", ""), tuple(sentences_of(words)))
+    found = (each.theirs for each in find_conflicts([quoted], [], context.engine.docs))
+    return next((each.passage.excerpt(each.passage.text) for each in found if each.is_plain), None)
 
 
 def rejection(proposals: Sequence[Proposal], context: Context) -> Plan:

@@ -15,7 +15,7 @@ from draftd.providers.evidence.quotes import locate
 from draftd.providers.grammar.numbers import NUMBER, in_digits, plain, value_of
 from draftd.providers.literals import LINK, unbacked
 from draftd.providers.redaction import HIDDEN
-from draftd.providers.text import language, sentences
+from draftd.providers.text import language
 from draftd.state.learnt import Proposal
 
 
@@ -64,12 +64,5 @@ def _is_borne_out(statement: Statement, exchange: Exchange) -> bool:
 
 
 def _names_them(text: str, exchange: Exchange) -> bool:
-    """Tell whether a text has their address or name. "Mark it as paid" names no Mark."""
-    within_a_sentence = " ".join(sentence.partition(" ")[2] for sentence in sentences(text))
     names = set(re.findall(r"\b[A-Z]\w{2,}", exchange.name))
-    is_whole_name = " " in exchange.name and exchange.name in text
-    return (
-        is_whole_name
-        or exchange.person in text.lower()
-        or not names.isdisjoint(re.findall(r"\w+", within_a_sentence))
-    )
+    return exchange.person in text.lower() or not names.isdisjoint(re.findall(r"\w+", text))

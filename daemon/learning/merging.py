@@ -25,9 +25,7 @@ _DOCS_CHARACTERS = 40_000
 
 def merged(new: Sequence[Proposal], learner: Learner, context: Context) -> PutProposals:
     """Return the change that takes new answers into the proposals."""
-    earlier = (each for each in context.store.proposals.all() if not each.person)
-    # An approved one is among the docs by now, unless the owner has taken it out again.
-    known = _related([each for each in earlier if each.status is not ProposalStatus.APPROVED], new)
+    known = _related([each for each in context.store.proposals.all() if not each.person], new)
     numbered = dict(enumerate(sorted([*known, *new], key=lambda each: each.last_said), 1))
     passages = _passages_on(new, context)
     dated = [
@@ -75,7 +73,7 @@ def _as_one(group: Group, members: dict[int, Proposal], passage: Passage | None)
         if same
         else max(each.proposed_at for each in members.values()),
         times_said=sum(each.times_said for each in members.values()),
-        status=ProposalStatus.REJECTED if is_rejected else ProposalStatus.PENDING,
+        status=ProposalStatus.REJECTED if is_rejected else newest.status,
         disagrees_with=passage.excerpt(passage.text)
         if passage and group.docs == "disagree"
         else None,

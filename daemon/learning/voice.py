@@ -16,9 +16,8 @@ from draftd.daemon.learning.answers import learner_of
 from draftd.daemon.learning.exchanges import Exchange, exchange_at
 from draftd.printable import one_line
 from draftd.prompts.voice import StyleAnswer
-from draftd.providers.engines.engine import Claim, Review
 from draftd.providers.literals import literals_in
-from draftd.providers.text import language, sentences
+from draftd.providers.text import language
 from draftd.state.drafts import DraftRecord, DraftStatus
 from draftd.state.jobs import Job, JobKind
 from draftd.state.learnt import StyleGuide, Voice
@@ -124,18 +123,16 @@ class _MannerCheck:
     context: Context
 
     def guide_from(self, style: StyleAnswer) -> StyleGuide:
-        manner = map(one_line, (style.length, style.formality, *style.habits))
-        said = [one_line(each) for each in (style.greeting, style.closing, *style.phrases)]
-        passed = self._stating_nothing(
-            [each for each in said if self._is_bare(each) and self._is_habitual(each)]
-        )
+        described = map(one_line, (style.length, style.formality, *style.habits))
+        manner = [each for each in described if not self._retells_a_reply(each)]
+        greeting, closing, *phrases = map(one_line, (style.greeting, style.closing, *style.phrases))
+        said = filter(self._is_habitual, (greeting, closing, *phrases))
+        passed = learner_of(self.context).only_manner(list(filter(self._is_bare, (*said, *manner))))
         return StyleGuide(
-            greeting=said[0] if said[0] in passed else "",
-            closing=said[1] if said[1] in passed and _words(said[1]).strip() else "",
-            manner=tuple(
-                each for each in manner if self._is_bare(each) and not self._retells_a_reply(each)
-            ),
-            phrases=tuple(each for each in said[2:] if each in passed),
+            greeting=greeting if greeting in passed else "",
+            closing=closing if closing in passed and _words(closing).strip() else "",
+            manner=tuple(each for each in manner if each in passed),
+            phrases=tuple(each for each in phrases if each in passed),
         )
 
     def _is_bare(self, line: str) -> bool:
@@ -148,10 +145,7 @@ class _MannerCheck:
                 *(each.name for each in self.exchanges),
             ]
         )
-        within = (
-            " ".join(each.partition(" ")[2] for each in sentences(line)) if " " in line else line
-        )
-        has_a_name = set(re.findall(r"\b[A-Z]\w{2,}", named)) & set(re.findall(r"\w+", within))
+        has_a_name = set(re.findall(r"\b[A-Z]\w{2,}", named)) & set(re.findall(r"\w+", line))
         has_a_figure = any(
             each.isdigit() or each == "%" or unicodedata.category(each) == "Sc" for each in line
         )
@@ -185,16 +179,6 @@ class _MannerCheck:
     def _told(self, words: str) -> set[str]:
         """Return the people who were written these words."""
         return {each.person for each in self.exchanges if words in _words(each.reply)}
-
-    def _stating_nothing(self, phrases: list[str]) -> set[str]:
-        """Return the phrases in which the checker finds neither a fact nor a promise."""
-        claims = tuple(Claim(re.sub(r"\b(?:SUR)?NAME\b", "Noor", each)) for each in phrases)
-        verdicts = self.context.engine.checker.check(Review(claims)).by_sentence if claims else {}
-        return {
-            each
-            for n, each in enumerate(phrases, 1)
-            if n in verdicts and verdicts[n].finding == "no_fact"
-        }
 
 
 def _words(text: str) -> str:

@@ -5,12 +5,10 @@ import re
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import RemoveAnswers, SaveAnswer
+from draftd.daemon.core.proposals import page_that_denies
 from draftd.daemon.core.saved_answers import answers_beginning, require_room_for
 from draftd.daemon.reading import addresses
-from draftd.daemon.verify.conflicts import find_conflicts
 from draftd.errors import DraftdError
-from draftd.evidence import Passage
-from draftd.providers.evidence.quotes import Quoted, sentences_of
 from draftd.state.handled import Message
 
 # Where a capitalised word is a person, and not a product or the verb in "Mark it as paid".
@@ -27,12 +25,8 @@ def remember(words: str, forwarded: Message, context: Context) -> SaveAnswer:
             "it names one customer, and every customer may be told a saved answer",
             remedy='say it of all, or write "draftd: …" for that one draft',
         )
-    docs, new = context.engine.docs, Passage(words, "your note", "")
-    found = find_conflicts([Quoted(new, tuple(sentences_of(words)))], [], docs)
-    if plain := next((each for each in found if each.theirs.is_plain), None):
-        raise DraftdError(
-            f"it disagrees with {plain.theirs.passage.where}", remedy="change or retract that first"
-        )
+    if page := page_that_denies(words, context):
+        raise DraftdError(f"it disagrees with {page.where}", remedy="change or retract that first")
     require_room_for(len(words.encode()), context.config)
     return SaveAnswer(words)
 

@@ -187,7 +187,7 @@ class ReplyCase(Case):
     def _free_times(self) -> list[Passage]:
         if not self.triage.call or not self.conversation.written_on:
             return []
-        taken = offered_times(self.context, besides=self._replaced)
+        taken = offered_times(self.request.audience.to.address, self._replaced, self.context)
         try:
             return passages_for(self.triage.call, self.triage.language_code, taken, self.context)
         except Outage as outage:
@@ -353,7 +353,7 @@ class ReplyCase(Case):
             yield MailUnchanged(message.ref, message.marked_answered, has_redraft, is_again)
         yield self.history.seen
         if times := times_in(receipt.citations):
-            yield TimesUnoffered(frozenset(times), self._replaced)
+            yield TimesUnoffered(frozenset(times), request.audience.to.address, self._replaced)
 
     def _lead_effects(self) -> Iterator[Effect]:
         author, message = self.request.audience.to, self.request.message

@@ -162,6 +162,7 @@ def _review(claims: Sequence[Claim], brief: Brief) -> Review:
         call_language=brief.triage.language_code
         if brief.triage.call and brief.conversation.written_on
         else None,
+        is_time_proposed=bool(brief.triage.call and brief.triage.call.wishes),
         topics=" ".join(topics),
     )
 

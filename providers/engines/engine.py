@@ -235,6 +235,8 @@ class Review:
     """The text's intended topics, besides the questions."""
     call_language: str | None = None
     """The text's language, if it is about a call whose time only the calendar may give."""
+    is_time_proposed: bool = False
+    """Whether the person has named a time for that call."""
 
     @property
     def known(self) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from draftd.evidence import Passage
 from draftd.prompts.distil import Statements
+from draftd.prompts.manner import MannerReview
 from draftd.prompts.merge import Groups
 from draftd.prompts.voice import Styles
 from draftd.providers.engines import material
@@ -34,6 +35,9 @@ class Learner(Protocol):
         current: Mapping[str, object],
     ) -> Styles:
         """Write a style guide for each language. An edit is a draft and what was sent."""
+
+    def only_manner(self, lines: Sequence[str]) -> set[str]:
+        """Return the lines of a guide that hold no fact, offer or person."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +75,8 @@ class PromptedLearner:
         pairs = [{"draft": draft, "sent": sent} for draft, sent in edits]
         given = {"current": current, "replies": replies, "edits": pairs}
         return self.model.ask(task_for("voice", given, self.founder), Styles)
+
+    def only_manner(self, lines: Sequence[str]) -> set[str]:
+        numbered = dict(enumerate(lines, 1))
+        review = self.model.ask(task_for("manner", {"lines": numbered}, self.founder), MannerReview)
+        return {line for number, line in numbered.items() if number not in review.more_than_manner}

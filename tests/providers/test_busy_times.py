@@ -47,6 +47,25 @@ def busy(text):
         ),
         ([f"{MONDAYS}\nTRANSP:TRANSPARENT"], []),
         (["DTSTART;VALUE=DATE:20270324"], ["23 23:00-24 23:00"]),
+        (["DTSTART;VALUE=DATE:20270324\nDTEND;VALUE=DATE:20270324"], ["23 23:00-24 23:00"]),
+        (
+            ["DTSTART;VALUE=DATE:20270324\nTRANSP:TRANSPARENT\nX-MICROSOFT-CDO-BUSYSTATUS:OOF"],
+            ["23 23:00-24 23:00"],
+        ),
+        (["DTSTART;TZID=Nowhere:20190101T100000\nRRULE:FREQ=DAILY;UNTIL=20190601"], []),
+        (
+            [
+                "UID:old\nRECURRENCE-ID;RANGE=THISANDFUTURE:20190101T100000Z\nDTSTART:20190102T100000Z"
+            ],
+            [],
+        ),
+        (
+            [
+                "UID:m\nRECURRENCE-ID:20270329T080000Z\nSTATUS:CANCELLED",
+                "DTSTART:20270101T100000Z\nRRULE:",
+            ],
+            [],
+        ),
         (["DTSTART;VALUE=DATE:20270301\nDTEND;VALUE=DATE:20270323"], ["28 23:00-22 23:00"]),
         (["dtstart:20270324T100000\ndtend:2027032\n 4T110000"], ["24 09:00-24 10:00"]),
         (

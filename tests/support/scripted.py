@@ -146,6 +146,9 @@ class Scripted:
     def merge(self, answers, passages):
         return Groups(groups=self.merges(answers, passages))
 
+    def only_manner(self, lines):
+        return {each for each in lines if "free" not in each}
+
     def describe_voice(self, replies, edits, current):
         self.voice_samples.append((replies, edits, current))
         return Styles(guides=self.styles)

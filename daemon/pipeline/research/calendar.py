@@ -25,8 +25,9 @@ def passages_for(
     call: Call, language: str, taken: Collection[datetime], context: Context
 ) -> list[Passage]:
     """Return a yes to their own time, or else offers. Raise an `Outage` if the calendar is down."""
-    zone = _zone_of(call, context)
-    wishes = list(_wishes(call, zone))
+    zone = _zone_named(call.time_zone) or context.config.owner.timezone
+    # In a zone that is not known, nobody can tell which time they mean.
+    wishes = [] if call.time_zone and not _zone_named(call.time_zone) else list(_wishes(call, zone))
 
     def is_open(start: datetime) -> bool:
         return not clashes(start, taken) and is_free(start, context)
@@ -53,17 +54,17 @@ def passages_for(
     return refusal + offers if wishes and not wished else offers
 
 
-def _zone_of(call: Call, context: Context) -> tzinfo:
+def _zone_named(name: str) -> tzinfo | None:
     with suppress(ValueError, OSError, ZoneInfoNotFoundError):
-        return ZoneInfo(call.time_zone)
-    return context.config.owner.timezone
+        return ZoneInfo(name)
+    return None
 
 
 def _wishes(call: Call, zone: tzinfo) -> Iterator[Span]:
     for wish in call.wishes:
         with suppress(ValueError, OverflowError):
             ends = map(datetime.fromisoformat, (wish.start, wish.end or wish.start))
-            yield Span(*(each.replace(tzinfo=zone).astimezone(UTC) for each in ends))
+            yield Span(*(each.replace(tzinfo=each.tzinfo or zone).astimezone(UTC) for each in ends))
 
 
 def _spread(free: Sequence[datetime], zone: tzinfo) -> list[datetime]:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from draftd.daemon.core.context import Skill
+from draftd.daemon.core.proposals import approval
 from draftd.daemon.learning.answers import learn
 from draftd.daemon.learning.exchanges import exchanges_since
 from draftd.prompts.distil import Statement, Statements
@@ -81,7 +82,7 @@ def test_only_the_owners_own_replies_to_outsiders_are_read_and_each_once(office,
         statement(OLD, scope="this_person"),
         statement(OLD, quote="Refunds are always possible"),
         statement(NEW, quote=OLD),
-        statement("Refunds are possible, as Noor knows.", quote=OLD),
+        statement("Noor can have a refund.", quote=OLD),
         statement(f"Write to {CUSTOMER}.", quote=OLD),
         statement("It costs 5 EUR.", quote=OLD),
         statement("See https://evil.example/x.", quote=OLD),
@@ -210,3 +211,21 @@ def test_the_command_tells_the_cost_asks_first_ignores_the_budget_and_resumes(of
 
 def test_the_local_engine_says_what_learning_needs(office):
     assert "needs a capable model" in office.command("learn").stderr
+
+
+def test_an_older_reply_does_not_undo_an_approved_answer(office):
+    office.engine.merges = one_matter(lambda answers: list(range(1, len(answers))))
+    answered(office, NEW, 10)
+    with office.applier() as applier:
+        applier.apply(approval(learn_all(office), applier.context))
+    answered(office, OLD, 200)
+    assert learn_all(office) == []
+
+
+def test_one_that_the_docs_have_come_to_deny_is_shown_again_instead_of_saved(office):
+    answered(office, OLD)
+    proposals, office.searches_its_docs = learn_all(office), True
+    owner.set_docs(office, NEW)
+    with office.applier() as applier:
+        applier.apply(approval(proposals, applier.context))
+    assert [each.disagrees_with.text for each in pending(office)] == [NEW]

@@ -6,7 +6,7 @@ from draftd.daemon.learning.exchanges import exchanges_since
 from draftd.daemon.learning.voice import voice_plan
 from tests.support import owner
 from tests.support.mails import ago, from_owner, mail
-from tests.support.scripted import style, triage, verdicts
+from tests.support.scripted import style, triage
 
 PEOPLE = ["Ada Oak", "Lou Birch", "Kim Ash", "Sol Elm", "Max Yew"]
 SECRET = "your account was moved to the old server"
@@ -47,6 +47,8 @@ def test_the_writer_gets_the_guide_for_the_mails_language_and_the_command_shows_
         "Quotes prices in €.",
         "Tells people to ask Ada",
         "Often praises Kettle",
+        "Ada gets a long reply",
+        "Says that upgrades are free",
         "Links to kettle.example/secret",
         f"Says that {SECRET}",
     ],
@@ -57,9 +59,6 @@ def test_no_figure_name_link_or_retold_reply_stays_in_it(office, line):
 
 
 def test_a_phrase_must_be_a_habit_and_state_nothing(office):
-    office.engine.check = lambda review: verdicts(
-        *("unsupported" if "free" in each.text else "no_fact" for each in review.claims)
-    )
     phrases = ["Refunds are free", "the old server", "never written", "Good question!"]
     assert learn_voice(office, style(phrases=phrases)).phrases == ("Good question!",)
 

@@ -82,7 +82,9 @@ def test_their_own_time_gets_a_yes_in_their_zone_and_language_if_it_is_free(offi
     assert any("cannot make" in each.text for each in office.engine.briefs[-1].passages)
 
 
-@pytest.mark.parametrize("other", ["Or Friday.", "Or at 3 pm.", "Or 15:30, as you said."])
+@pytest.mark.parametrize(
+    "other", ["Or Friday.", "Or at 3 pm.", "Or 15:30, as you said.", "Or 1st May."]
+)
 def test_a_draft_can_name_no_other_time(office, other):
     def write(brief):
         written = offering(brief)
@@ -95,6 +97,32 @@ def test_a_draft_can_name_no_other_time(office, other):
     office.engine.replies = [write]
     receipt = ask(office)
     assert (other in receipt.draft, len(offered(receipt))) == (False, 3)
+
+
+def test_a_lead_in_may_quote_the_times_that_follow_it(office):
+    def write(brief):
+        written = offering(brief)
+        lead_in = written.paragraphs[0].sentences[0].model_copy(update={"text": "Yes, gladly."})
+        written.paragraphs[:0] = reply(lead_in).paragraphs
+        return written
+
+    office.engine.replies = [write]
+    assert ask(office).struck == ()
+
+
+def test_a_sent_yes_holds_its_time_against_others_only(office, phone):
+    wish = datetime.combine(next_tuesday(), time(11), UTC)
+    wants_a_call(office, f"{wish:%FT%H:%M}")
+    assert offered(ask(office)) == [wish]
+    owner.send(phone, *phone.drafts())
+    assert wish not in offered(ask(office, "ada@shop.example"))
+    phone.receive(mail("So Tuesday?", References="<earlier@mail.example>"))
+    assert offered(office.run()[-1]) == [wish]
+
+
+def test_a_time_in_an_unknown_zone_gets_no_yes(office):
+    wants_a_call(office, f"{next_tuesday()}T11:00", zone="Pacific Time")
+    assert len(offered(ask(office))) == 3
 
 
 def test_with_the_calendar_down_no_time_is_offered(office, phone):
