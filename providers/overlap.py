@@ -44,9 +44,9 @@ def in_background(call: Callable[[], T]) -> T:
 
 
 def wait_while(is_blocked: Callable[[], bool]) -> None:
-    """Let other tasks go on while a condition holds that only their calls can end."""
-    while isinstance(lane := getcurrent(), _Lane) and is_blocked():
-        lane.scheduler.blocked.append(lane)
+    """Let other tasks go on while a condition holds that only they can end."""
+    if isinstance(lane := getcurrent(), _Lane) and is_blocked():
+        lane.scheduler.blocked[lane] = is_blocked
         lane.scheduler.home.switch()
 
 
@@ -78,7 +78,7 @@ class _Scheduler:
     def __init__(self, turns: Iterator[LaneTask], at_most: int) -> None:
         self.home = getcurrent()
         self.ready = SimpleQueue["_Lane"]()
-        self.blocked: list[_Lane] = []
+        self.blocked: dict[_Lane, Callable[[], bool]] = {}
         self.errors: list[Exception] = []
         self._turns = turns
         self._at_most = at_most
@@ -87,10 +87,7 @@ class _Scheduler:
     def run(self) -> None:
         try:
             while self._fill():
-                self._resume(self.ready.get())
-                waiting, self.blocked = self.blocked, []
-                for lane in waiting:
-                    self._resume(lane)
+                self._resume(self._unblocked() or self.ready.get())
         except BaseException as interrupt:
             for lane in self._lanes.values():
                 with suppress(BaseException):
@@ -109,6 +106,13 @@ class _Scheduler:
                 self._lanes[key] = _Lane(self, key, task)
                 self._resume(self._lanes[key])
         return bool(self._lanes)
+
+    def _unblocked(self) -> "_Lane | None":
+        for lane, is_blocked in self.blocked.items():
+            if not is_blocked():
+                del self.blocked[lane]
+                return lane
+        return None
 
     def _next_task(self) -> LaneTask | None:
         try:

@@ -106,8 +106,8 @@ def test_a_wrong_command_would_be_noticed(wrong, cli):
     assert fault_in(wrong, cli)
 
 
-def test_every_command_is_in_the_table_of_commands(cli):
-    listed = manual.inline_code(manual.section("docs/running.md", "Commands"))
+def test_every_command_is_in_the_list_of_commands(cli):
+    listed = manual.inline_code(manual.section("docs/server.md", "Commands"))
     assert cli.commands.keys() - {code.split()[0] for code in listed} == set()
 
 

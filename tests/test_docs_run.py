@@ -7,8 +7,6 @@ import shutil
 import signal
 import subprocess
 from contextlib import closing
-from datetime import UTC, datetime
-from email.utils import format_datetime
 from pathlib import Path
 
 import pytest
@@ -24,10 +22,10 @@ CANNOT_RUN = {
     r"^claude ": "needs Claude Code, and a server to reach by SSH",
     r"^make test$": "is what runs this test",
     r"^make install\b": "would change the environment that the tests run in",
-    r"^make eval\b": "takes minutes for a whole set; `draftd eval --first` runs in its place",
+    r"^draftd (learn|proposals review)": "need a capable model and a terminal, as in their own tests",
 }
 DAEMON = "draftd run"
-BACKUP = "docs/backup.md"
+BACKUP = "docs/server.md"
 # `make demo` is `make install`, and then this.
 IN_ITS_PLACE = {"make demo": "draftd demo"}
 
@@ -102,21 +100,8 @@ def test_each_reason_not_to_run_is_still_needed():
 )
 def test_a_pages_commands_run(page, home):
     for line in filter(can_run, LINES[page]):
-        if line == "draftd voice":
-            add_replies(home)
         is_asking = line.startswith("draftd forget")  # and there is no terminal to answer at
         home.run(IN_ITS_PLACE.get(line, line) + " --yes" * is_asking)
-
-
-def add_replies(home):
-    """The sample's owner has written too little to have a voice."""
-    for number, day in enumerate(["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]):
-        (home.folder / "mail" / f"reply-{number}.eml").write_text(
-            f"From: robin@kettle.example\nTo: guest{number}@cafe.example\nSubject: Re: Shifts\n"
-            f"Date: {format_datetime(datetime.now(UTC))}\nMessage-ID: <r{number}@kettle.example>\n"
-            f"In-Reply-To: <q{number}@cafe.example>\n\n"
-            f"Hi there,\n\nThanks. I will look at your shifts on {day}.\n\nBest,\nRobin\n"
-        )
 
 
 def test_transcripts_show_what_is_printed(home):

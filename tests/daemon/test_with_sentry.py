@@ -54,7 +54,7 @@ class _Issues(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def sentry(office):
-    recipes = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/investigating.md").read_text())
+    recipes = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/connect.md").read_text())
     recipe = tomllib.loads(next(each for each in recipes if "sentry-mcp" in each))
     (server,) = recipe["knowledge"]["mcp"]
     with (office.folder / ".env").open("a") as secrets:
