@@ -22,7 +22,7 @@ CANNOT_RUN = {
     r"^claude ": "needs Claude Code, and a server to reach by SSH",
     r"^make test$": "is what runs this test",
     r"^make install\b": "would change the environment that the tests run in",
-    r"^draftd (learn|proposals review)": "need a capable model and a terminal, as in their own tests",
+    r"^draftd (learn|proposals review)": "need a capable model, or a terminal",
 }
 DAEMON = "draftd run"
 BACKUP = "docs/server.md"
