@@ -92,7 +92,8 @@ class Applier:
             for entry, stored in store.journal.unfinished().items():
                 plan = journal.load(stored)
                 with unless_refused("look for an interrupted draft"):
-                    if not (save := plan.find(SaveDraft)) or was_saved(save, self.context):
+                    save = plan.find(SaveDraft)
+                    if not save or was_saved(save, self.context, plan.receipt.draft or ""):
                         self.on_receipt(self._finish(entry, plan, self.outside))
                 # Otherwise its job is still in the queue, and history sees any draft that waits.
                 store.journal.end(entry)

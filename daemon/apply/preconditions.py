@@ -47,7 +47,7 @@ def are_sources_current(receipt: Receipt, context: Context) -> bool:
     )
 
 
-def was_saved(save: SaveDraft, context: Context, text: str = "") -> bool:
+def was_saved(save: SaveDraft, context: Context, text: str) -> bool:
     """Look for a draft whose saving was cut short. The owner may have edited or sent it since.
 
     One that the server has rebuilt is known by its `text`, and recorded as its saving would have.

@@ -16,10 +16,12 @@ from draftd.errors import MessageFault
 from draftd.providers.engines.engine import Turn
 from draftd.providers.mail.mailbox import RawMail
 from draftd.providers.text import topic_stems
+from draftd.state.drafts import OPEN
 from draftd.state.handled import Message
 
 CLOCK_SKEW = timedelta(hours=1)
 _TELLING_WORDS = 2
+_BRIDGE_ID = "@protonmail.internalid>"  # Proton Bridge makes every mail refer to itself
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,21 @@ def company_mail_to(address: str, since: datetime, context: Context) -> list[Com
 
 
 def drafts_to(address: str, context: Context) -> list[CompanyMail]:
-    return [read_own_mail(each, context.config) for each in context.mailbox.drafts_to(address)]
+    found = (read_own_mail(each, context.config) for each in context.mailbox.drafts_to(address))
+    return [each if each.references else _in_its_thread(each, address, context) for each in found]
+
+
+def _in_its_thread(draft: CompanyMail, person: str, context: Context) -> CompanyMail:
+    """Give a draft of ours, edited or not, the thread back that a server has taken from it."""
+    store = context.store
+    records = [each for each in store.drafts.to(person)[::-1] if each.status in OPEN]
+    same = [r for r in records if r.fingerprint == draft.fingerprint or r.ref == draft.ref]
+    for record in same or [each for each in records if draft.ref not in each.earlier]:
+        asked = store.handled.get(record.answers[-1]) if record.answers else None
+        if asked and (same or (asked.subject and draft.subject.endswith(asked.subject))):
+            thread = filter(None, [*asked.references, asked.message_id])
+            return replace(draft, references=tuple(thread))
+    return draft
 
 
 def is_by_a_teammate(mail: Mail, company: Company) -> bool:
@@ -115,7 +131,7 @@ def as_company_mail(
         ref,
         at,
         mail.message_id,
-        mail.references,
+        tuple(each for each in mail.references if not each.endswith(_BRIDGE_ID)),
         frozenset(party.address for party in (*mail.to, *mail.cc)),
         mail.subject,
         mail.text,

@@ -2,8 +2,9 @@
 
 import pytest
 
+from draftd.errors import Outage
 from tests.support import owner
-from tests.support.mails import CUSTOMER, mail, parsed
+from tests.support.mails import CUSTOMER, ago, id_of, mail, parsed
 from tests.support.phones import ImapPhone
 from tests.support.quirks import Quirks, as_bridge_rebuilds
 
@@ -32,6 +33,21 @@ def take(phone, change=lambda markup: markup):
     phone.discard(raw)
     (draft := parsed(raw)).set_content(change(draft.get_content()), "html")
     return as_bridge_rebuilds(draft.as_bytes())
+
+
+def cut_short_after_saving(office):
+    def through(mailbox):
+        save = mailbox.save_draft
+
+        def save_draft(*given):
+            save(*given)
+            raise Outage("The answer was lost", remedy="wait")
+
+        mailbox.save_draft = save_draft
+        return mailbox
+
+    with pytest.raises(Outage):
+        office.run(through=through)
 
 
 def test_it_waits_unedited_and_redraft_replaces_it(office, phone, asked):
@@ -71,3 +87,25 @@ def test_sending_it_settles_the_mail(office, phone, asked, change, fate):
     phone.send(take(phone, change))
     assert fates(office) == [fate]
     assert office.people_waiting() == []
+
+
+def test_after_a_crash_it_is_found_again_and_counts_as_unedited(office, phone, asked):
+    cut_short_after_saving(office)
+    saved = phone.drafts()
+    assert fates(office) == ["waiting"]
+    assert phone.drafts() == saved
+
+
+def test_one_that_was_edited_after_a_crash_gets_no_second(office, phone, asked):
+    cut_short_after_saving(office)
+    phone.write_draft(take(phone, owner.with_a_line))
+    assert fates(office) == ["edited"]
+    assert len(phone.drafts()) == 1
+
+
+def test_a_second_mail_in_the_thread_leaves_one_draft(office, phone, asked):
+    office.run()
+    thread = {"In_Reply_To": id_of(asked), "References": id_of(asked), "Subject": "Re: Team plan"}
+    phone.receive(mail("And what does it cost for ten?", when=ago(minutes=1), **thread))
+    assert fates(office) == ["withdrawn", "waiting"]
+    assert len(phone.drafts()) == 1

@@ -6,6 +6,7 @@ from tests.support.mails import CUSTOMER, OWNER, from_owner, mail
 from tests.support.messages_api import as_scripted, fails
 from tests.support.office import Office
 from tests.support.phones import ImapPhone
+from tests.support.quirks import Quirks, as_bridge_rebuilds
 
 STEPS = ["place", "draft", "read back", "thread", "label", "replace", "remove"]
 
@@ -38,6 +39,12 @@ def live_grades(office, api):
 def test_it_is_clean_on_dovecot(dovecot, tmp_path, api):
     office = Office(tmp_path, ImapPhone(dovecot.account()))
     assert set(live_grades(office, api).values()) == {"ok"}
+
+
+def test_it_warns_only_of_the_thread_on_a_server_that_rebuilds_drafts(pymap, tmp_path, api):
+    with Quirks(pymap.account(), rewrite=as_bridge_rebuilds) as server:
+        grades = live_grades(Office(tmp_path, ImapPhone(server.account)), api)
+    assert [grades[step] for step in STEPS] == ["ok"] * 3 + ["warning"] + ["ok"] * 3
 
 
 def test_it_proves_each_step_and_each_kind_of_call_and_leaves_nothing(account, api):
