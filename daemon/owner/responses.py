@@ -44,6 +44,7 @@ _HELP = {
     "draftd remember: refunds take 5 days": "save an answer that every customer may be told",
     "draftd retract: refunds take": "remove the saved answer that begins so",
     "draftd proposals": "list the answers that were learnt, to approve, edit or reject",
+    "draftd approve 3 5, or reject 4": "decide on those, by their numbers",
     "draftd status": "list who is waiting, and all that your notes have changed",
 }
 

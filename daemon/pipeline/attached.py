@@ -1,11 +1,8 @@
 """Turns a customer's screenshots, PDFs and text files into words of theirs. None is stored."""
 
-import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import PurePath
 
 from draftd.daemon.core.context import Context
@@ -18,7 +15,7 @@ from draftd.providers.decoding import decode
 from draftd.providers.engines.engine import AttachedText, FileReader, Turn
 from draftd.providers.engines.media import Media, Unreadable, as_document, as_picture
 from draftd.providers.mail.attachments import files_in, from_base64, is_base64
-from draftd.providers.overlap import in_background
+from draftd.providers.overlap import wait_while
 from draftd.providers.redaction import redact
 from draftd.state.handled import Message
 
@@ -26,9 +23,11 @@ MAX_FILES = 4
 MAX_FILE_BYTES = 10 * 1024 * 1024
 _MAX_BYTES_IN_ALL = 12 * 1024 * 1024
 _MAX_BYTES_HELD = 2 * 1024 * 1024  # a picture that was scaled down has about a fifth of that
+_ICON_BYTES = 16 * 1024
 _ENCODED_SIZE = 1.37  # base64, with its line breaks
 _CHARACTERS = 6_000
 _MAIL_CHARACTERS = 2_000
+_TOO_MANY = f"only {MAX_FILES} files are read"
 _KIND_BY_ENDING = {
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".webp"), "picture"),
     ".pdf": "document",
@@ -45,41 +44,8 @@ _KIND_BY_TYPE = {
 _Small = Media | tuple[str, bool]
 """A file as the model will be shown it, or else its words and whether some were left out."""
 
-
-class _HeldFiles:
-    """Keeps other mail's files from being fetched while large ones wait for the model."""
-
-    def __init__(self) -> None:
-        self._bytes = 0
-        self._change = threading.Condition()
-
-    def wait_for_room(self) -> None:
-        # Not `wait_while`, which never wakes if the holder ends while it too is blocked.
-        while not self._has_room():
-            in_background(self._wait)
-
-    @contextmanager
-    def holding(self, size: int) -> Iterator[None]:
-        self._add(size)
-        try:
-            yield
-        finally:
-            self._add(-size)
-
-    def _has_room(self) -> bool:
-        return self._bytes <= _MAX_BYTES_HELD
-
-    def _wait(self) -> None:
-        with self._change:
-            self._change.wait_for(self._has_room)
-
-    def _add(self, size: int) -> None:
-        with self._change:
-            self._bytes += size
-            self._change.notify_all()
-
-
-_held = _HeldFiles()  # one for the process, whose memory it guards
+_held_bytes: list[int] = []
+"""What each mail's files take while they wait for the model. It guards this process's memory."""
 
 
 @dataclass
@@ -90,6 +56,8 @@ class AttachmentReader:
     unread: list[str] = field(default_factory=list)
     """A line on each file that was not read, or only in part."""
     _files_left: int = MAX_FILES
+    _fetches_left: int = MAX_FILES
+    """Of files that are too large for an icon. A smaller one counts once it proves to be none."""
     _bytes_left: int = _MAX_BYTES_IN_ALL
 
     def with_files(self, turn: Turn, message: Message) -> Turn:
@@ -101,55 +69,60 @@ class AttachmentReader:
             self.unread += turn.attachments
             return turn
         refusals: dict[str, str] = {}
-        files: list[AttachedText] = []
-        left = list(turn.attachments)
-        for name, text, is_cut in self._read(message, turn, reader, refusals):
-            files += [AttachedText(name, without_credentials(printable(text)))] if text else []
-            if is_cut:
-                refusals[name] = "only part of it was read, since it is long"
-            else:
-                left.remove(name)
+        read = list(self._read(message, turn, reader, refusals))
+        seen = {name for name, _ in read}
+        left = [n for n in dict.fromkeys(turn.attachments) if n in refusals or n not in seen]
         self.unread += (f"{name}: {refusals.get(name, 'it could not be fetched')}" for name in left)
+        files = (AttachedText(n, without_credentials(printable(text))) for n, text in read if text)
         return replace(turn, attachments=tuple(left), files=tuple(files))
 
     def _read(
         self, message: Message, turn: Turn, reader: FileReader, refusals: dict[str, str]
-    ) -> Iterator[tuple[str, str, bool]]:
-        """Yield each file's name, its words, and whether some were left out."""
-        _held.wait_for_room()
+    ) -> Iterator[tuple[str, str]]:
+        """Yield each file's name and words, and note why one is not read whole."""
+        wait_while(lambda: sum(_held_bytes) > _MAX_BYTES_HELD)
         # All are made small before the first call, since other mail is read during that.
-        files = _made_small(self._fetch(message, refusals), refusals)
-        with _held.holding(sum(len(f.content) for _, f in files if isinstance(f, Media))):
+        files = self._made_small(self._fetch(message, refusals), refusals)
+        _held_bytes.append(held := sum(len(f.content) for _, f in files if isinstance(f, Media)))
+        try:
             while files:
                 name, file = files.popleft()
                 try:
-                    yield name, *_words_of(file, name, turn, reader)
+                    text, is_cut = _words_of(file, name, turn, reader)
+                    if is_cut:
+                        refusals[name] = "only part of it was read, since it is long"
+                    yield name, text
                 except Unreadable as fault:
                     refusals[name] = str(fault)
                 except MessageFault:
                     refusals[name] = "the model refused it"
+        finally:
+            _held_bytes.remove(held)
 
     def _fetch(self, message: Message, refusals: dict[str, str]) -> deque[tuple[Part, bytes]]:
-        """Fetch only the files that will be read, and note why each of the others is not."""
-        listed, chosen = list(message.attachments), list[str]()
+        """Fetch only the files that may be read, and note why each of the others is not.
+
+        Every part of a listed name is taken, since a logo and a screenshot may both be image.png.
+        """
+        chosen = set[str]()
 
         def is_wanted(head: bytes, encoded_bytes: int) -> bool:
             part = _part(head)
-            if (name := attachment_name(part)) not in listed:
+            if (name := attachment_name(part)) not in message.attachments:
                 return False
-            listed.remove(name)
             if why := self._refusal(part, size := int(encoded_bytes / _ENCODED_SIZE)):
                 refusals[name] = why
                 return False
-            self._files_left, self._bytes_left = self._files_left - 1, self._bytes_left - size
-            chosen.append(name)
+            self._fetches_left -= size > _ICON_BYTES
+            self._bytes_left -= size
+            chosen.add(name)
             return True
 
         with unless_refused("fetch an attachment"):
             raw = self.context.mailbox.fetch_with_files(message.ref, is_wanted)
             found = ((_part(head), head, pieces) for head, pieces in files_in(raw or b""))
             named = ((p, _decoded(h, c)) for p, h, c in found if attachment_name(p) in chosen)
-            return deque(islice((each for each in named if each[1]), len(chosen)))
+            return deque(each for each in named if each[1])
         return deque()
 
     def _refusal(self, part: Part, size: int) -> str | None:
@@ -157,7 +130,22 @@ class AttachmentReader:
             return "it is no picture, PDF or text file"
         if size > min(MAX_FILE_BYTES, self._bytes_left):
             return "it is too large"
-        return None if self._files_left else f"only {MAX_FILES} files are read"
+        return _TOO_MANY if size > _ICON_BYTES and not self._fetches_left else None
+
+    def _made_small(
+        self, fetched: deque[tuple[Part, bytes]], refusals: dict[str, str]
+    ) -> deque[tuple[str, _Small]]:
+        files = deque[tuple[str, _Small]]()
+        while fetched:
+            name = attachment_name(fetched[0][0])
+            try:
+                if (file := _small(*fetched.popleft())) and not self._files_left:
+                    raise Unreadable(_TOO_MANY)
+                self._files_left -= bool(file)
+                files.append((name, file or ("", False)))
+            except Unreadable as fault:
+                refusals[name] = str(fault)
+        return files
 
 
 def _kind_of(part: Part) -> str | None:
@@ -177,24 +165,14 @@ def _decoded(head: bytes, pieces: Iterator[bytes]) -> bytes:
     return content and _part(head.rstrip() + b"\n\n" + content).content()
 
 
-def _made_small(
-    fetched: deque[tuple[Part, bytes]], refusals: dict[str, str]
-) -> deque[tuple[str, _Small]]:
-    files = deque[tuple[str, _Small]]()
-    while fetched:
-        name = attachment_name(fetched[0][0])
-        try:
-            files.append((name, _small(*fetched.popleft())))
-        except Unreadable as fault:
-            refusals[name] = str(fault)
-    return files
-
-
-def _small(part: Part, content: bytes) -> _Small:
+def _small(part: Part, content: bytes) -> _Small | None:
+    """Return a file as it will be shown, or None if it is a mere icon."""
     if (kind := _kind_of(part)) == "text":
         text = decode(content, part.parameter("charset"))
-        return redact(_both_ends(text)), len(text) > _CHARACTERS
-    return (as_picture(content) if kind == "picture" else as_document(content)) or ("", False)
+        # Secrets are hidden before the last cut, since half of one would not be known for one.
+        hidden = redact(_both_ends(text, 4 * _CHARACTERS))
+        return _both_ends(hidden, _CHARACTERS), len(text) > _CHARACTERS
+    return as_picture(content) if kind == "picture" else as_document(content)
 
 
 def _words_of(media: _Small, name: str, turn: Turn, reader: FileReader) -> tuple[str, bool]:
@@ -209,9 +187,7 @@ def _words_of(media: _Small, name: str, turn: Turn, reader: FileReader) -> tuple
     return f"{reading.shows}\n\n{reading.text}"[:_CHARACTERS], media.is_cut
 
 
-def _both_ends(text: str) -> str:
+def _both_ends(text: str, length: int) -> str:
     """Shorten a text to its start and its end, which is where a log has its error."""
-    start = _CHARACTERS // 4
-    return (
-        text if len(text) <= _CHARACTERS else f"{text[:start]}\n[…]\n{text[start - _CHARACTERS :]}"
-    )
+    start = length // 4
+    return text if len(text) <= length else f"{text[:start]}\n[…]\n{text[start - length :]}"

@@ -261,6 +261,7 @@ def _other_calls(context: Context) -> dict[str, Callable[[], object]]:
             learner.merge, [DatedAnswer(_QUESTION, _ANSWER, today, is_known=False)], []
         ),
         "voice": partial(learner.describe_voice, [_ANSWER, _ANSWER], [], {}),
+        "manner": partial(learner.only_manner, ["Short and friendly."]),
         "grade": partial(engine.grader.grade, asked, _ANSWER, [], _ANSWER),
     }
     if context.config.model.attachments:

@@ -8,13 +8,17 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from draftd.providers.evidence.docs.limits import resource_limits
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PAGES = 10
 _MAX_PIXELS = 16_000_000  # a 5K screen has 14.7 million
 _LONGEST_SIDE = 2_000  # Claude scales a larger picture down itself
-_SMALLEST_AREA = 100 * 100
+_ICON_SIDE = 128
+_LINE_HEIGHT = 10  # no words fit into less
+_MAX_DOCUMENT_BYTES = 12 * 1024 * 1024
 _PIECE_BYTES = 3 * 16 * 1024  # a multiple of three needs no padding in base64
 _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
@@ -49,7 +53,7 @@ def as_picture(content: bytes) -> Media | None:
     try:
         # Closed, since leaving the picture's own `with` would keep its pixels.
         with closing(Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS)) as opened:
-            if opened.width * opened.height < _SMALLEST_AREA:
+            if max(opened.size) <= _ICON_SIDE or min(opened.size) < _LINE_HEIGHT:
                 return None
             # A JPEG then decodes smaller.
             opened.draft("RGB", (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2))
@@ -100,7 +104,7 @@ def as_document(content: bytes) -> Media:
     from pypdf import PdfReader, PdfWriter
 
     try:
-        with io.BytesIO(content) as stream, PdfReader(stream) as reader:
+        with resource_limits(), io.BytesIO(content) as stream, PdfReader(stream) as reader:
             # Many an invoice is encrypted only against changes, and opens without a password.
             if reader.is_encrypted and not reader.decrypt(""):
                 raise Unreadable("it needs a password")
@@ -110,8 +114,10 @@ def as_document(content: bytes) -> Media:
             for page in reader.pages[:MAX_PAGES]:
                 writer.add_page(page)
             writer.write(output)
+            if output.tell() > _MAX_DOCUMENT_BYTES:
+                raise Unreadable("it is too large")
             return Media("application/pdf", output.getvalue(), is_cut)
     except Unreadable:
         raise
     except Exception:  # pypdf raises errors of every kind on a broken file
-        raise Unreadable("it is a broken PDF") from None
+        raise Unreadable("it is a broken PDF, or takes too long to read") from None

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from draftd.providers.overlap import in_background, run_together
+from draftd.providers.overlap import in_background, run_together, wait_while
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3)), max_size=20), st.integers(1, 5))
@@ -48,3 +48,17 @@ def test_an_interrupt_reaches_every_task_without_waiting_for_its_call():
     with pytest.raises(KeyboardInterrupt):
         run_together([(1, partial(waits, 1)), (2, partial(waits, 2)), (3, is_interrupted)], 4)
     assert interrupted == [1, 2]
+
+
+def test_a_task_wakes_when_the_one_that_it_waits_for_ends_without_a_call():
+    done = []
+
+    def after(earlier, name):
+        wait_while(lambda: earlier not in done)
+        done.append(name)
+
+    def first():
+        done.append(in_background(lambda: "a"))
+
+    run_together([(1, partial(after, "b", "c")), (2, partial(after, "a", "b")), (3, first)], 4)
+    assert done == ["a", "b", "c"]

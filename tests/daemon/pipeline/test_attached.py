@@ -115,14 +115,34 @@ def test_icons_and_logos_are_passed_over_and_only_four_files_are_read(office, ph
         return usual.model_copy(update={"is_decoration": name == "banner.png"})
 
     office.engine.sees = sees
-    names = ["banner_png", "refused_png", "shot_png", "more_png"]
+    names = ["banner_png", "refused_png", "shot_png", "other_png", "more_png"]
     phone.receive(with_files(pixel_gif=picture((1, 1), "GIF"), **dict.fromkeys(names, picture())))
     (receipt,) = office.run()
-    assert [each.name for each in turn_of(office).files] == ["shot.png"]
+    assert [each.name for each in turn_of(office).files] == ["shot.png", "other.png"]
     assert receipt.unread == (
         "refused.png: the model refused it",
         "more.png: only 4 files are read",
     )
+
+
+def test_a_screenshot_is_read_behind_a_logo_of_its_name_and_even_as_one_line(any_office):
+    message = compose("See below.")
+    message.add_alternative('<img src="cid:a" width="32" height="32"><img src="cid:b">', "html")
+    for cid, size in (("<a>", (32, 32)), ("<b>", (600, 14))):
+        message.get_payload(1).add_related(
+            picture(size), "image", "png", cid=cid, filename="image.png", disposition="inline"
+        )
+    any_office.phone.receive(message.as_bytes())
+    (receipt,) = reading(any_office).run()
+    assert [Image.open(io.BytesIO(m.content)).size for m in any_office.engine.media] == [(600, 14)]
+    assert receipt.unread == ()
+
+
+def test_no_part_of_a_secret_is_left_where_a_log_is_cut(office, phone):
+    log = "line\n" * 3_000 + "password=hunter-of-the-long-night\n" + "line\n" * 896
+    phone.receive(with_files(app_log=log.encode()))
+    reading(office).run()
+    assert "long-night" not in turn_of(office).files[0].text
 
 
 def test_a_log_needs_no_call_loses_its_secrets_and_leads_to_the_same_look_ups(office, phone):

@@ -54,7 +54,7 @@ def test_it_proves_each_step_and_each_kind_of_call_and_leaves_nothing(account, a
     assert [line[:21].strip() for line in done.stdout.splitlines()[1:8]] == [
         f"ok       {s}" for s in STEPS
     ]
-    assert len({each["output_config"]["format"]["schema"]["title"] for each in api.requests}) == 12
+    assert len({each["output_config"]["format"]["schema"]["title"] for each in api.requests}) == 13
     assert (contents(account), account.log()) == (before, [])
     assert CUSTOMER not in str(api.requests)
 
