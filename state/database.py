@@ -71,8 +71,8 @@ def open_database(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
-    """Return a copy in memory, so that whatever is done to it leaves `path` as it was."""
-    db = _connect(":memory:")
+    """Return a temporary copy, so that whatever is done to it leaves `path` as it was."""
+    db = _connect("")  # SQLite spills what outgrows its cache into a file that has no name
     with explaining_database_errors(path):
         if path.exists():
             with closing(_connect(path)) as original:
@@ -82,7 +82,7 @@ def scratch_copy(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def copy_or_blank(path: Path, schema: str) -> sqlite3.Connection:
-    """Return a copy in memory, or a blank database if the file is of no use."""
+    """Return a temporary copy, or a blank database if the file is of no use."""
     with suppress(DraftdError, OSError):
         if path.exists() and is_sound(path):
             return scratch_copy(path, schema)

@@ -48,7 +48,10 @@ def one_off(unit_text: str, instance: str, command: Sequence[str]) -> list[str]:
 
 
 def drop_in_showing(paths: Iterable[Path]) -> str:
-    """Return a drop-in that lets the unit read these paths in the folders that it hides."""
+    """Return a drop-in that lets the unit read these paths in the folders that it hides.
+
+    systemd 257 cannot show a path that has a quote mark.
+    """
     hidden = {
         re.sub(r'(["\\])', r"\\\1", str(each)).replace("%", "%%")
         for path in paths

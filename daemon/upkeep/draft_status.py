@@ -1,6 +1,7 @@
 """Works out what became of one person's drafts, from what is now in Drafts and in Sent.
 
-A phone may change any header of a draft that it touches, so the words count for most.
+A phone may change any header of a draft that it touches, so the words count for most. One that is
+readdressed to someone else counts as discarded.
 """
 
 from collections.abc import Callable, Sequence

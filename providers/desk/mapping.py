@@ -1,4 +1,7 @@
-"""The names of one desk's tools and fields."""
+"""The names of one desk's tools and fields.
+
+The default tools are those that SiteSpeak publishes. The fields are from its REST API.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -123,6 +123,7 @@ def _own_mebibytes():
 
 
 def model_use(rig):
+    """The cost is estimated from the requests' length, at the default model's list price."""
     office, model = rig.office(), rig.model
     docs = files("draftd.daemon.evaluation") / "sets" / "report" / "docs"
     office.set("knowledge", docs=["plans.md", str(docs)])

@@ -31,6 +31,7 @@ def poll(parts):
 
 
 def large_mailbox(rig):
+    """A first run is a pass from no state on 20 recent mails, without the process's start."""
     offices = large, _ = rig.office(100_000), rig.office(1_000)
     for office in offices:
         deliver(office, 20)
@@ -69,7 +70,10 @@ def large_mailbox(rig):
 
 
 def _an_hours_mean_poll(office):
-    """A poll a minute, by the clock that decides when a folder is selected anew."""
+    """A poll a minute, by the clock that decides when a folder is selected anew.
+
+    The pass that looks after waiting drafts every 15 minutes is not in it.
+    """
     with office.context() as parts, patch("draftd.providers.mail.imap.session.time") as clock:
         seconds = []
         for minute in range(62):
@@ -122,6 +126,7 @@ def _calls_of_a_pass(rig, count):
 
 
 def _again(calls, rig, count):
+    """The baseline: a bare imapclient and SDK repeat the very requests of a pass."""
     deliver(office := rig.office(), count)
     model = anthropic.Anthropic(api_key=KEY, base_url=rig.model.url, timeout=180).messages
     with ExitStack() as stack:

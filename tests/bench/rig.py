@@ -97,6 +97,8 @@ class InstantModel(MessagesApi):
 
 @dataclass(frozen=True)
 class Rig:
+    """Dovecot with a Maildir and no TLS, and a model that answers at once."""
+
     dovecot: servers.Dovecot
     model: InstantModel
 

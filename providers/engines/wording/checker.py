@@ -1,7 +1,7 @@
 """Applies the rules on wording to each sentence and subject, on top of another checker's verdict.
 
-The rules strike many true sentences, so they never run beside a capable model unless the owner
-asks for it.
+Without them the local checker accepts nine times as many false claims. But they strike many true
+sentences, so they never run beside a capable model unless the owner asks for it.
 """
 
 import re

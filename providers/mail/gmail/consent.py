@@ -13,6 +13,7 @@ from draftd.errors import Outage, SetupError
 from draftd.providers.mail.gmail.token import Client, Token
 
 _PREFIX = "https://www.googleapis.com/auth/gmail."
+# `drafts` and `messages.modify` are new, so Google may refuse them. `insert` is for the report.
 NARROW_SCOPES = tuple(
     _PREFIX + s for s in ("readonly", "drafts", "messages.modify", "labels", "insert")
 )

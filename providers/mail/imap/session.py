@@ -53,6 +53,7 @@ class ImapSession:
         self._folder = ""
         self._is_writable = False
         self._selected_at = 0.0
+        # Gmail offers CONDSTORE, but is not trusted to tell of a new label.
         self._reports_flags = client.has_capability("CONDSTORE") and not is_gmail(client)
         self._redrafts: list[Ref] | None = None
         self._recipients: dict[Ref, tuple[str, ...]] = {}  # a stored message never changes
