@@ -37,7 +37,7 @@ def catch_up(applier: Applier) -> None:
     expire(store, before)
     if status.upkeep_at is None or config.day_of(status.upkeep_at) != context.today:
         expire_their_words(store, config.day_of(before))
-    _take_in_sent(applier)
+    take_in_sent(applier)
     take_in_corrections(applier)
     confirm_upgraded(context)
     follow_drafts_fate(applier)
@@ -50,7 +50,7 @@ def catch_up(applier: Applier) -> None:
     store.status.set(upkeep_at=context.now())
 
 
-def _take_in_sent(applier: Applier) -> None:
+def take_in_sent(applier: Applier) -> None:
     """Act on the owner's notes and replies. It can safely be repeated."""
     context, store = applier.context, applier.context.store
     jobs = [job for job in store.queue.all() if job.kind is JobKind.SENT][:_MAX_SENT]

@@ -13,7 +13,7 @@ from draftd.daemon.desk.round import DeskRound
 from draftd.daemon.inbox.collect import find_news, is_rationed, workable
 from draftd.daemon.inbox.order import MailJob, in_order
 from draftd.daemon.leads.rounds import review_leads
-from draftd.daemon.service.catch_up import catch_up
+from draftd.daemon.service.catch_up import catch_up, take_in_sent
 from draftd.daemon.service.health import note_good
 from draftd.daemon.service.jobs import HANDLERS, Attempts
 from draftd.daemon.service.mail_jobs import MailReader
@@ -67,6 +67,7 @@ class _Pass:
         if self._store.status.get().good_at is None:
             self._applier.perform(CreateLabels())
         self._collect()
+        catch_up(self._applier)
         if self._desk:
             self._desk.poll()
         if last:
@@ -84,7 +85,6 @@ class _Pass:
     def _collect(self) -> None:
         news, self._collected_at = find_news(self._context), self._context.now()
         self._store.queue.advance(news.position, news.jobs, self._collected_at)
-        catch_up(self._applier)
 
     def _answer_only(self, jobs: Sequence[Job]) -> None:
         for batch in self._batches(jobs):
@@ -110,6 +110,7 @@ class _Pass:
                 self._store.queue.update(replace(mail.job, readable=True, can_wait=True))
             if self._context.now() - self._collected_at > _BETWEEN_LOOKS:
                 self._collect()
+                take_in_sent(self._applier)
                 yield from self._what_cannot_wait(besides={each.person for each in batch})
 
     def _what_cannot_wait(self, besides: Set[str]) -> Iterator[LaneTask]:

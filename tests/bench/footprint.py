@@ -68,6 +68,8 @@ def _with_attachments(rig):
         peak, _ = measure(backlog)
         assert rig.model.files_read - files_read == 2 * len(backlog)
         yield at_most(f"peak memory, four lanes and attachments, {name}", peak, 200, "MiB")
+    peak, _ = _on_gmail(rig, backlog, "Pss")
+    yield at_most("the same, with shared pages counted once", peak, 200, "MiB")
 
 
 def memory(rig):
@@ -78,9 +80,6 @@ def memory(rig):
     peak, idle = _on_gmail(rig, few)
     yield at_most("idle memory, Gmail API", idle, 60, "MiB")
     yield at_most("peak memory, `claude` and the Gmail API", peak, 200, "MiB")
-    yield at_most(
-        "the same, with shared pages counted once", _on_gmail(rig, few, "Pss")[0], 200, "MiB"
-    )
     yield from _with_attachments(rig)
 
     (office := rig.office()).set("model", engine="local", base_url=None)
