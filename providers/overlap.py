@@ -1,14 +1,14 @@
 """Lets several tasks wait for a model at once, while all else stays on one thread.
 
-Each task runs in a greenlet, which gives way only inside `in_background`. So the mailbox, the store
-and `apply` are never used by two tasks at a time, and need no locks.
+Each task runs in a greenlet, which gives way only where it calls this module to wait. So the
+mailbox, the store and `apply` are never used by two tasks at a time.
 """
 
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import TypeVar
@@ -50,6 +50,21 @@ def wait_while(is_blocked: Callable[[], bool]) -> None:
         lane.scheduler.home.switch()
 
 
+@contextmanager
+def one_at_a_time(name: str) -> Iterator[None]:
+    """Keep other tasks out of the blocks of this name, even while this one waits for a call."""
+    if not isinstance(lane := getcurrent(), _Lane) or lane.scheduler.holders.get(name) is lane:
+        yield
+        return
+    holders = lane.scheduler.holders
+    wait_while(lambda: name in holders)
+    holders[name] = lane
+    try:
+        yield
+    finally:
+        del holders[name]
+
+
 def run_together(turns: Iterable[LaneTask], at_most: int) -> None:
     """Run tasks in their order, in so many lanes at a time. Each is taken only when there is room.
 
@@ -79,6 +94,7 @@ class _Scheduler:
         self.home = getcurrent()
         self.ready = SimpleQueue["_Lane"]()
         self.blocked: dict[_Lane, Callable[[], bool]] = {}
+        self.holders: dict[str, _Lane] = {}
         self.errors: list[Exception] = []
         self._turns = turns
         self._at_most = at_most

@@ -26,6 +26,7 @@ from draftd.daemon.core.request import Request
 from draftd.daemon.pipeline.decide import decide
 from draftd.errors import DraftdError, MessageFault, unless_refused
 from draftd.providers.mail.mailbox import Label
+from draftd.providers.overlap import one_at_a_time
 from draftd.state.jobs import Job
 from draftd.state.journal import IdempotencyKey
 from draftd.state.receipts import Action, Origin, Reason, Receipt
@@ -92,8 +93,7 @@ class Applier:
             for entry, stored in store.journal.unfinished().items():
                 plan = journal.load(stored)
                 with unless_refused("look for an interrupted draft"):
-                    save = plan.find(SaveDraft)
-                    if not save or was_saved(save, self.context, plan.receipt.draft or ""):
+                    if not (save := plan.find(SaveDraft)) or was_saved(save, self.context):
                         self.on_receipt(self._finish(entry, plan, self.outside))
                 # Otherwise its job is still in the queue, and history sees any draft that waits.
                 store.journal.end(entry)
@@ -102,7 +102,7 @@ class Applier:
         store = self.context.store
         if not are_sources_current(plan.receipt, self.context):  # before the lock, as it is slow
             raise StalePlan
-        with store.lock("apply"):
+        with one_at_a_time("apply"), store.lock("apply"):
             if not all(holds(each, self.context) for each in plan.preconditions):
                 raise StalePlan
             entry = store.journal.begin(journal.dump(plan))
@@ -153,7 +153,9 @@ def _retrying(attempt: Callable[[], T]) -> T:
     with suppress(StalePlan):
         return attempt()
     try:
-        return attempt()
+        # Or other mail could again take the same time for a call, while this one is written.
+        with one_at_a_time("apply"):
+            return attempt()
     except StalePlan:
         raise MessageFault(
             "The docs, or your mail to this person, kept changing while the draft was written",

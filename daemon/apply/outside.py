@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import assert_never
 
-from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.company_mail import fingerprint
 from draftd.daemon.core.effects import (
@@ -26,6 +25,7 @@ from draftd.daemon.core.saved_answers import answers_file, saved_answers, with_a
 from draftd.daemon.reading.own_mail import is_own_mail
 from draftd.errors import MessageFault, Outage, SetupError, unless_refused
 from draftd.providers.desk.desk import Desk
+from draftd.providers.disk import save_text
 from draftd.providers.mail.mailbox import Label, Mailbox
 from draftd.state.drafts import OPEN, DraftRecord, DraftStatus
 from draftd.state.store import Store

@@ -1,8 +1,5 @@
 """Compares what a plan was based on with how things stand now. It changes no mailbox."""
 
-from dataclasses import replace
-
-from draftd.daemon.apply.same_words import is_only_rebuilt
 from draftd.daemon.core.company_mail import fingerprint, read_own_mail
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import (
@@ -47,19 +44,16 @@ def are_sources_current(receipt: Receipt, context: Context) -> bool:
     )
 
 
-def was_saved(save: SaveDraft, context: Context, text: str) -> bool:
+def was_saved(save: SaveDraft, context: Context) -> bool:
     """Look for a draft whose saving was cut short. The owner may have edited or sent it since.
 
-    One that the server has rebuilt is known by its `text`, and recorded as its saving would have.
+    One that the server has rebuilt cannot be told from an edited one, and so counts as edited.
     """
     if context.store.drafts.get(save.record.message_id):
         return True
     found = _correspondence(save.seen, context.mailbox)
     added = [read_own_mail(found[ref], context.config) for ref in found.keys() - save.seen.refs]
     record = save.record
-    if rebuilt := [m for m in added if is_only_rebuilt(save, text, m, found[m.ref].raw)]:
-        context.store.drafts.put(replace(record, fingerprint=rebuilt[0].fingerprint))
-        return True
     # Gmail replaces the Message-ID, so the fingerprint is compared too.
     if any(m.fingerprint == record.fingerprint or m.message_id == record.message_id for m in added):
         return True

@@ -11,7 +11,6 @@ import typer
 
 from draftd.daemon.cli.common import Days, Yes, as_caller, exit_unless, must_be_handed_over
 from draftd.daemon.config.load import load_config
-from draftd.daemon.config.save import save_text
 from draftd.daemon.core.context import Context
 from draftd.daemon.core.terminal import confirmed
 from draftd.daemon.evaluation.replay import Replayed, as_page, past_mail, rerun
@@ -20,6 +19,7 @@ from draftd.daemon.report.stats import stats_of
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.wiring.context import open_context, published_docs
 from draftd.errors import DraftdError
+from draftd.providers.disk import save_text
 
 log = logging.getLogger(__name__)
 

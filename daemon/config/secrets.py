@@ -8,9 +8,9 @@ from pathlib import Path
 from dotenv import dotenv_values, set_key
 
 from draftd.daemon.config.load import read_text
-from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.values import SECRET_REFERENCE
 from draftd.errors import SetupError
+from draftd.providers.disk import explaining_write_errors, save_text
 
 IMAP_PASSWORD = "DRAFTD_IMAP_PASSWORD"
 API_KEY = "ANTHROPIC_API_KEY"

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from draftd.providers.engines.prompted import Answer, ChatModel, Task
 
 _LOW = 0.8
-_CHARACTERS_A_TOKEN = 3
 _RESERVED_TOKENS = 8_000
 
 
@@ -83,10 +82,8 @@ class Budgeted:
         wait_while(lambda: bool(self._reserved) and self.budget.left <= sum(self._reserved))
         if self.budget.is_spent:
             raise self.budget.fault
-        read = len(task.system + task.material) // _CHARACTERS_A_TOKEN
-        self._reserved.append(
-            usd := estimated_usd(self.budget.config.model.model_name, read, _RESERVED_TOKENS)
-        )
+        name = self.budget.config.model.model_name
+        self._reserved.append(usd := estimated_usd(name, task.estimated_tokens, _RESERVED_TOKENS))
         try:
             return self.model.ask(task, answer)
         finally:

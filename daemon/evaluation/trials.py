@@ -11,7 +11,6 @@ from email.utils import formataddr, parseaddr
 from pathlib import Path
 
 from draftd.daemon.apply.applier import Applier
-from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.core.context import Context, Engine
 from draftd.daemon.core.terminal import progress
@@ -27,6 +26,7 @@ from draftd.errors import DraftdError, MessageFault, Outage
 from draftd.evidence import PassageKind
 from draftd.printable import one_line
 from draftd.prompts.grade import Grade
+from draftd.providers.disk import save_text
 from draftd.providers.engines.engine import Conversation, Turn
 from draftd.providers.evidence.source import Query
 from draftd.providers.overlap import map_together

@@ -11,7 +11,7 @@ from draftd.daemon.reading.mime import Part
 _HEADERS = ("message-id", "date", "from", "reply-to", "to", "subject")
 _BODY_TYPES = ("text/plain", "text/html")
 _WHITE_SPACE = b" \t\n\r\v\f"
-_BODY_BYTES = 100_000  # few enough that a mail fetched in part has them all
+_BODY_BYTES = 100_000  # a mail fetched in part has them, unless 5 MiB of text come first
 
 
 def key(message: Part) -> str:

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.service.systemd import drop_in_showing, one_off, systemctl
 from draftd.errors import SetupError
+from draftd.providers.disk import explaining_write_errors, save_text
 
 # As in deploy/draftd@.service and deploy/install.sh.
 _RELEASES = Path("/opt/draftd/releases")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from itertools import groupby
 
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.effects import CreateLabels
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _BATCH = 200  # mails in memory at a time
 _BETWEEN_LOOKS = timedelta(minutes=1)
+_ALONE = object()
+"""The lane of mail that has failed before: if it kills the process, it takes no other with it."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +100,8 @@ class _Pass:
             self._run(self._turns_of(batch))
 
     def _run(self, turns: Iterable[LaneTask]) -> None:
-        # A mail that has failed before may have killed the process, and must take no other with it.
-        is_wary = any(job.attempts for job in self._due())
-        run_together(turns, 1 if is_wary else self._context.config.model.lanes)
+        for is_alone, group in groupby(turns, lambda turn: turn[0] is _ALONE):
+            run_together(group, 1 if is_alone else self._context.config.model.lanes)
 
     def _turns_of(self, batch: Sequence[MailJob]) -> Iterator[LaneTask]:
         """Yield the batch's mail, and in between any pressing mail that has come since."""
@@ -139,7 +141,7 @@ class _Pass:
         answer = partial(
             self._attempts.handle, mail.job, partial(self._reader.answer, mail), mail.parsed.message
         )
-        return mail.person, answer
+        return _ALONE if mail.job.attempts else mail.person, answer
 
     def _run_other_jobs(self) -> None:
         for job in workable(self._context):

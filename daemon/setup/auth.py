@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from draftd.daemon.config.connections import Servers
 from draftd.daemon.config.load import load_config
-from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.schema import Config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, secret, store_secrets
 from draftd.daemon.core.context import utc_now
@@ -14,8 +13,9 @@ from draftd.daemon.setup.interview import Interview, ask_for_secret, say
 from draftd.daemon.setup.microsoft import sign_in_to_microsoft
 from draftd.daemon.setup.sign_in import own_aliases, sign_in_to_gmail, try_password
 from draftd.errors import SetupError
+from draftd.providers.disk import explaining_write_errors, save_text
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
-from draftd.providers.mail.imap.attempts import Attempts
+from draftd.providers.mail.imap.sign_in_pauses import SignInPauses
 from draftd.providers.mail.microsoft import MICROSOFT_TOKEN_NAME, holding_the_sign_in
 from draftd.providers.mcp.endpoints import Web
 
@@ -35,7 +35,7 @@ def sign_in_again(installation: Installation, interview: Interview) -> None:
         password = ask_for_secret(interview, IMAP_PASSWORD, "password_file", question, None)
         account = try_password(config.mailbox, config.user, password)
         store_secrets({IMAP_PASSWORD: password}, installation.folder)
-        Attempts(config.state.dir, utc_now).note_success(account)
+        SignInPauses(config.state.dir, utc_now).note_success(account)
         if secret(IMAP_PASSWORD, installation.folder) != password:
             say(f"Another {IMAP_PASSWORD} is in your environment, and wins; unset it.")
     say(f"Signed in as {config.user}.")
@@ -73,7 +73,7 @@ def _renew_microsoft_token(config: Config, interview: Interview) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with holding_the_sign_in(folder):  # or a renewal could put the old one back
             save_text(folder / MICROSOFT_TOKEN_NAME, token, private=True)
-    Attempts(folder, utc_now).note_success(account)
+    SignInPauses(folder, utc_now).note_success(account)
 
 
 def _renew_token(config: Config, interview: Interview) -> None:

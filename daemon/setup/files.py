@@ -11,11 +11,11 @@ import tzlocal
 
 from draftd.daemon.config.describe import Values, commented
 from draftd.daemon.config.load import parse_config, read_text
-from draftd.daemon.config.save import explaining_write_errors, save_text
 from draftd.daemon.config.secrets import ENV_FILE, store_secrets, stored_secret
 from draftd.daemon.service.installation import Installation
 from draftd.daemon.setup.interview import Interview, say
 from draftd.errors import SetupError
+from draftd.providers.disk import explaining_write_errors, save_text
 from draftd.providers.mail.gmail.token import TOKEN_NAME
 from draftd.state.store import open_store
 
@@ -61,12 +61,15 @@ class Files:
         path, folder = self._installation.config, self._installation.folder
         tables = {*self.kept, *answers}
         text = commented({t: {**self.kept.get(t, {}), **answers.get(t, {})} for t in tables})
-        instructions = parse_config(text, path).owner.instructions
+        settings = parse_config(text, path)
+        instructions = settings.owner.instructions
         for name, value in secrets.items():
             if stored_secret(name, folder) not in (None, "", value):
                 self._interview.confirm_overwrite(f"Another {name} in {folder / ENV_FILE}")
         with explaining_write_errors(path):
             folder.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # There `doctor` notes that the password works, or says why not.
+            settings.state.dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         store_secrets(secrets, folder)
         if path.exists():
             with explaining_write_errors(backup := path.with_name(f"{path.name}.bak")):

@@ -4,19 +4,30 @@ A phone may change any header of a draft that it touches, so the words count for
 readdressed to someone else counts as discarded.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from draftd.daemon.apply.same_words import own_words, saved_words
 from draftd.daemon.config.schema import Owner
 from draftd.daemon.core.company_mail import CLOCK_SKEW, CompanyMail
+from draftd.daemon.reading.credentials import without_credentials
+from draftd.daemon.reading.quotes import new_words
 from draftd.state.drafts import DraftRecord, DraftStatus, SentReply
 from draftd.state.handled import Message
 
 _MOSTLY_KEPT = 0.5
 _PARTLY_KEPT = 0.25
+_MAX_WORDS = 2_000
+# What a mail app adds or drops when it turns HTML into text: a list's marks, a link's target.
+_LAYOUT = re.compile(r"(?m)^\s*\d+[.)]\s|<(?:https?|mailto):\S*>")
+
+
+def _own_words(text: str, person: str) -> list[str]:
+    """Return a text's words, without the line that leads into the quote and names the person."""
+    lines = (line for line in text.lower().splitlines() if person not in line)
+    return re.findall(r"\w+|[%$€£?]", _LAYOUT.sub("", "\n".join(lines)))[:_MAX_WORDS]
 
 
 @dataclass(frozen=True)
@@ -32,12 +43,14 @@ class TrackedDraft:
         return mail.at >= self.record.made_at - CLOCK_SKEW and mail.ref not in self.record.earlier
 
     def is_kept_whole_in(self, mail: CompanyMail) -> bool:
-        is_same_text = bool(self._words) and self._words == own_words(mail.text, self.record.person)
+        is_same_text = bool(self._words) and self._words == _own_words(
+            mail.text, self.record.person
+        )
         return is_same_text or mail.fingerprint == self.record.fingerprint
 
     def likeness(self, mail: CompanyMail) -> float:
         """Score a mail from 0 to 1 by the words kept, and higher if it surely is the draft."""
-        theirs = own_words(mail.text, self.record.person)
+        theirs = _own_words(mail.text, self.record.person)
         blocks = SequenceMatcher(None, self._words, theirs, autojunk=False).get_matching_blocks()
         kept = sum(block.size for block in blocks if block.size > 2) / (len(self._words) or 1)
         return kept + self.is_kept_whole_in(mail) + (mail.message_id == self.record.message_id)
@@ -59,7 +72,7 @@ class TrackedDraft:
 
     @cached_property
     def _words(self) -> list[str]:
-        return saved_words(self.text, self.record.person)
+        return _own_words(without_credentials(new_words(self.text)), self.record.person)
 
 
 @dataclass(frozen=True)

@@ -23,15 +23,15 @@ from draftd.providers.evidence.docs.files import DocsRoot
 from draftd.providers.evidence.docs.library import Docs, LiveSite
 from draftd.providers.mail.files import FilesMailbox
 from draftd.providers.mail.gmail.token import TOKEN_NAME, Token
-from draftd.providers.mail.imap.attempts import Attempts
 from draftd.providers.mail.imap.connection import Account
 from draftd.providers.mail.imap.folders import FolderChoice
 from draftd.providers.mail.imap.mailbox import ImapMailbox
+from draftd.providers.mail.imap.sign_in_pauses import SignInPauses
 from draftd.providers.mail.mailbox import Alias, Mailbox, MailboxReader
 from draftd.providers.mail.microsoft import App, SavedSignIn
 from draftd.state.database import Damaged, blank_database, is_sound, open_database, scratch_copy
 from draftd.state.index import DocsIndex
-from draftd.state.store import DATABASE_NAME, INDEX_NAME, blank_store, open_store
+from draftd.state.store import DATABASE_NAME, INDEX_NAME, Store, blank_store, open_store
 
 if TYPE_CHECKING:
     from draftd.daemon.apply.applier import Applier
@@ -69,13 +69,13 @@ def open_applier(
 @contextmanager
 def open_trial(config: Config, folder: Path) -> Iterator["Applier"]:
     """Open the real mailbox and the real model, with a blank state that is thrown away."""
-    with (
-        _assemble(
-            config, folder, True, utc_now, unsaved_docs(docs_roots(config)), is_budgeted=False
-        ) as (context, mailbox, _),
-        blank_store() as store,
+    docs = unsaved_docs(docs_roots(config))
+    with _assemble(config, folder, True, utc_now, docs, is_budgeted=False, state=blank_store()) as (
+        context,
+        mailbox,
+        _,
     ):
-        yield _applier(replace(context, store=store), mailbox, None)
+        yield _applier(context, mailbox, None)
 
 
 def _applier(context: Context, mailbox: Mailbox, desk: Desk | None) -> "Applier":
@@ -94,12 +94,13 @@ def _assemble(
     docs: AbstractContextManager[Docs] | None,
     *,
     is_budgeted: bool = True,
+    state: AbstractContextManager[Store] | None = None,
 ) -> Iterator[tuple[Context, Mailbox, Desk | None]]:
     for root in docs_roots(config):  # what can be checked at no cost is checked now
         root.check()
     with _mending_the_index(config.state.dir), ExitStack() as stack:
         mailbox = stack.enter_context(closing(_mailbox(config, folder, now)))
-        store = stack.enter_context(open_store(config.state.dir, scratch=scratch))
+        store = stack.enter_context(state or open_store(config.state.dir, scratch=scratch))
         config = with_resets(config, store)
         servers = stack.enter_context(Servers(config, folder))
         budget = Budget(config, store.spending, now) if is_budgeted else None
@@ -201,8 +202,8 @@ def _mailbox(config: Config, folder: Path, now: Callable[[], datetime] = utc_now
     if settings.kind == "gmail":
         return _gmail_mailbox(settings, Token.load(config.state.dir / TOKEN_NAME))
     if settings.kind == "imap":
-        attempts = Attempts(config.state.dir, now)
-        return ImapMailbox(_saved_account(config, folder), _folders(settings), attempts.sign_in)
+        pauses = SignInPauses(config.state.dir, now)
+        return ImapMailbox(_saved_account(config, folder), _folders(settings), pauses.sign_in)
     assert settings.path
     assert settings.drafts
     return FilesMailbox(settings.path, settings.drafts, config.owner.addresses)

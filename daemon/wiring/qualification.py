@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ValidationError
 
-from draftd.daemon.config.save import save_text
 from draftd.daemon.config.schema import Model
 from draftd.errors import Outage
 from draftd.prompts.check import Verdicts
+from draftd.providers.disk import save_text
 from draftd.providers.engines.engine import Checker, Review
 from draftd.providers.engines.exam import ExamResult, exam_version, sit
 from draftd.providers.engines.prompted import Founder, PromptedEngine

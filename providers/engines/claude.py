@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -13,12 +12,12 @@ import anthropic
 import httpx2
 from anthropic.types import Message, OutputConfigParam
 from pydantic import ValidationError
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.providers.engines.media import Media
 from draftd.providers.engines.prices import PRICES
 from draftd.providers.engines.prompted import Answer, Task
+from draftd.providers.engines.retries import SharedRetries
 from draftd.providers.network import http_client_options
 from draftd.providers.overlap import in_background
 from draftd.usage import ModelCall
@@ -26,8 +25,6 @@ from draftd.usage import ModelCall
 # Thinking counts toward the limit, and only what is used is billed. The second is for a retry.
 _MAX_TOKENS = (8_000, 16_000)
 _TOKENS_A_SECOND = 35  # the slowest that the SDK itself allows for
-_CHARACTERS_A_TOKEN = 3
-_LONGEST_WAIT_SECONDS = 30
 # Below high effort the model often skips thinking when it answers in JSON, and then applies rules
 # less accurately (Anthropic's prompting guide for Sonnet 5.5).
 _EFFORT: dict[str, Literal["low", "high"]] = {
@@ -63,14 +60,6 @@ def _was_too_slow(error: BaseException) -> bool:
     return isinstance(error.__cause__, httpx2.ReadTimeout)
 
 
-def _retry_delay(state: RetryCallState) -> float:
-    """Return the wait that the API asks for, capped: the SDK's own retries would wait for hours."""
-    error = state.outcome.exception() if state.outcome else None
-    headers = error.response.headers if isinstance(error, anthropic.APIStatusError) else {}
-    asked = headers.get("retry-after", "")
-    return min(int(asked) if asked.isdecimal() else state.attempt_number, _LONGEST_WAIT_SECONDS)
-
-
 class Claude:
     def __init__(
         self,
@@ -81,7 +70,7 @@ class Claude:
         workspace: str | None = None,
     ) -> None:
         self._workspace = workspace
-        self._not_before = 0.0
+        self._retries = SharedRetries(_is_transient)
         self._name = name
         self._on_usage = on_usage
         http = anthropic.DefaultHttpxClient(**http_client_options(base_url))
@@ -97,11 +86,11 @@ class Claude:
             output["effort"] = _EFFORT.get(task.name, "medium")
         for max_tokens in _MAX_TOKENS:
             try:
-                message = in_background(partial(self._create, task, output, max_tokens))
+                request = partial(self._create, task, output, max_tokens)
+                message = in_background(partial(self._retries.call, request))
             except anthropic.APIError as error:
                 if _was_too_slow(error):
-                    read = len(task.system + task.material) // _CHARACTERS_A_TOKEN
-                    self._on_usage(self._call(task.name, read, 0, 0, max_tokens))
+                    self._on_usage(self._call(task.name, task.estimated_tokens, 0, 0, max_tokens))
                 raise self._to_user_error(error) from error
             self._on_usage(self._call(task.name, *_tokens_of(message)))
             if (parsed := _parse(message, answer)) is not None:
@@ -112,21 +101,6 @@ class Claude:
         )
 
     def _create(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
-        retrying = Retrying(
-            retry=retry_if_exception(_is_transient),
-            wait=self._pause,
-            stop=stop_after_attempt(3),
-            reraise=True,
-        )
-        return retrying(self._create_once, task, output, max_tokens)
-
-    def _pause(self, state: RetryCallState) -> float:
-        """Make every call wait as long as the API asks, not only the one that it refused."""
-        self._not_before = max(self._not_before, time.monotonic() + _retry_delay(state))
-        return 0
-
-    def _create_once(self, task: Task, output: OutputConfigParam, max_tokens: int) -> Message:
-        time.sleep(max(0, self._not_before - time.monotonic()))
         request: dict[str, Any] = {
             "model": self._name,
             "max_tokens": max_tokens,

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from draftd.errors import DraftdError, MessageFault, Outage, SetupError, TooSlow, Unanswerable
 from draftd.providers.engines.prompted import Answer, Task, as_json
+from draftd.providers.engines.retries import SharedRetries
 from draftd.providers.network import http_client_options
 from draftd.providers.overlap import in_background
 from draftd.usage import ModelCall
@@ -53,6 +54,7 @@ class ChatCompletions:
         self._name = name
         self._is_small = is_small
         self._is_reasoning = False
+        self._retries = SharedRetries(lambda error: isinstance(error, openai.RateLimitError))
         self._on_usage = on_usage
         self._url = base_url if urlsplit(base_url).path.strip("/") else f"{base_url.rstrip('/')}/v1"
         self._key = api_key or "none"
@@ -66,7 +68,8 @@ class ChatCompletions:
         options: dict[str, Any] = {}
         for attempt in range(len(_ATTEMPTS)):
             try:
-                completion = in_background(partial(self._create, task, answer, attempt, options))
+                request = partial(self._create, task, answer, attempt, options)
+                completion = in_background(partial(self._retries.call, request))
             except openai.APIError as error:
                 if task.media and getattr(error, "status_code", 0) == 500:  # as llama.cpp says no
                     raise MessageFault(
@@ -92,11 +95,12 @@ class ChatCompletions:
         OpenAI's reasoning models refuse `max_tokens` and a temperature, and say so. Only then is
         `max_completion_tokens` sent, because Ollama ignores it (ollama/ollama#7125).
         """
-        is_brief = self._is_small and not self._is_reasoning
+        is_reasoning = self._is_reasoning  # another call may change it meanwhile
+        is_brief = self._is_small and not is_reasoning
         tokens, temperature = (_SMALL_MODEL_ATTEMPTS if is_brief else _ATTEMPTS)[attempt]
         limits: dict[str, Any] = (
             {"max_completion_tokens": tokens}
-            if self._is_reasoning
+            if is_reasoning
             else {"max_tokens": tokens, "temperature": temperature}
         )
         try:
@@ -108,7 +112,7 @@ class ChatCompletions:
                 **limits,
             )
         except openai.BadRequestError as error:
-            if self._is_reasoning or not _WANTS_REASONING_LIMITS.search(error.message):
+            if is_reasoning or not _WANTS_REASONING_LIMITS.search(error.message):
                 raise
             self._is_reasoning = True
             return self._create(task, answer, attempt, options)

@@ -47,6 +47,11 @@ class Task:
     """The sentences of each passage, for a model that cannot be trusted to copy one."""
     media: Media | None = None
 
+    @property
+    def estimated_tokens(self) -> int:
+        """The size of its text, on the high side."""
+        return len(self.system + self.material) // 3
+
 
 class ChatModel(Protocol):
     def ask(self, task: Task, answer: type[Answer]) -> Answer: ...

@@ -12,11 +12,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from draftd.errors import DraftdError, Outage, SetupError
+from draftd.providers.disk import save_text
 
 MICROSOFT_TOKEN_NAME = "microsoft-token.json"
 REDIRECT = "http://localhost"
@@ -138,8 +138,8 @@ class SavedSignIn:
             if "access_token" not in result:
                 problem = "The Microsoft sign-in has expired or was revoked"
                 raise _fault(result, problem, _SIGN_IN_AGAIN)
-            with suppress(OSError):  # the refresh token before this one stays valid
-                _replace(path, cache.serialize())
+            with suppress(SetupError):  # the refresh token before this one stays valid
+                save_text(path, cache.serialize(), private=True)
             return str(result["access_token"])
 
     def _unexpired(self, cache: Any) -> str | None:
@@ -158,18 +158,6 @@ def holding_the_sign_in(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-def _replace(path: Path, text: str) -> None:
-    with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
-        try:
-            os.fchown(file.fileno(), path.stat().st_uid, -1)  # under sudo it would be root's
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-            Path(file.name).replace(path)
-        finally:
-            Path(file.name).unlink(missing_ok=True)
 
 
 @contextmanager

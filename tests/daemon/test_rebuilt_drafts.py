@@ -89,10 +89,10 @@ def test_sending_it_settles_the_mail(office, phone, asked, change, fate):
     assert office.people_waiting() == []
 
 
-def test_after_a_crash_it_is_found_again_and_counts_as_unedited(office, phone, asked):
+def test_after_a_crash_it_is_found_again_and_left_alone_as_if_edited(office, phone, asked):
     cut_short_after_saving(office)
     saved = phone.drafts()
-    assert fates(office) == ["waiting"]
+    assert fates(office) == ["edited"]
     assert phone.drafts() == saved
 
 

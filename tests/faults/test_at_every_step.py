@@ -1,5 +1,6 @@
 """Whatever strikes a pass, and wherever, the next ones come to the same end, with one draft."""
 
+import gc
 import os
 import resource
 import signal
@@ -58,6 +59,7 @@ def pass_in_a_child(office, strike, step, *, at_requests):
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status != BUG
         return status != UNTOUCHED
+    gc.freeze()  # Collecting an ONNX session of the parent's would wait for ever for its threads.
     steps, connect, send = count(), sqlite3.connect, socket.socket.sendall
 
     def take_a_step():

@@ -61,6 +61,7 @@ class Transport:
 
     def __init__(self, token: Token, base_url: str) -> None:
         self._session = Session()
+        self._session.auth = lambda request: request  # or ~/.netrc would replace the token
         self._access = Access(token, self._session)
         self.endpoint = f"{base_url.rstrip('/')}/"
 

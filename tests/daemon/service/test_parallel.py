@@ -3,12 +3,18 @@
 import json
 import threading
 import time
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from draftd.daemon.config.schema import Model
+from draftd.daemon.core.meetings import times_in
 from draftd.errors import Outage
-from tests.support.mails import ago, mail
+from draftd.providers.overlap import in_background, map_together
+from tests.daemon.pipeline.research.test_calendar import offering, set_calendar, wants_a_call
+from tests.support import owner
+from tests.support.mails import ago, mail, plain_text
 from tests.support.messages_api import as_scripted, fails
 
 
@@ -126,3 +132,61 @@ def test_a_key_without_a_workspace_stops_with_the_true_remedy_and_fails_no_mail(
     )
     office.set("model", workspace="wrkspc_1")
     assert [each.action for each in office.run()] == ["drafted"] * 2
+
+
+def test_a_mail_that_failed_before_runs_alone_and_slows_no_other(office, phone, calls):
+    phone.receive(mail(From="again@shop.example"))
+    calls.before = lambda number: fails(400)
+    office.run()
+    office.ahead += timedelta(minutes=2)
+    backlog(phone, 4)
+    beside_it = []
+
+    def before(number):
+        time.sleep(0.3)
+        beside_it.append(calls.under_way)
+
+    calls.before = before
+    assert [each.action for each in office.run()] == ["drafted"] * 5
+    assert (max(beside_it), beside_it.count(1) >= 3) == (4, True)
+
+
+def test_four_who_want_a_call_get_different_times_in_one_pass(office, phone):
+    office.set("model", parallel=4)
+    office.set("owner", calendar="work.ics", meeting_hours="10-16")
+    set_calendar(office)
+    wants_a_call(office)
+    office.engine.replies, office.engine.waits = [offering], lambda: time.sleep(0.05)
+    backlog(phone, 4)
+    times = [at for each in office.run() for at in times_in(each.citations)]
+    assert (len(phone.drafts()), len(times)) == (4, len(set(times)))
+
+
+def test_drafts_follow_a_change_of_the_docs_during_a_long_pass(office, phone):
+    office.set("model", parallel=4)
+    owner.quoting_the_docs(office)
+    owner.set_price(office, 29)
+    backlog(phone, 6)
+
+    def change_once(_):
+        office.engine.while_writing = lambda _: None
+        owner.set_price(office, 35)
+        office.ahead += timedelta(seconds=61)
+
+    office.engine.while_writing, office.engine.waits = change_once, lambda: time.sleep(0.05)
+    office.run()
+    office.run()
+    assert ["35 EUR" in plain_text(each) for each in phone.drafts()] == [True] * 6
+
+
+def test_the_engine_is_loaded_once_although_that_waits_for_a_model(office):
+    loads = []
+
+    def load():
+        loads.append(in_background(object))
+        return loads[-1]
+
+    with office.context() as context:
+        slow, engines = replace(context, load_engine=load), {}
+        map_together(lambda _: slow.engine, range(4), 4, engines)
+    assert list(engines.values()) == loads * 4

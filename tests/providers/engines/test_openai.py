@@ -1,5 +1,7 @@
 """The openai engine through the real SDK: against a real small model, and scripted faults."""
 
+import threading
+
 import pytest
 
 from draftd.errors import MessageFault, Outage, SetupError, Unanswerable
@@ -9,6 +11,7 @@ from draftd.prompts.write import WriterAnswer
 from draftd.providers.engines.engine import Brief, Conversation, Turn
 from draftd.providers.engines.openai import ChatCompletions
 from draftd.providers.engines.prompted import Founder, PromptedEngine, SmallEngine
+from draftd.providers.overlap import map_together
 from tests.support.chat_api import completes
 from tests.support.llama_server import llama_server
 from tests.support.messages_api import fails
@@ -90,7 +93,7 @@ def test_a_model_that_thought_until_the_limit_is_told_not_to_think(chat, server,
     [
         ([fails(401, "secret words")], SetupError, "DRAFTD_MODEL_KEY"),
         ([fails(404, "secret words")], SetupError, "model.name"),
-        ([fails(429, "secret words")], Outage, "waits"),
+        ([fails(429, "secret words")] * 3, Outage, "waits"),
         ([fails(503, "secret words")], Outage, "waits"),
         ([fails(400, "secret words")], MessageFault, "JSON schemas"),
         ([fails(400, "secret is longer than the maximum model length")], Unanswerable, "too long"),
@@ -177,3 +180,22 @@ def test_mail_goes_to_no_proxy_and_follows_no_redirect(chat, api, monkeypatch):
 def test_a_server_that_is_down_is_an_outage():
     with pytest.raises(Outage, match="cannot be reached"):
         engine(f"http://127.0.0.1:{free_port()}").triage(MAIL)
+
+
+def test_calls_that_overlap_all_switch_to_a_reasoning_models_limits(chat):
+    together = threading.Barrier(4, timeout=60)
+
+    def answer(path, headers, request):
+        if "max_tokens" not in request:
+            return completes(triage())
+        together.wait()
+        return fails(400, "Unsupported parameter: 'max_tokens' is not supported with this model.")
+
+    chat.answer, model, answers = answer, engine(chat.url), {}
+    map_together(model.triage, [MAIL] * 4, 4, answers)
+    assert list(answers.values()) == [triage()] * 4
+
+
+def test_a_rate_limit_is_waited_out(chat):
+    chat.script += [fails(429), completes(triage())]
+    assert engine(chat.url).triage(MAIL) == triage()

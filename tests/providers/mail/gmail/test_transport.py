@@ -105,3 +105,10 @@ def test_nothing_added_to_a_send_gets_it_through(transport, pieces):
     if not re.fullmatch(r".*/send\w*/modify(\?.*)?", path):  # that labels a mail called "send"
         with pytest.raises(NotAllowed):
             transport.request(transport.endpoint + path, "POST")
+
+
+def test_a_netrc_file_does_not_replace_the_token(gmail, tmp_path, monkeypatch):
+    (netrc := tmp_path / "netrc").write_text("default login robin password invented\n")
+    monkeypatch.setenv("NETRC", str(netrc))
+    token = Token(**gmail.oauth.authorized_user(["https://mail.google.com/"]))
+    assert Transport(token, gmail.url).call(ALLOWED["getProfile"], {}).status_code == 200

@@ -22,7 +22,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from draftd.errors import Outage
 from draftd.providers.mail.imap.connection import Account, NoSignInNow, SignInRefused, sign_in
 
-ATTEMPTS_NAME = "imap-sign-in.json"
+PAUSES_NAME = "imap-sign-in.json"
 _PAUSE_MINUTES = (1, 2, 5, 15, 30, 60)  # the last one repeats
 _FILE_BYTES = 512
 _ROUNDS = 50_000
@@ -43,7 +43,7 @@ class _Record(BaseModel):
 
 
 @dataclass(frozen=True)
-class Attempts:
+class SignInPauses:
     folder: Path
     now: Callable[[], datetime]
 
@@ -86,7 +86,7 @@ class Attempts:
             with suppress(OSError, ValidationError):
                 # A file made by another user would lock the daemon out.
                 create = os.O_CREAT if self.folder.stat().st_uid == os.geteuid() else 0
-                file = os.open(self.folder / ATTEMPTS_NAME, os.O_RDWR | create, 0o600)
+                file = os.open(self.folder / PAUSES_NAME, os.O_RDWR | create, 0o600)
                 stack.callback(os.close, file)
                 fcntl.flock(file, fcntl.LOCK_EX)
                 record = _Record.model_validate_json(os.read(file, _FILE_BYTES))

@@ -8,7 +8,7 @@ from draftd.daemon.config.load import load_config
 from draftd.daemon.config.secrets import IMAP_PASSWORD, store_secrets
 from draftd.daemon.service.health import noting_faults
 from draftd.errors import Outage, SetupError
-from draftd.providers.mail.imap.attempts import ATTEMPTS_NAME, Attempts
+from draftd.providers.mail.imap.sign_in_pauses import PAUSES_NAME, SignInPauses
 from tests.support.daemon import daemon
 from tests.support.mails import ago, mail
 from tests.support.office import Office
@@ -55,7 +55,7 @@ def test_a_lasting_refusal_ends_in_one_try_an_hour(office, bridge, answer):
     for minute in range(180):
         now = start + timedelta(minutes=minute)
         with pytest.raises(Outage):
-            Attempts(office.folder / "var", lambda now=now: now).sign_in(bridge.account)
+            SignInPauses(office.folder / "var", lambda now=now: now).sign_in(bridge.account)
         tried += [minute] * (bridge.refused - len(tried))
     assert tried == [0, 1, 3, 8, 23, 53, 113, 173]
 
@@ -87,7 +87,7 @@ def test_a_password_that_never_worked_stops_at_once(office, bridge):
 
 
 def test_the_record_is_private_and_may_be_damaged(office, bridge):
-    record = office.folder / "var" / ATTEMPTS_NAME
+    record = office.folder / "var" / PAUSES_NAME
     assert record.stat().st_mode & 0o777 == 0o600
     assert PASSWORD not in record.read_text()
     record.write_bytes(b"\xff{")
