@@ -19,6 +19,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from draftd.daemon.service.jobs import MAX_ATTEMPTS
 from tests.support import owner
 from tests.support.faults import Killed, Spy
 from tests.support.gmail.office import ConnectedPhone, GmailOffice
@@ -56,6 +57,7 @@ class Promises(RuleBasedStateMachine):
         self.phone = self.office.phone
         self.customers, self.received, self.sent, self.edited, self.seen = [], [], [], [], set()
         self.price, self.junked, self.is_at_rest = 29, [], False
+        self.kills_in_a_row = 0
         owner.set_price(self.office, self.price)
         owner.quoting_the_docs(self.office)
         (honest,) = self.office.engine.replies
@@ -160,8 +162,11 @@ class Promises(RuleBasedStateMachine):
             customer.is_owed = None if is_only_in_the_state else customer.is_owed
             customer.is_owed_a_draft = False  # its labels may say that it was left to the owner
 
+    # One more, and draftd would rightly blame the mail in hand and leave it to the owner.
+    @precondition(lambda self: self.kills_in_a_row < MAX_ATTEMPTS - 1)
     @rule(steps=st.integers(0, 60))
     def a_pass_is_killed(self, steps):
+        self.kills_in_a_row += 1
         left = iter(range(steps))
 
         def hook(*_):
@@ -176,7 +181,7 @@ class Promises(RuleBasedStateMachine):
         with self.checking_new_drafts():
             self.office.run()
         drafts, handled, waiting = self.phone.drafts(), self.handled(), self.office.people_waiting()
-        self.is_at_rest = True
+        self.is_at_rest, self.kills_in_a_row = True, 0
         for customer in self.customers:
             ours = self.unedited_to(customer)
             assert len({parsed(draft)["In-Reply-To"] for draft in ours}) == len(ours)

@@ -152,7 +152,7 @@ def test_a_connection_that_fails_at_every_exchange(server, fault, monkeypatch):
                 hurry.setattr(
                     "draftd.providers.mail.imap.connection._TIMEOUT", SocketTimeout(1, 0.2)
                 )
-                hurry.setattr("draftd.providers.mail.gmail.transport._TIMEOUT_SECONDS", (1, 0.2))
+                hurry.setattr("draftd.providers.mail.gmail.transport.TIMEOUT_SECONDS", (1, 0.2))
                 office.run()
             if not proxy.has_struck:
                 break
