@@ -21,7 +21,6 @@ from draftd.providers.evidence.code import Checkout
 from draftd.providers.evidence.source import Library
 from draftd.providers.mail.mailbox import Alias, MailboxReader
 from draftd.providers.mcp.tools import ToolServer
-from draftd.providers.overlap import one_at_a_time
 from draftd.state.corrections import RuleKind
 from draftd.state.store import Store
 from draftd.usage import ModelCall
@@ -106,6 +105,8 @@ class Context:
     @cached_property
     def engine(self) -> Engine:
         """The engine, loaded on first use, since a pass with only machine mail needs no model."""
+        from draftd.providers.overlap import one_at_a_time
+
         with one_at_a_time("engine"):  # loading may wait for the model's exam
             loaded: Engine | None = vars(self).get("engine")
             return loaded or self.load_engine()

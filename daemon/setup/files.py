@@ -68,9 +68,9 @@ class Files:
                 self._interview.confirm_overwrite(f"Another {name} in {folder / ENV_FILE}")
         with explaining_write_errors(path):
             folder.mkdir(parents=True, exist_ok=True)
+        store_secrets(secrets, folder)
         with suppress(OSError):  # There `doctor` notes that the password works, or says why not.
             settings.state.dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        store_secrets(secrets, folder)
         if path.exists():
             with explaining_write_errors(backup := path.with_name(f"{path.name}.bak")):
                 backup.write_bytes(path.read_bytes())

@@ -56,14 +56,15 @@ def test_a_storm_of_errors_from_the_model(office, phone, api, status, calls_befo
 
 @pytest.mark.parametrize("fault", ["drop before", "drop after", "stall after"])
 def test_a_connection_to_the_model_that_fails(office, phone, api, fault, monkeypatch):
-    monkeypatch.setattr("draftd.providers.engines.claude._TIMEOUT", 1)
+    monkeypatch.setattr("draftd.providers.engines.claude._TOKENS_A_SECOND", 8_000)  # a second
     with Proxy(api.server_address[1]) as proxy:
         office.set("model", engine="claude", base_url=proxy.url)
         office.engine = None
         phone.receive(mail())
         api.script += map(says, A_DRAFT[:1] * (fault != "drop before") + A_DRAFT)
         proxy.fail_at(0, fault)
-        office.run()
+        # A call that timed out is billed, so only the next pass repeats it.
+        assert until_it_works(office) == (1 if fault == "stall after" else 0)
     assert len(phone.drafts()) == 1
 
 

@@ -91,7 +91,8 @@ def test_one_written_to_before_the_chat_needs_the_owner_until_they_write_again(o
     desk.chat("a", ASKED)
     assert (outcomes(office.run()), desk.archived()) == ([("skipped", True)], set())
     phone.send(from_owner(In_Reply_To="<1@mail.example>", when=ago(minutes=1)))
-    assert (office.run(), desk.archived()) == ([], {"a"})
+    assert [each.reason_code for each in office.run()] == ["learnt"]
+    assert (desk.archived(), phone.drafts()) == ({"a"}, [])
 
 
 def test_new_words_replace_an_unedited_draft_and_leave_an_edited_one(office, phone, desk):

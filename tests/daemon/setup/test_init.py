@@ -73,7 +73,7 @@ def test_a_script_gets_the_safe_defaults_and_no_dry_run(init, home, phone):
     assert (config.history.skip, config.drafts.start) == ("address", None)
     assert (config.mailbox.only_to, written(home)) == (
         (),
-        {".env", "draftd.toml", "instructions.md"},
+        {".env", "draftd.toml", "instructions.md", "var"},
     )
 
 
@@ -101,12 +101,12 @@ def test_each_choice_reaches_the_config(init, home, phone):
     assert [config.is_drafting(now + timedelta(days)) for days in (0, 6, 7)] == [False, False, True]
 
 
-def test_claude_gets_the_starter_instructions_without_their_comments(init, home, api):
+def test_the_examples_in_the_starter_instructions_do_not_reach_claude(init, home, api):
     (home / "key").write_text(f"{KEY}\r\n")
     api.script.append(says(triage()))
     assert init(engine="claude", key_file="key", model_url=api.url).returncode == 0
     (request,) = api.requests
-    assert "as one person to another" in request["system"][0]["text"]
+    assert "bigclient" in (home / "instructions.md").read_text()
     assert "bigclient" not in json.dumps(request)
 
 

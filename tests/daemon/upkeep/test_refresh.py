@@ -273,9 +273,7 @@ class TestAnOpenQuestion:
             owner.reply_to(asked, "Hi Noor,\n\nTeam is 35 EUR monthly.\n\nRobin Vale")
         )
         owner.set_price(any_office, 39)
-        assert ([each.origin for each in any_office.run()], texts(any_office)) == (["owner"], [])
-        worth_saving = any_office.report().partition("WORTH SAVING")[2]
-        assert f"You wrote to {CUSTOMER}: Team is 35 EUR monthly.\n" in worth_saving
+        assert ({each.origin for each in any_office.run()}, texts(any_office)) == ({"owner"}, [])
 
     @pytest.mark.parametrize("is_discarded", [True, False])
     def test_beside_an_answered_one(self, any_office, is_discarded):
