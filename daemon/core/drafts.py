@@ -34,10 +34,15 @@ def withdrawal(ref: str, draft: DraftRecord, cause: str, context: Context) -> Pl
 
 
 def removals_for(messages: Sequence[Message], context: Context) -> list[RemoveDrafts]:
-    """Return the removal of the unedited drafts, if any, that answer only these of one person."""
+    """Return the removal of one person's unedited drafts that only these messages need."""
     keys, person = {each.key for each in messages}, messages[-1].person if messages else None
     unedited = unedited_drafts(person, context) if person else {}
-    moot = {ref: d for ref, d in unedited.items() if d.answers and keys.issuperset(d.answers)}
+    owed = {each.key for each in context.store.obligations.to(person)} - keys
+    moot = {
+        ref: draft
+        for ref, draft in unedited.items()
+        if keys.intersection(draft.answers) and owed.isdisjoint(draft.answers)
+    }
     return [RemoveDrafts(moot)] if moot else []
 
 

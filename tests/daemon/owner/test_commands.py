@@ -107,6 +107,16 @@ def test_done_closes_it_and_the_copy_of_the_note_is_tidied_away(any_office):
     assert "another draftd" not in any_office.report().lower()
 
 
+def test_done_withdraws_a_draft_that_also_covers_a_mail_which_is_answered(office, phone, asked):
+    owner.send(phone, *phone.drafts())
+    phone.receive(later := mail("And for 50?", References=id_of(asked)))
+    office.run()
+    about(office, asked, "redraft")
+    assert len(phone.drafts()) == 1
+    about(office, later, "done")
+    assert (office.waiting(), phone.drafts()) == ([], [])
+
+
 def test_a_copy_that_comes_first_is_tidied_only_once_the_note_is_in_sent(office, phone, asked):
     phone.receive(note := owner.forward(asked, "draftd done"))
     office.run()
