@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from draftd.daemon.apply.applier import Applier
 from draftd.daemon.core.company_mail import CLOCK_SKEW
@@ -38,6 +39,7 @@ from draftd.state.store import Store
 
 _RESPONDED = (Reason.NOTE_UNCONFIRMED, Reason.NOTE_REFUSED, Reason.NOTE_ANSWERED)
 _RESPONSES_A_DAY = 20
+_CLOSING = (Verb.DONE, Verb.NOISE, Verb.IGNORE)
 
 
 def take_in_note(note: SentNote, applier: Applier) -> None:
@@ -101,7 +103,21 @@ def _start(note: SentNote, applier: Applier) -> None:
     elif order.verb in (Verb.REDRAFT, Verb.FREE_WORDS) or _awaits_its_mail(note, context.store):
         context.store.queue.add(Job(JobKind.NOTE, note.stored.ref, readable=True), context.now())
     else:
+        if order.verb in _CLOSING:
+            _refuse_queued_notes(note, applier)
         applier.apply(_all_but_the_last(note, applier))
+
+
+def _refuse_queued_notes(closing: SentNote, applier: Applier) -> None:
+    """Refuse the earlier notes about a mail that is being closed, since a draft would reopen it."""
+    context, store = applier.context, applier.context.store
+    for job in [job for job in store.queue.all() if job.kind is JobKind.NOTE]:
+        with suppress(NoteRefused):
+            keys = {each.key for each in messages_meant_by(closing, store)}
+            earlier = read_note(context.mailbox.fetch(job.target), context)
+            if earlier and any(each.key in keys for each in messages_meant_by(earlier, store)):
+                why = "a later note of yours closed the mail"
+                applier.run_job(job, partial(note_refused, earlier, why, context))
 
 
 def _awaits_its_mail(note: SentNote, store: Store) -> bool:

@@ -102,7 +102,7 @@ class Promises(RuleBasedStateMachine):
             self.phone.send(note)
         else:
             self.phone.add_label(customer.mails[-1], "Redraft")
-        customer.is_waiting = True
+        customer.is_waiting, self.is_at_rest = True, False
 
     @rule(n=ANY, act=st.sampled_from(["delete", "edit", "send"]))
     def the_owner_takes_up_a_draft(self, n, act):
@@ -185,7 +185,9 @@ class Promises(RuleBasedStateMachine):
         for customer in self.customers:
             ours = self.unedited_to(customer)
             assert len({parsed(draft)["In-Reply-To"] for draft in ours}) == len(ours)
-            assert [price_in(draft) for draft in ours] == [self.price] * len(ours)
+            # Once the owner has answered, a draft's open question is not looked up again.
+            prices = {self.price} if customer.is_owed else {self.price, None}
+            assert set(map(price_in, ours)) <= prices
             has_one = customer in map(self.reader_of, drafts)
             assert has_one or not customer.is_owed_a_draft
             assert {

@@ -117,6 +117,21 @@ def test_done_withdraws_a_draft_that_also_covers_a_mail_which_is_answered(office
     assert (office.waiting(), phone.drafts()) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "left"),
+    [
+        ("redraft", "done", 0),
+        ("redraft", "ignore", 0),
+        ("redraft", "noise", 0),
+        ("done", "redraft", 1),
+    ],
+)
+def test_of_two_notes_within_one_poll_the_later_wins(office, phone, asked, first, second, left):
+    phone.send_to_self(owner.forward(asked, f"draftd {first}"))
+    about(office, asked, second)
+    assert (len(office.waiting()), len(phone.drafts())) == (left, left)
+
+
 def test_a_copy_that_comes_first_is_tidied_only_once_the_note_is_in_sent(office, phone, asked):
     phone.receive(note := owner.forward(asked, "draftd done"))
     office.run()
