@@ -10,8 +10,8 @@ from mcp import Client, StdioServerParameters
 
 from tests.support.container import fresh_server
 from tests.support.gmail.phone import GmailPhone
-from tests.support.mails import CUSTOMER, OWNER, mail, plain_text
-from tests.support.owner import note_to_self
+from tests.support.mails import CUSTOMER, OWNER, SUPPORT, mail, plain_text
+from tests.support.owner import forward
 from tests.support.repository import commit
 from tests.support.scripted import PLANS, PRICE
 from tests.support.servers import PASSWORD, wait_until
@@ -34,7 +34,8 @@ require("readline").createInterface(process.stdin).on("line", line => {
   if (id !== undefined) console.log(JSON.stringify({jsonrpc: "2.0", id, ...answer}));
 });
 """
-ANSWERS = [f"--address={OWNER}", "--name=Robin", "--business=Kettle", "--engine=local", "--start"]
+ANSWERS = [f"--address={OWNER}", "--name=Robin", "--business=Kettle", "--start"]
+ANSWERS += ["--engine=local", "--local-drafts", f"--aliases={SUPPORT}"]
 
 
 @pytest.fixture(scope="module")
@@ -104,9 +105,10 @@ def test_leads_are_imported_from_a_home_and_an_assistant_is_served(server, phone
 
 
 def test_it_saves_an_answer_replays_into_a_home_and_forgets(server, phone):
-    phone.receive(mail())
+    phone.receive(asked := mail())
     init_imap(server, phone)
-    phone.send(note_to_self("draftd remember: we close at six"))
+    wait_until(phone.drafts, seconds=120)
+    phone.send(forward(asked, "draftd remember: we close at six"))
     wait_until(lambda: "Saved as an answer" in server.draftd("report").stdout, 120)
     server.draftd("replay")
     assert "would get a draft" in (server.home / "replay.html").read_text()
