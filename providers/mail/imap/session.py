@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from email.message import Message
 from typing import Any, NamedTuple, Self
 
@@ -58,6 +58,7 @@ class ImapSession:
         self._redrafts: list[Ref] | None = None
         self._recipients: dict[Ref, tuple[str, ...]] = {}  # a stored message never changes
         self._message_ids: dict[Ref, str] = {}
+        self._first_uids: dict[tuple[str, int, date], int] = {}
         self._searches_headers = True
 
     def open(self, folder: str, *, write: bool = False) -> int:
@@ -135,8 +136,8 @@ class ImapSession:
 
     def may_be_addressed_to(self, address: str, since: datetime) -> list[Ref]:
         """Let the server narrow down a folder that is too large to compare whole."""
-        term = _search_term(address)
-        return self.arrived_since(since, "OR", "TO", term, "CC", term)
+        term, recent = _search_term(address), f"{self._first_uid_since(since)}:*"
+        return self.arrived_since(since, "UID", recent, "OR", "TO", term, "CC", term)
 
     def answers_from(self, address: str, ids: Collection[str], since: datetime) -> list[Ref]:
         keys = [("HEADER", name, each) for each in ids for name in ("In-Reply-To", "References")]
@@ -208,6 +209,17 @@ class ImapSession:
     def _latest(self, count: int, among: str) -> list[Ref]:
         first = int(self._selected[b"EXISTS"]) - count + 1
         return self._matching(among, *([f"{first}:*"] if first > 1 else []))[-count:]
+
+    def _first_uid_since(self, since: datetime) -> int:
+        """Return a UID below which all mail is older. It stays true, since UIDs only grow.
+
+        A search by date reads the whole folder, so it is made once and not for each person.
+        """
+        key = self._folder, self._selected[b"UIDVALIDITY"], since.date()
+        if key not in self._first_uids:
+            found = self.client.search(_from_day_of(since))
+            self._first_uids[key] = min(found) if found else max(1, self.highest_uid())
+        return self._first_uids[key]
 
     def _not_before(self, since: datetime, refs: list[Ref]) -> list[Ref]:
         return [ref for ref, data in self._fetch(refs, "INTERNALDATE") if _arrival(data) >= since]

@@ -151,6 +151,15 @@ class MailboxContract:
         assert subjects([mailbox.find_sent("<offer@kettle.example>")]) == ["Our call"]
         assert mailbox.find_sent("<theirs@bakery.example>") is None
 
+    def test_a_search_for_copies_finds_what_came_after_an_earlier_one(self, phone, mailbox):
+        copy = {"From": "kim@kettle.example", "To": CUSTOMER, "Cc": OWNER}
+        phone.receive(mail(**copy, Subject="old", when=ago(days=20)))
+        phone.receive(mail(when=ago(days=19)))
+        assert mailbox.copied_to(CUSTOMER, LAST_WEEK) == []
+        phone.receive(mail(**copy, Subject="new"))
+        assert subjects(mailbox.copied_to(CUSTOMER, LAST_WEEK)) == ["new"]
+        assert subjects(mailbox.copied_to(CUSTOMER, ago(days=30))) == ["old", "new"]
+
     def test_received_mail_is_found_by_its_other_recipients(self, phone, mailbox):
         phone.receive(mail(From="kim@kettle.example", To=CUSTOMER, Cc=OWNER, Subject="copy"))
         phone.receive(mail(From="kim@kettle.example", To=f"elea{CUSTOMER}", Cc=OWNER))
