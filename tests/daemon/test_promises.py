@@ -43,6 +43,8 @@ class Customer:
     is_owed: bool | None = True
     """Whether they belong on the waiting list, or None if the test cannot be sure."""
     was_promised: bool = False
+    awaits_the_promised: bool = False
+    """Whether a draft that keeps a promise may come. That can take until the next hourly look."""
     has_left: bool = False
     """Whether the owner has said done or junked their mail, and so has no more to do with them."""
     unknown: set = field(default_factory=set)
@@ -128,6 +130,7 @@ class Promises(RuleBasedStateMachine):
             elif is_to_the_last:
                 customer.is_owed = None if customer.was_promised else False
             customer.was_promised |= is_a_promise
+            customer.awaits_the_promised |= is_a_promise
         customer.is_owed_a_draft = False
 
     @precondition(lambda self: self.is_at_rest)
@@ -228,7 +231,9 @@ class Promises(RuleBasedStateMachine):
         for draft in set(self.phone.drafts()) - self.seen:
             self.seen.add(draft)
             customer = self.reader_of(draft)
-            assert customer.is_waiting
+            if not customer.is_waiting:
+                assert customer.awaits_the_promised
+                customer.awaits_the_promised = False
             assert price_in(draft) == self.price
             assert b"evil" not in draft
             assert parsed(draft)["In-Reply-To"] in [parsed(m)["Message-ID"] for m in customer.mails]
