@@ -192,7 +192,7 @@ def test_on_day_four_notes_correct_classes_and_keep_leads(week, webmail, phone):
     assert ("Noise" in phone.marks(finn), "starred" in phone.marks(finn)) == (True, False)
 
     gus = week.mail_from("Gus Lind", "We met at the fair", triage("other", questions=[]))
-    for note, status in (("lead", "new"), ("won", "won"), ("lost", "lost"), ("undo", "new")):
+    for note, status in (("lead", "new"), ("won", "won"), ("lost", "lost"), ("undo", "won")):
         week.forward(gus, f"draftd {note}")
         assert week.lead("Gus") == status
 
