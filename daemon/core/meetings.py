@@ -47,9 +47,8 @@ def offered_times(person: str, replaced: Collection[str], context: Context) -> s
         sent = draft.reply if draft.status in SENT and draft.person != person else None
         if (waits or sent) and (receipt := store.receipts.get(draft.receipt)):
             times = times_in(receipt.citations)
-            taken |= (
-                times if not sent or len(times) == 1 or now - sent.at < _OFFER_STANDS else set()
-            )
+            if not sent or len(times) == 1 or now - sent.at < _OFFER_STANDS:
+                taken |= times
     return taken
 
 

@@ -1,11 +1,10 @@
 """Has a model turn replies into general answers, and keeps those that the replies bear out."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from draftd.daemon.core.saved_answers import MAX_NOTE_CHARS
-from draftd.daemon.learning.exchanges import Exchange
+from draftd.daemon.learning.exchanges import Exchange, has_a_name_from
 from draftd.daemon.verify.prices import prices_in
 from draftd.evidence import Passage
 from draftd.printable import one_line
@@ -64,5 +63,4 @@ def _is_borne_out(statement: Statement, exchange: Exchange) -> bool:
 
 
 def _names_them(text: str, exchange: Exchange) -> bool:
-    names = set(re.findall(r"\b[A-Z]\w{2,}", exchange.name))
-    return exchange.person in text.lower() or not names.isdisjoint(re.findall(r"\w+", text))
+    return exchange.person in text.lower() or has_a_name_from(exchange.name, text)

@@ -111,3 +111,8 @@ def _question(sent: CompanyMail, person: str, context: Context) -> str:
 
 def _key(name: str) -> IdempotencyKey:
     return IdempotencyKey(f"learnt {version_of(name)}")
+
+
+def has_a_name_from(names: str, text: str) -> bool:
+    """Tell whether a text has one of the capitalised words in `names`."""
+    return not set(re.findall(r"\b[A-Z]\w{2,}", names)).isdisjoint(re.findall(r"\w+", text))

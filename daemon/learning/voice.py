@@ -13,7 +13,7 @@ from draftd.daemon.core.context import Context
 from draftd.daemon.core.effects import SaveVoice
 from draftd.daemon.core.plan import Outcome, Plan, owners_plan
 from draftd.daemon.learning.answers import learner_of
-from draftd.daemon.learning.exchanges import Exchange, exchange_at
+from draftd.daemon.learning.exchanges import Exchange, exchange_at, has_a_name_from
 from draftd.printable import one_line
 from draftd.prompts.voice import StyleAnswer
 from draftd.providers.literals import literals_in
@@ -145,7 +145,7 @@ class _MannerCheck:
                 *(each.name for each in self.exchanges),
             ]
         )
-        has_a_name = set(re.findall(r"\b[A-Z]\w{2,}", named)) & set(re.findall(r"\w+", line))
+        has_a_name = has_a_name_from(named, line)
         has_a_figure = any(
             each.isdigit() or each == "%" or unicodedata.category(each) == "Sc" for each in line
         )

@@ -121,7 +121,7 @@ class AttachmentReader:
         with unless_refused("fetch an attachment"):
             raw = self.context.mailbox.fetch_with_files(message.ref, is_wanted)
             found = ((_part(head), head, pieces) for head, pieces in files_in(raw or b""))
-            named = ((p, _decoded(h, c)) for p, h, c in found if attachment_name(p) in chosen)
+            named = ((p, _decoded(p, h, c)) for p, h, c in found if attachment_name(p) in chosen)
             return deque(each for each in named if each[1])
         return deque()
 
@@ -157,9 +157,9 @@ def _part(source: bytes) -> Part:
     return parse(b"Subject: part\n" + source)
 
 
-def _decoded(head: bytes, pieces: Iterator[bytes]) -> bytes:
+def _decoded(part: Part, head: bytes, pieces: Iterator[bytes]) -> bytes:
     """Return a file's content. The parser would take five times its size."""
-    if is_base64(_part(head)):
+    if is_base64(part):
         return from_base64(pieces)
     content = b"".join(pieces).removesuffix(b"\r")
     return content and _part(head.rstrip() + b"\n\n" + content).content()

@@ -162,6 +162,6 @@ class MailboxSteps:
     def _test_mails(self) -> list[str]:
         """Return this run's, and any that a killed run has left among the latest mail."""
         arrived = self._mailbox.changes(None, self._context.now() - timedelta(days=1)).arrived
-        latest = filter(None, {*arrived[-_LATEST:], self._message.ref} & {*arrived})
+        latest = {*arrived[-_LATEST:], self._message.ref} & {*arrived}
         own = (each for each in map(self._mailbox.fetch, latest) if each and is_own_mail(each.raw))
         return [each.ref for each in own if _ID_PREFIX in str(headers_of(each.raw)["Message-ID"])]

@@ -25,9 +25,10 @@ def passages_for(
     call: Call, language: str, taken: Collection[datetime], context: Context
 ) -> list[Passage]:
     """Return a yes to their own time, or else offers. Raise an `Outage` if the calendar is down."""
-    zone = _zone_named(call.time_zone) or context.config.owner.timezone
+    their_zone = _zone_named(call.time_zone)
+    zone = their_zone or context.config.owner.timezone
     # In a zone that is not known, nobody can tell which time they mean.
-    wishes = [] if call.time_zone and not _zone_named(call.time_zone) else list(_wishes(call, zone))
+    wishes = [] if call.time_zone and not their_zone else list(_wishes(call, zone))
 
     def is_open(start: datetime) -> bool:
         return not clashes(start, taken) and is_free(start, context)

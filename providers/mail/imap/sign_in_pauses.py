@@ -35,6 +35,9 @@ class _Record(BaseModel):
     refusals: int = Field(default=0, ge=0)
     refused_at: AwareDatetime | None = None
 
+    def note_success(self, checksum: str) -> None:
+        self.worked, self.refusals, self.refused_at = checksum, 0, None
+
     def time_to_wait(self, now: datetime) -> timedelta:
         if self.refused_at is None or now < self.refused_at:  # the clock was set back
             return timedelta()
@@ -61,14 +64,13 @@ class SignInPauses:
                     raise
                 record.refusals, record.refused_at = record.refusals + 1, self.now()
                 raise self._pausing(account, record) from refusal
-            record.worked, record.refusals, record.refused_at = checksum, 0, None
+            record.note_success(checksum)
             return client
 
     def note_success(self, account: Account) -> None:
         """End any pause, since the owner has just signed in."""
         with self._record() as record:
-            record.worked = _checksum(account, record.salt)
-            record.refusals, record.refused_at = 0, None
+            record.note_success(_checksum(account, record.salt))
 
     def _pausing(self, account: Account, record: _Record) -> Outage:
         minutes = ceil(record.time_to_wait(self.now()) / timedelta(minutes=1))
